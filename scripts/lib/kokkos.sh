@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# Builds Kokkos and Kokkos Kernels from Debian's trilinos source package into a cache.
+# Debian's binary Kokkos is Serial only, so it is of no use for timing.
+
+# cmake/FindDependencies.cmake looks in the same place.
+cache=${MINIMOVE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/minimove}
+
+site_has_kokkos() {
+  [ -z "${Kokkos_ROOT:-}${Kokkos_DIR:-}" ] || return 0
+  local prefix prefixes
+  IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}"
+  for prefix in "${prefixes[@]}"; do
+    [ -n "$prefix" ] || continue
+    [ -z "$(find -L "$prefix" -maxdepth 5 -name KokkosConfig.cmake -print -quit 2>/dev/null)" ] || return 0
+  done
+  return 1
+}
+
+# Uses the machine's mirror, but a private apt state: no root, and no change to /etc/apt.
+download_kokkos_source() {
+  local state=$cache/apt mirror codename
+  codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  rm -rf "$state" "$cache/source.partial"
+  mkdir -p "$state"/{lists/partial,parts,cache} "$cache/source.partial"
+  # shellcheck disable=SC2016 # $(REPO_URI) is apt's own placeholder.
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' |
+    awk -v suite="$codename" '$2 == suite && $3 == "main" && !seen++ { print $1 }')
+  [ -n "$mirror" ] || give_up "apt lists no mirror for Debian $codename" "$point_at_kokkos"
+  echo "deb-src $mirror $codename main" >"$state/sources.list"
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/parts"
+    -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
+  say "Downloading Debian's trilinos source package, for the Kokkos in it"
+  (cd "$state" && "${apt[@]}" update && "${apt[@]}" source --download-only trilinos) >&2 ||
+    give_up "the trilinos source package could not be downloaded" "$point_at_kokkos"
+  tar -xf "$state"/trilinos_*.orig.tar.* -C "$cache/source.partial" --strip-components=2 \
+    --wildcards --no-wildcards-match-slash '*/packages/kokkos' '*/packages/kokkos-kernels'
+  mv "$cache/source.partial" "$cache/source"
+  rm -rf "$state"
+}
+
+install_cmake_project() {
+  local name=$1 prefix=$2
+  shift 2
+  local tree=$prefix.build log=$prefix-$name.log
+  say "Building $name into $prefix (once; the log is $log)"
+  rm -rf "$tree"
+  {
+    cmake -S "$cache/source/$name" -B "$tree" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 \
+      -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_PREFIX="$prefix" "$@" &&
+      cmake --build "$tree" --target install
+  } >"$log" 2>&1 || give_up "$name did not build" "$(tail -n 20 "$log")"
+  rm -rf "$tree"
+}
+
+# $1 is a lane: openmp, sanitize or hip.
+provide_kokkos() {
+  local prefix=$cache/$1 compiler=() options
+  [ ! -e "$prefix/complete" ] || return 0
+  case $1 in
+    openmp) options=(-DKokkos_ENABLE_OPENMP=ON) ;;
+    sanitize) options=(-DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_DEBUG_BOUNDS_CHECK=ON) ;;
+    hip)
+      compiler=(-DCMAKE_CXX_COMPILER=hipcc)
+      options=(-DKokkos_ENABLE_HIP=ON -DKokkos_ARCH_VEGA908=ON)
+      ;;
+  esac
+  mkdir -p "$cache"
+  (
+    flock 9
+    [ ! -e "$prefix/complete" ] || exit 0
+    [ -d "$cache/source" ] || download_kokkos_source
+    install_cmake_project kokkos "$prefix" "${compiler[@]}" -DKokkos_ENABLE_SERIAL=ON "${options[@]}"
+    install_cmake_project kokkos-kernels "$prefix" "${compiler[@]}" -DKokkos_ROOT="$prefix" \
+      -DKokkosKernels_ADD_DEFAULT_ETI=OFF
+    touch "$prefix/complete"
+  ) 9>"$cache/lock"
+}
+
+point_at_kokkos="Point at your own Kokkos with Kokkos_ROOT=/its/prefix or CMAKE_PREFIX_PATH; see docs/building.md."

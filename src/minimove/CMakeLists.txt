@@ -1,0 +1,10 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(minimove STATIC ${sources})
+add_library(minimove::minimove ALIAS minimove)
+target_include_directories(minimove PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(minimove PUBLIC cxx_std_17)
+target_link_libraries(minimove PUBLIC Kokkos::kokkos)
+set_target_properties(minimove PROPERTIES POSITION_INDEPENDENT_CODE ON)
+minimove_compile_options(minimove)

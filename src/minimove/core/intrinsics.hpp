@@ -1,0 +1,137 @@
+// Every vendor intrinsic that the kernels use, each with a CUDA, a HIP and a portable form.
+#pragma once
+
+#include <cstring>
+
+#include "minimove/core/kokkos.hpp"
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define MINIMOVE_DEVICE_PASS 1
+#define MINIMOVE_UNROLL _Pragma("unroll")
+#else
+#define MINIMOVE_DEVICE_PASS 0
+#define MINIMOVE_UNROLL
+#endif
+
+#if !MINIMOVE_DEVICE_PASS && defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+namespace minimove::detail {
+
+/// Bytes that move in one aligned access, whatever type they really have.
+template <int Bytes>
+struct __attribute__((aligned(Bytes), may_alias)) Word {
+  std::conditional_t<(Bytes >= 4), uint32_t, unsigned char> part[Bytes >= 4 ? Bytes / 4 : Bytes];
+};
+
+/// Loads read-only data that is used once, so that it does not push reused data out of the caches.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_streaming(const T* address) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (alignof(T) == sizeof(T)) {
+    using Bits = std::conditional_t<
+        sizeof(T) == 16, uint4,
+        std::conditional_t<sizeof(T) == 8, uint2, std::conditional_t<sizeof(T) == 4, unsigned, unsigned short>>>;
+    const Bits bits = __ldcs(reinterpret_cast<const Bits*>(address));
+    T value;
+    memcpy(&value, &bits, sizeof(T));
+    return value;
+  } else {
+    return *address;
+  }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (std::is_arithmetic_v<T>) {
+    return __builtin_nontemporal_load(address);
+  } else {
+    const auto* parts = reinterpret_cast<const typename T::value_type*>(address);
+    return T(__builtin_nontemporal_load(parts), __builtin_nontemporal_load(parts + 1));
+  }
+#else
+  return *address;
+#endif
+}
+
+/// The value that `lane` of this warp holds. Every lane of the warp must call it.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int lane) {
+#if MINIMOVE_DEVICE_PASS
+  if constexpr (std::is_arithmetic_v<T>) {
+#if defined(__CUDA_ARCH__)
+    return __shfl_sync(~0U, value, lane);
+#else
+    return __shfl(value, lane);
+#endif
+  } else {
+    return T(shuffle(value.real(), lane), shuffle(value.imag(), lane));
+  }
+#else
+  return value;
+#endif
+}
+
+/// One bit for each lane of this warp whose `vote` is true.
+KOKKOS_FORCEINLINE_FUNCTION uint64_t ballot(bool vote) {
+#if defined(__CUDA_ARCH__)
+  return __ballot_sync(~0U, vote);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __ballot(vote);
+#else
+  return vote ? 1 : 0;
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void block_barrier() {
+#if MINIMOVE_DEVICE_PASS
+  __syncthreads();
+#endif
+}
+
+/// Fetch-and-add on a block's shared memory. On a host, one thread runs the whole block.
+KOKKOS_FORCEINLINE_FUNCTION uint32_t shared_fetch_add(uint32_t* counter, uint32_t amount) {
+#if MINIMOVE_DEVICE_PASS
+  return atomicAdd(counter, amount);
+#else
+  *counter += amount;
+  return *counter - amount;
+#endif
+}
+
+/// Calls `use` with a block's shared memory. Declared statically, unlike team scratch, it lets the
+/// compiler use the shared address space's own instructions.
+template <class Shared, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void with_shared(const Use& use) {
+#if MINIMOVE_DEVICE_PASS
+  __shared__ Shared shared;
+#else
+  Shared shared;
+#endif
+  use(shared);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#if !MINIMOVE_DEVICE_PASS
+  __builtin_prefetch(address);
+#endif
+}
+
+/// A host memcpy that writes past the caches, which spares reading the target first.
+inline void copy_streaming(void* to, const void* from, size_t bytes) {
+  size_t done = 0;
+#if !MINIMOVE_DEVICE_PASS && defined(__SSE2__)
+  constexpr size_t line = 64;
+  const size_t head = -reinterpret_cast<std::uintptr_t>(to) % line;
+  if (bytes >= head + line) {
+    std::memcpy(to, from, head);
+    for (done = head; done + line <= bytes; done += line) {
+      const auto* source = reinterpret_cast<const __m128i*>(static_cast<const char*>(from) + done);
+      auto* target = reinterpret_cast<__m128i*>(static_cast<char*>(to) + done);
+      for (int i = 0; i < 4; ++i) _mm_stream_si128(target + i, _mm_loadu_si128(source + i));
+    }
+    _mm_sfence();
+  }
+#endif
+  std::memcpy(static_cast<char*>(to) + done, static_cast<const char*>(from) + done, bytes - done);
+}
+
+}  // namespace minimove::detail

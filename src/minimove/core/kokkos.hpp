@@ -1,0 +1,96 @@
+// The one bridge between Kokkos 3.4, 4.x and 5.x, and between the back ends.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string>
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#define MINIMOVE_ON_GPU 1
+#else
+#define MINIMOVE_ON_GPU 0
+#endif
+
+namespace minimove {
+
+using std::int32_t;
+using std::int64_t;
+using std::uint16_t;
+using std::uint32_t;
+using std::uint64_t;
+
+/// The library is compiled for Kokkos's default execution space.
+using Exec = Kokkos::DefaultExecutionSpace;
+using DeviceSpace = Exec::memory_space;
+using HostExec = Kokkos::DefaultHostExecutionSpace;
+
+inline constexpr bool on_gpu = MINIMOVE_ON_GPU;
+static_assert(on_gpu || std::is_same_v<Exec, HostExec>, "miniMove runs on CUDA, HIP or a host back end");
+
+#if defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+using ManagedSpace = Kokkos::CudaUVMSpace;
+inline constexpr int hardware_lanes = 32;
+#elif defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40000
+using PinnedSpace = Kokkos::HIPHostPinnedSpace;
+using ManagedSpace = Kokkos::HIPManagedSpace;
+inline constexpr int hardware_lanes = Kokkos::Impl::HIPTraits::WarpSize;
+#elif defined(KOKKOS_ENABLE_HIP)
+using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
+using ManagedSpace = DeviceSpace;
+inline constexpr int hardware_lanes = Kokkos::Experimental::Impl::HIPTraits::WarpSize;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+using ManagedSpace = DeviceSpace;
+inline constexpr int hardware_lanes = 1;
+#endif
+
+/// False on host back ends, and on HIP before Kokkos 4.
+inline constexpr bool has_managed_space = !std::is_same_v<ManagedSpace, DeviceSpace>;
+
+template <class T>
+using Vector = Kokkos::View<T*, DeviceSpace>;
+
+/// A View that owns nothing, so that a kernel can capture it without counting references.
+template <class T, class Space = DeviceSpace>
+using Span = Kokkos::View<T*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+namespace detail {
+
+template <class Space>
+void fence(const Space& space, [[maybe_unused]] const char* label) {
+#if KOKKOS_VERSION >= 30700
+  space.fence(label);
+#else
+  space.fence();
+#endif
+}
+
+/// A profiling region that lasts as long as the object.
+class Region {
+ public:
+  explicit Region(const char* label) : open_(Kokkos::Tools::profileLibraryLoaded()) {
+    if (open_) Kokkos::Profiling::pushRegion(label);
+  }
+  ~Region() {
+    if (open_) Kokkos::Profiling::popRegion();
+  }
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+
+ private:
+  bool open_;
+};
+
+/// Calls back whenever Kokkos fences; pass nullptr to stop. Returns false where Kokkos has no such event.
+inline bool watch_fences([[maybe_unused]] void (*callback)(const char*, uint32_t, uint64_t*)) {
+#if KOKKOS_VERSION >= 30700
+  Kokkos::Tools::Experimental::set_begin_fence_callback(callback);
+  return true;
+#else
+  return false;
+#endif
+}
+
+}  // namespace detail
+}  // namespace minimove

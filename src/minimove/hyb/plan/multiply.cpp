@@ -1,0 +1,111 @@
+#include "minimove/core/tuning.hpp"
+#include "minimove/hyb/plan/lane_sums.hpp"
+#include "minimove/hyb/product.hpp"
+
+namespace minimove::detail {
+namespace {
+
+/// Where a panel's row sums go. The first panel applies beta, and the others add to its result.
+template <class T>
+struct PanelOutput {
+  Product<T> product;
+  bool transposed, first;
+
+  KOKKOS_FORCEINLINE_FUNCTION Update<T> update() const { return Update<T>(product, transposed); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Update<T>& rule, int64_t row, T sum) const {
+    if (first) {
+      rule.apply(product.y(row), sum);
+    } else if (!rule.ignores_matrix()) {
+      product.y(row) += rule.alpha * sum;
+    }
+  }
+};
+
+template <int Lanes, class T>
+struct MultiplySlices {
+  Span<const Slice> slices;
+  Span<const T> values;
+  Span<const int32_t> indices;
+  Span<const uint16_t> order;
+  Span<T> partial_sums;
+  PanelOutput<T> output;
+  int64_t rows;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
+    const Slice slice = slices(index);
+    const T* own_values = values.data() + slice.value_begin;
+    const int32_t* own_indices = indices.data() + slice.index_begin;
+    typename Warp<Lanes>::template Private<T> sums;
+    if constexpr (Lanes == cpu_lanes) {
+      cpu_lane_sums(slice, own_values, own_indices, output.product.x.data(), sums.held);
+    } else {
+      constexpr int in_flight = sizeof(T) == 16 ? tuning<Lanes>.spmv_slots / 2 : tuning<Lanes>.spmv_slots;
+      warp.each([&](int lane) {
+        sums[lane] = gpu_lane_sum<Lanes, in_flight>(slice, own_values, own_indices, output.product.x, lane);
+      });
+    }
+
+    const Update<T> update = output.update();
+    if (!slice.shares_row()) {
+      warp.each([&](int lane) {
+        if (lane < rows - slice.row) output.store(update, row_of_lane(slice, order, lane), sums[lane]);
+      });
+      return;
+    }
+    const T sum = warp.sum(sums);
+    warp.once([&] {
+      if (slice.shape == Shape::row_part) {
+        partial_sums(index) = sum;
+      } else {
+        output.store(update, slice.row, sum);
+      }
+    });
+  }
+};
+
+template <int Lanes, class T>
+struct JoinSplitRows {
+  Span<const SplitRow> split_rows;
+  Span<const T> partial_sums;
+  PanelOutput<T> output;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
+    const SplitRow split = split_rows(index);
+    const T sum = warp.sum(warp.template collect<T>([&](int lane) {
+      T own = 0;
+      for (int part = lane; part < split.parts; part += Lanes) own += partial_sums(split.first_slice + part);
+      return own;
+    }));
+    warp.once([&] { output.store(output.update(), split.row, sum); });
+  }
+};
+
+template <int Lanes, class T>
+void multiply_panel(const Queue& queue, const Panel<T>& panel, int64_t rows, const PanelOutput<T>& output) {
+  const PanelLayout& layout = panel.layout;
+  for_each_slice<Lanes, tuning<Lanes>.spmv_threads, tuning<Lanes>.spmv_resident>(
+      queue, "minimove::hybmv::slices", layout,
+      MultiplySlices<Lanes, T>{layout.slices, panel.values, layout.indices, layout.order, panel.partial_sums, output, rows});
+  for_each_warp<Lanes>(queue, "minimove::hybmv::join_split_rows", layout.split_count,
+                       JoinSplitRows<Lanes, T>{layout.split_rows, panel.partial_sums, output});
+}
+
+}  // namespace
+
+template <class T>
+void multiply(const Queue& queue, const PlanData<T>& plan, const Product<T>& product) {
+  const Region region("minimove::hybmv");
+  if (!begin_product(queue, plan.rows, plan.cols, plan.panels.empty(), product)) return;
+  with_plan_lanes(plan.variant, [&](auto lanes) {
+    for (const Panel<T>& panel : plan.panels) {
+      multiply_panel<decltype(lanes)::value>(queue, panel, plan.rows,
+                                             PanelOutput<T>{product, plan.transposed, &panel == plan.panels.data()});
+    }
+  });
+}
+
+#define MINIMOVE_INSTANTIATE_TUNED(T) template void multiply<T>(const Queue&, const PlanData<T>&, const Product<T>&);
+MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE_TUNED)
+
+}  // namespace minimove::detail

@@ -1,0 +1,178 @@
+#include "minimove/hyb/plan/source.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace minimove::detail {
+namespace {
+
+void index_rows(const Exec& exec, const HybPattern& a, const Span<int32_t>& ell_length, const Span<int64_t>& coo_begin) {
+  for_each(
+      exec, "minimove::plan::index_rows", a.rows + 1, KOKKOS_LAMBDA(int64_t row) {
+        if (row < a.rows) ell_length(row) = static_cast<int32_t>(a.ell_length(row));
+        if (a.coo_nnz > 0) coo_begin(row) = a.coo_begin(row);
+      });
+}
+
+/// Counts each column's entries into `next`; or, given `entries`, writes each entry where `next` says.
+struct ColumnVisitor {
+  RowSource source;
+  Span<int64_t> next;
+  Span<uint64_t> entries;
+  int64_t first_column, end_column;
+
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int64_t row, int64_t k, int64_t column) const {
+    column -= source.a.base;
+    if (column < first_column || column >= end_column) return;
+    const int64_t place = on_gpu ? Kokkos::atomic_fetch_add(&next(column), int64_t{1}) : next(column)++;
+    if (entries.data() != nullptr) entries(place) = static_cast<uint64_t>(row) << 32 | k;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void visit_coo(int64_t e) const {
+    const int64_t row = source.a.coo_row(e) - source.a.base;
+    visit(row, source.ell_length(row) + e - source.coo_begin(row), source.a.coo_col(e));
+  }
+};
+
+#if MINIMOVE_ON_GPU
+
+void visit_columns(const Exec& exec, const ColumnVisitor& visitor) {
+  const int64_t rows = visitor.source.a.rows;
+  for_each(
+      exec, "minimove::plan::transpose", rows + visitor.source.a.coo_nnz, KOKKOS_LAMBDA(int64_t item) {
+        if (item >= rows) return visitor.visit_coo(item - rows);
+        for (int k = 0; k < visitor.source.ell_length(item); ++k) {
+          visitor.visit(item, k, visitor.source.a.ell_col(k * rows + item));
+        }
+      });
+}
+
+/// Atomics leave each row in no fixed order. Short rows are sorted, so that their lanes line up; a long
+/// row's order hardly matters.
+struct SortShortRows {
+  static constexpr int lanes = hardware_lanes;
+  static constexpr int per_lane = 4;
+  static constexpr int rows_per_warp = 4;
+  Span<const int64_t> begin;
+  Span<uint64_t> entries;
+
+  KOKKOS_INLINE_FUNCTION void sort(const Warp<lanes>& warp, int64_t first, int length) const {
+    warp.each([&](int lane) {
+      uint64_t held[per_lane];
+      int rank[per_lane] = {};
+      MINIMOVE_UNROLL
+      for (int k = 0; k < per_lane; ++k) {
+        held[k] = lane + k * lanes < length ? entries(first + lane + k * lanes) : UINT64_MAX;
+      }
+      MINIMOVE_UNROLL
+      for (int k = 0; k < per_lane; ++k) {
+        for (int other = 0; other < smaller(lanes, length - k * lanes); ++other) {
+          const uint64_t entry = shuffle(held[k], other);
+          MINIMOVE_UNROLL
+          for (int own = 0; own < per_lane; ++own) rank[own] += entry < held[own] ? 1 : 0;
+        }
+      }
+      MINIMOVE_UNROLL
+      for (int k = 0; k < per_lane; ++k) {
+        if (lane + k * lanes < length) entries(first + rank[k]) = held[k];
+      }
+    });
+  }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Warp<lanes>& warp, int64_t index) const {
+    const int64_t end = smaller<int64_t>((index + 1) * rows_per_warp, begin.extent(0) - 1);
+    for (int64_t row = index * rows_per_warp; row < end; ++row) {
+      const int64_t length = begin(row + 1) - begin(row);
+      if (length > 1 && length <= per_lane * lanes) sort(warp, begin(row), static_cast<int>(length));
+    }
+  }
+};
+
+#else
+
+/// Each thread reads the whole matrix for its own range of columns. That needs no atomics, and leaves
+/// every row of the transpose sorted. A few threads are enough to be bound by memory.
+void visit_columns(const Exec& exec, const ColumnVisitor& whole) {
+  const int64_t threads = smaller(exec.concurrency(), 16);
+  for_each(exec, "minimove::plan::transpose", threads, [=](int64_t thread) {
+    ColumnVisitor visitor = whole;
+    visitor.first_column = whole.end_column * thread / threads;
+    visitor.end_column = whole.end_column * (thread + 1) / threads;
+    const RowSource& source = visitor.source;
+    for (int64_t row = 0, e = 0; row < source.a.rows; ++row) {
+      for (int k = 0; k < source.ell_length(row); ++k) visitor.visit(row, k, source.a.ell_col(k * source.a.rows + row));
+      for (; source.a.coo_nnz > 0 && e < source.coo_begin(row + 1); ++e) visitor.visit_coo(e);
+    }
+  });
+}
+
+#endif
+
+}  // namespace
+
+IndexedRows::IndexedRows(const Exec& exec, const HybPattern& a, bool transposed)
+    : source_{a, {}, {}, {}, {}, transposed},
+      coo_begin_(allocate<int64_t>("minimove::plan::coo_begin", a.coo_nnz > 0 ? a.rows + 1 : 0)),
+      ell_length_(allocate<int32_t>("minimove::plan::ell_length", a.rows)) {
+  index_rows(exec, a, ell_length_, coo_begin_);
+  source_.coo_begin = coo_begin_;
+  source_.ell_length = ell_length_;
+  if (!transposed) return;
+
+  // The cursors lie one element along, so each finishes as the start of the next row.
+  transposed_begin_ = allocate<int64_t>("minimove::plan::transposed_begin", a.cols + 1);
+  Kokkos::deep_copy(exec, transposed_begin_, 0);
+  const Span<int64_t> cursors(transposed_begin_.data() + 1, a.cols);
+  visit_columns(exec, {source_, cursors, {}, 0, a.cols});
+  const int64_t nnz = exclusive_scan(exec, "minimove::plan::scan_columns", cursors);
+  transposed_entries_ = allocate<uint64_t>("minimove::plan::transposed_entries", nnz);
+  if (nnz > 0) visit_columns(exec, {source_, cursors, transposed_entries_, 0, a.cols});
+#if MINIMOVE_ON_GPU
+  for_each_warp<hardware_lanes>(exec, "minimove::plan::sort_transposed", ceil_div(a.cols, SortShortRows::rows_per_warp),
+                                SortShortRows{transposed_begin_, transposed_entries_});
+#endif
+  source_.transposed_begin = transposed_begin_;
+  source_.transposed_entries = transposed_entries_;
+}
+
+int count_panels(const Exec& exec, const RowSource& source, int64_t nnz, int64_t value_bytes, Variant variant) {
+  if (const char* e = std::getenv("X_PANELS")) return std::atoi(e);
+  if (takes_cpu_path(variant)) return 1;
+  // Stepping through the GPU algorithm on a host, a tiny cache brings panels within reach of tests.
+  const int64_t panel_bytes = on_gpu ? device_traits().cache_bytes / 3 : 16 << 10;
+  // Each panel costs another pass over y, which only rows of several entries repay.
+  const int64_t panels = smaller(ceil_div(source.cols() * value_bytes, panel_bytes), nnz / source.rows() / 4);
+  if (panels < 2) return 1;
+
+  // Panels help short rows whose columns are spread evenly. Long rows, bands and crowded columns are
+  // served well enough by the cache as they are.
+  const int64_t samples = smaller<int64_t>(source.rows(), 4096);
+  int64_t spread = 0;
+  Kokkos::parallel_reduce(
+      "minimove::plan::sample_spread", Range(exec, 0, samples),
+      KOKKOS_LAMBDA(int64_t sample, int64_t & sum) {
+        const auto row = static_cast<int64_t>(static_cast<uint64_t>(sample) * 2654435761U % source.rows());
+        const int64_t length = source.length(row);
+        if (length < 4 || length > 256) return;
+        const int64_t reach = source.column(row, length - 1 - length / 4) - source.column(row, length / 4);
+        if (reach > source.cols() / 4) ++sum;
+      },
+      spread);
+  return spread > samples / 2 ? static_cast<int>(smaller<int64_t>(panels, 8)) : 1;
+}
+
+void advance_ranges(const Exec& exec, const RowSource& source, int panel, int panels, const Span<RowRange>& ranges) {
+  const int64_t end_column = source.cols() * (panel + 1) / panels;
+  for_each(
+      exec, "minimove::plan::ranges", source.rows(), KOKKOS_LAMBDA(int64_t row) {
+        const int32_t first = panel == 0 ? 0 : ranges(row).first + ranges(row).length;
+        auto end = static_cast<int32_t>(source.length(row));
+        // In an unsorted row this splits at an arbitrary entry, which is slower but just as right.
+        if (panel + 1 < panels) {
+          end = partition_point(first, end, [&](int32_t k) { return source.column(row, k) < end_column; });
+        }
+        ranges(row) = {first, end - first};
+      });
+}
+
+}  // namespace minimove::detail
