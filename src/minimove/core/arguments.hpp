@@ -26,7 +26,8 @@ Span<T, Space> span_of(const char* routine, const View& view) {
 }
 
 /// Throws unless an argument has storage for `needed` elements.
-void require_storage(const char* routine, const char* name, const void* data, uint64_t extent, int64_t needed);
+void require_storage(const char* routine, const char* name, const void* data, uint64_t extent,
+                     int64_t needed);
 
 template <class View>
 void require_storage(const char* routine, const char* name, const View& view, int64_t needed) {

@@ -30,9 +30,10 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T load_streaming(const T* address) {
 #if defined(__CUDA_ARCH__)
   if constexpr (alignof(T) == sizeof(T)) {
-    using Bits = std::conditional_t<
-        sizeof(T) == 16, uint4,
-        std::conditional_t<sizeof(T) == 8, uint2, std::conditional_t<sizeof(T) == 4, unsigned, unsigned short>>>;
+    using Bits =
+        std::conditional_t<sizeof(T) == 16, uint4,
+                           std::conditional_t<sizeof(T) == 8, uint2,
+                                              std::conditional_t<sizeof(T) == 4, unsigned, unsigned short>>>;
     const Bits bits = __ldcs(reinterpret_cast<const Bits*>(address));
     T value;
     memcpy(&value, &bits, sizeof(T));

@@ -33,7 +33,8 @@ struct EllRows {
     } else if (!update.ignores_matrix()) {
       for (int64_t slot = 0; slot < a.width && !a.is_padding(row, slot); ++slot) {
         const T value = conjugate_if(op == Operation::conjugate_transpose, val(slot * a.rows + row));
-        atomic_accumulate(product.y(a.ell_col(slot * a.rows + row) - a.base), update.alpha * (value * product.x(row)));
+        atomic_accumulate(product.y(a.ell_col(slot * a.rows + row) - a.base),
+                          update.alpha * (value * product.x(row)));
       }
     }
   }
@@ -53,7 +54,8 @@ struct CooEntries {
     const int32_t row = a.coo_row(e) - a.base;
     const int32_t column = a.coo_col(e) - a.base;
     const T value = conjugate_if(op == Operation::conjugate_transpose, val(e));
-    atomic_accumulate(product.y(transposed ? column : row), update.alpha * (value * product.x(transposed ? row : column)));
+    atomic_accumulate(product.y(transposed ? column : row),
+                      update.alpha * (value * product.x(transposed ? row : column)));
   }
 };
 
@@ -74,7 +76,8 @@ bool begin_product(const Queue& queue, int64_t rows, int64_t cols, bool empty, c
     for_each(queue, "minimove::hybmv::scale", rows, ScaleY<T>{product.beta, product.y});
     return false;
   }
-  require_disjoint(routine, "x and y", product.x.data(), cols * sizeof(T), product.y.data(), rows * sizeof(T));
+  require_disjoint(routine, "x and y", product.x.data(), cols * sizeof(T), product.y.data(),
+                   rows * sizeof(T));
   return true;
 }
 
@@ -85,14 +88,15 @@ void multiply(const Queue& queue, Operation op, const HybMatrix<T>& a, const Pro
   const bool transposed = op != Operation::none;
   const bool empty = a.cols == 0 || a.nnz == 0;
   const Region region("minimove::hybmv");
-  if (!begin_product(queue, transposed ? a.cols : a.rows, transposed ? a.rows : a.cols, empty, product)) return;
+  if (!begin_product(queue, transposed ? a.cols : a.rows, transposed ? a.rows : a.cols, empty, product))
+    return;
   if (transposed) for_each(queue, "minimove::hybmv::scale", a.cols, ScaleY<T>{product.beta, product.y});
   for_each(queue, "minimove::hybmv::ell", a.rows, EllRows<T>{pattern_of(a), a.ell_val, product, op});
   for_each(queue, "minimove::hybmv::coo", a.coo_nnz, CooEntries<T>{pattern_of(a), a.coo_val, product, op});
 }
 
-#define MINIMOVE_INSTANTIATE_BASELINE(T)                                                     \
-  template bool begin_product<T>(const Queue&, int64_t, int64_t, bool, const Product<T>&);  \
+#define MINIMOVE_INSTANTIATE_BASELINE(T)                                                   \
+  template bool begin_product<T>(const Queue&, int64_t, int64_t, bool, const Product<T>&); \
   template void multiply<T>(const Queue&, Operation, const HybMatrix<T>&, const Product<T>&);
 MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE_BASELINE)
 

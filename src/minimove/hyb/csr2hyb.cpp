@@ -34,7 +34,8 @@ int64_t longest_row(const Exec& exec, int64_t rows, const Span<const int64_t>& r
   return longest;
 }
 
-void check_columns(const Exec& exec, int64_t nnz, int64_t cols, int base, const Span<const int32_t>& col_ind) {
+void check_columns(const Exec& exec, int64_t nnz, int64_t cols, int base,
+                   const Span<const int32_t>& col_ind) {
   int64_t first = nnz;
   Kokkos::parallel_reduce(
       "minimove::csr2hyb::check_columns", Range(exec, 0, nnz),
@@ -43,8 +44,8 @@ void check_columns(const Exec& exec, int64_t nnz, int64_t cols, int base, const 
       },
       Kokkos::Min<int64_t>(first));
   if (first < nnz) {
-    throw InvalidValue(conversion, "entry ", first, " has column ", fetch(exec, col_ind, first), ", outside the ",
-                       cols, " columns from base ", base);
+    throw InvalidValue(conversion, "entry ", first, " has column ", fetch(exec, col_ind, first),
+                       ", outside the ", cols, " columns from base ", base);
   }
 }
 
@@ -53,14 +54,16 @@ int64_t choose_width(int64_t rows, int64_t nnz, int64_t longest, Partition parti
   const int64_t width = partition == Partition::user ? user_width : longest;
   const int64_t limit = ell_width_limit(rows, nnz);
   if (width < 0 || width > limit) {
-    throw InvalidValue(conversion, "ELL width ", width, " (", static_cast<double>(width) * static_cast<double>(rows),
-                       " slots for ", nnz, " entries in ", rows, " rows) is outside 0 to ", limit);
+    throw InvalidValue(conversion, "ELL width ", width, " (",
+                       static_cast<double>(width) * static_cast<double>(rows), " slots for ", nnz,
+                       " entries in ", rows, " rows) is outside 0 to ", limit);
   }
   return width;
 }
 
 /// For each row, where its COO entries start; the last element is their number.
-Vector<int64_t> overflow_offsets(const Exec& exec, int64_t rows, int64_t width, const Span<const int64_t>& row_ptr) {
+Vector<int64_t> overflow_offsets(const Exec& exec, int64_t rows, int64_t width,
+                                 const Span<const int64_t>& row_ptr) {
   const auto offsets = allocate<int64_t>("minimove::csr2hyb::overflow", rows + 1);
   for_each(
       exec, "minimove::csr2hyb::count_overflow", rows + 1, KOKKOS_LAMBDA(int64_t row) {
@@ -125,8 +128,8 @@ void write_by_entries(const Exec& exec, const HybWriter<T>& writer, int64_t coo_
       });
   for_each(
       exec, "minimove::csr2hyb::coo", ceil_div(coo_nnz, run), KOKKOS_LAMBDA(int64_t item) {
-        int64_t row = partition_point<int64_t>(0, writer.rows,
-                                               [&](int64_t r) { return writer.overflow(r + 1) <= item * run; });
+        int64_t row = partition_point<int64_t>(
+            0, writer.rows, [&](int64_t r) { return writer.overflow(r + 1) <= item * run; });
         for (int64_t e = item * run; e < smaller(coo_nnz, (item + 1) * run); ++e) {
           while (writer.overflow(row + 1) <= e) ++row;
           writer.write_coo(row, e);
@@ -140,7 +143,8 @@ template <class T>
 HybMatrix<T> to_hyb(const Exec& exec, int64_t rows, int64_t cols, const Descriptor& descriptor,
                     const CsrInput<T>& csr, Partition partition, int64_t user_width, Variant variant) {
   if (rows < 0 || cols < 0 || rows > INT32_MAX || cols > INT32_MAX) {
-    throw InvalidSize(conversion, "the matrix is ", rows, " x ", cols, "; each must be from 0 to ", INT32_MAX);
+    throw InvalidSize(conversion, "the matrix is ", rows, " x ", cols, "; each must be from 0 to ",
+                      INT32_MAX);
   }
   check_descriptor(conversion, descriptor);
   if (partition != Partition::automatic && partition != Partition::user && partition != Partition::max) {

@@ -14,12 +14,15 @@ enum class Operation { none, transpose, conjugate_transpose };
 template <class T>
 class Coefficient {
  public:
-  template <class Number, std::enable_if_t<std::is_constructible_v<T, Number> && !Kokkos::is_view<Number>::value, int> = 0>
+  template <class Number,
+            std::enable_if_t<std::is_constructible_v<T, Number> && !Kokkos::is_view<Number>::value, int> = 0>
   Coefficient(const Number& value) : value_(value) {}  // NOLINT(google-explicit-constructor)
 
   template <class View, std::enable_if_t<Kokkos::is_view<View>::value, int> = 0>
-  Coefficient(const View& view) : device_(view.data()), on_device_(true) {  // NOLINT(google-explicit-constructor)
-    static_assert(int(View::rank) == 0 && detail::reachable_from<View, Exec>, "a rank-0 device View is expected");
+  Coefficient(const View& view)
+      : device_(view.data()), on_device_(true) {  // NOLINT(google-explicit-constructor)
+    static_assert(int(View::rank) == 0 && detail::reachable_from<View, Exec>,
+                  "a rank-0 device View is expected");
   }
 
   KOKKOS_INLINE_FUNCTION T get() const { return on_device_ ? *device_ : value_; }

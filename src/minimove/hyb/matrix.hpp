@@ -114,10 +114,12 @@ Kokkos::View<const To*, DeviceSpace> as_integers(const Exec& exec, const View& v
 /// Converts device CSR arrays. col_ind holds int32_t, and row_ptr any integer type. Blocks, and allocates.
 /// Refuses a width past ell_width_limit or one that does not fit in memory, and indices out of range.
 template <class Values, class RowPointers, class Columns>
-HybMatrix<typename Values::non_const_value_type> csr2hyb(
-    const Exec& exec, int64_t rows, int64_t cols, const Descriptor& descriptor, const Values& val,
-    const RowPointers& row_ptr, const Columns& col_ind, Partition partition = Partition::automatic,
-    int64_t user_width = 0, Variant variant = Variant::tuned) {
+HybMatrix<typename Values::non_const_value_type> csr2hyb(const Exec& exec, int64_t rows, int64_t cols,
+                                                         const Descriptor& descriptor, const Values& val,
+                                                         const RowPointers& row_ptr, const Columns& col_ind,
+                                                         Partition partition = Partition::automatic,
+                                                         int64_t user_width = 0,
+                                                         Variant variant = Variant::tuned) {
   using T = typename Values::non_const_value_type;
   const auto offsets = detail::as_integers<int64_t>(exec, row_ptr);
   const detail::CsrInput<T> csr{detail::span_of<const T>("csr2hyb", val), offsets,
@@ -130,7 +132,8 @@ HybMatrix<typename Values::non_const_value_type> csr2hyb(
 template <class T, class Values, class RowPointers, class Columns>
 void hyb2csr(const Exec& exec, const HybMatrix<T>& hyb, const Values& val, const RowPointers& row_ptr,
              const Columns& col_ind, Variant variant = Variant::tuned) {
-  const detail::CsrOutput<T> csr{detail::span_of<T>("hyb2csr", val), detail::span_of<int64_t>("hyb2csr", row_ptr),
+  const detail::CsrOutput<T> csr{detail::span_of<T>("hyb2csr", val),
+                                 detail::span_of<int64_t>("hyb2csr", row_ptr),
                                  detail::span_of<int32_t>("hyb2csr", col_ind)};
   detail::to_csr<T>(exec, hyb, csr, variant);
 }

@@ -28,7 +28,8 @@ struct HybPattern {
 
 template <class T>
 HybPattern pattern_of(const HybMatrix<T>& hyb) {
-  return {hyb.ell_col, hyb.coo_row, hyb.coo_col, hyb.rows, hyb.cols, hyb.ell_width, hyb.coo_nnz, hyb.descriptor.base};
+  return {hyb.ell_col, hyb.coo_row,   hyb.coo_col, hyb.rows,
+          hyb.cols,    hyb.ell_width, hyb.coo_nnz, hyb.descriptor.base};
 }
 
 }  // namespace minimove::detail

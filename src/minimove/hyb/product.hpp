@@ -28,7 +28,9 @@ struct Update {
   KOKKOS_FORCEINLINE_FUNCTION bool leaves_y_alone() const { return alpha == T(0) && beta == T(1); }
 
   /// As in rocSPARSE, alpha = 0 hides a NaN in A or x from a transposed product, but not from a plain one.
-  KOKKOS_FORCEINLINE_FUNCTION bool ignores_matrix() const { return alpha == T(0) && (transposed || beta == T(1)); }
+  KOKKOS_FORCEINLINE_FUNCTION bool ignores_matrix() const {
+    return alpha == T(0) && (transposed || beta == T(1));
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION T scaled(const T& y) const { return beta == T(0) ? T(0) : beta * y; }
 

@@ -133,7 +133,8 @@ struct Partition {
     return places;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void partition(const Block& block, Shared& shared, uint32_t first, int count) const {
+  KOKKOS_FORCEINLINE_FUNCTION void partition(const Block& block, Shared& shared, uint32_t first,
+                                             int count) const {
     typename Block::template Private<Held> held;
     const auto each_item = [&](const auto& phase) {
       block.each([&](int thread) {
@@ -146,7 +147,9 @@ struct Partition {
     each_item([&](Held& own, int k, int i) { own.move[k] = load(first + i); });
     block.each([&](int bucket) { shared.start[bucket] = 0; });
     block_barrier();
-    each_item([&](Held& own, int k, int) { own.rank[k] = shared_fetch_add(&shared.start[bucket_of(own.move[k])], 1); });
+    each_item([&](Held& own, int k, int) {
+      own.rank[k] = shared_fetch_add(&shared.start[bucket_of(own.move[k])], 1);
+    });
     block_barrier();
     const auto places = reserve(block, shared, first);
     each_item([&](Held& own, int k, int) {
@@ -228,10 +231,12 @@ void launch_partitioned(const Queue& queue, const Inversion<I>& call, char* scra
   const Span<Move> moves(reinterpret_cast<Move*>(scratch), call.n);
   const Span<uint16_t> offsets(reinterpret_cast<uint16_t*>(scratch + layout.offsets_at), call.n);
   auto* cursors = reinterpret_cast<uint32_t*>(scratch + layout.cursors_at);
-  choose_path<Lanes>(queue, call, device_traits().cache_bytes / 8, Span<uint32_t>(cursors, layout.cursor_count));
+  choose_path<Lanes>(queue, call, device_traits().cache_bytes / 8,
+                     Span<uint32_t>(cursors, layout.cursor_count));
 
   // Few blocks, each with a loop, so that a pass which is not needed costs next to nothing.
-  const auto blocks = static_cast<int>(smaller<int64_t>(layout.tiles, 12 * int64_t{device_traits().multiprocessors}));
+  const auto blocks =
+      static_cast<int>(smaller<int64_t>(layout.tiles, 12 * int64_t{device_traits().multiprocessors}));
   for_each_block<threads, Lanes, resident>(
       queue, "minimove::inverse_permutation::coarse", blocks,
       Partition<Lanes, I, true>{call, moves, offsets, Span<uint32_t>(cursors, most_buckets),

@@ -126,10 +126,10 @@ std::optional<PermutationFault> first_fault(const Exec& exec, int64_t n, const S
   return PermutationFault{index, value, in_range ? fetch(exec, first_holder, value - base) : -1};
 }
 
-#define MINIMOVE_INSTANTIATE_PERMUTATION(I)                                                                 \
-  template void invert<I>(const Queue&, int64_t, const Span<const I>&, const Span<I>&, int,                 \
-                          const PermutationWorkspace&);                                                     \
-  template void fill_identity<I>(const Queue&, int64_t, const Span<I>&, Variant);                           \
+#define MINIMOVE_INSTANTIATE_PERMUTATION(I)                                                 \
+  template void invert<I>(const Queue&, int64_t, const Span<const I>&, const Span<I>&, int, \
+                          const PermutationWorkspace&);                                     \
+  template void fill_identity<I>(const Queue&, int64_t, const Span<I>&, Variant);           \
   template std::optional<PermutationFault> first_fault<I>(const Exec&, int64_t, const Span<const I>&, int);
 MINIMOVE_INSTANTIATE_PERMUTATION(int32_t)
 MINIMOVE_INSTANTIATE_PERMUTATION(int64_t)
@@ -145,7 +145,8 @@ int64_t PermutationWorkspace::bytes_for(int64_t capacity, Variant variant) {
 
 PermutationWorkspace::PermutationWorkspace(int64_t capacity, Variant variant)
     : capacity_(capacity), variant_(variant) {
-  if (capacity < 0) throw InvalidSize("PermutationWorkspace", "capacity is ", capacity, ", but must not be negative");
+  if (capacity < 0)
+    throw InvalidSize("PermutationWorkspace", "capacity is ", capacity, ", but must not be negative");
   detail::require_variant("PermutationWorkspace", variant);
   if (const int64_t bytes = bytes_for(capacity, variant); bytes > 0) {
     storage_ = detail::allocate<char>("minimove::inverse_permutation::workspace", bytes);

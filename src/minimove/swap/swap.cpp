@@ -70,7 +70,8 @@ bool launch_word_swap(const Queue& queue, void* x, void* y, int64_t bytes, Varia
     using Kernel = SwapWords<width>;
     const Kernel kernel{aligned(x), aligned(y), static_cast<int>(head / 4),
                         static_cast<int>((bytes - head) % 16 / 4)};
-    for_each_block<Kernel::threads, width>(queue, "minimove::swap::words", ceil_div(words, Kernel::tile), kernel);
+    for_each_block<Kernel::threads, width>(queue, "minimove::swap::words", ceil_div(words, Kernel::tile),
+                                           kernel);
   });
   return true;
 }
@@ -130,10 +131,10 @@ void swap_listed(const Queue& queue, int64_t n, const Span<const VectorPointer<T
                  ListedVectors<T>{y, first_offset(n, incy), incy}, batch_count, variant);
 }
 
-#define MINIMOVE_INSTANTIATE_SWAP(T)                                                                       \
-  template void swap_strided<T>(const char*, const Queue&, int64_t, const SwapOperand<T>&,                 \
-                                const SwapOperand<T>&, int64_t, Variant);                                  \
-  template void swap_listed<T>(const Queue&, int64_t, const Span<const VectorPointer<T>>&, int64_t,        \
+#define MINIMOVE_INSTANTIATE_SWAP(T)                                                                \
+  template void swap_strided<T>(const char*, const Queue&, int64_t, const SwapOperand<T>&,          \
+                                const SwapOperand<T>&, int64_t, Variant);                           \
+  template void swap_listed<T>(const Queue&, int64_t, const Span<const VectorPointer<T>>&, int64_t, \
                                const Span<const VectorPointer<T>>&, int64_t, int64_t, Variant);
 MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE_SWAP)
 

@@ -52,8 +52,8 @@ void swap(const Queue& queue, int64_t n, const X& x, int64_t incx, const Y& y, i
 
 /// Swaps batch_count pairs; pair b starts at b * stridex and b * stridey. The pairs must not overlap.
 template <class X, class Y>
-void swap_strided_batched(const Queue& queue, int64_t n, const X& x, int64_t incx, int64_t stridex, const Y& y,
-                          int64_t incy, int64_t stridey, int64_t batch_count,
+void swap_strided_batched(const Queue& queue, int64_t n, const X& x, int64_t incx, int64_t stridex,
+                          const Y& y, int64_t incy, int64_t stridey, int64_t batch_count,
                           Variant variant = Variant::tuned) {
   using T = typename X::value_type;
   const char* routine = "swap_strided_batched";

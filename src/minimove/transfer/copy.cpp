@@ -74,10 +74,11 @@ void copy_runs_on_host(const Layout& to, const Layout& from, const WordRange& ra
   with_word(range.word_bytes, [&](auto word) {
     constexpr int bytes = sizeof word;
     if (words <= piece) return copy_piece<bytes>(to, from, range.begin, range.end, streaming);
-    Kokkos::parallel_for("minimove::transfer::pack_runs", HostRange(0, ceil_div(words, piece)), [&](int64_t i) {
-      const int64_t begin = range.begin + i * piece;
-      copy_piece<bytes>(to, from, begin, smaller(begin + piece, range.end), streaming);
-    });
+    Kokkos::parallel_for("minimove::transfer::pack_runs", HostRange(0, ceil_div(words, piece)),
+                         [&](int64_t i) {
+                           const int64_t begin = range.begin + i * piece;
+                           copy_piece<bytes>(to, from, begin, smaller(begin + piece, range.end), streaming);
+                         });
   });
 }
 

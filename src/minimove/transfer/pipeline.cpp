@@ -16,7 +16,8 @@ class Chunks {
     return {all_.word_bytes, chunk * words_, smaller(all_.end, (chunk + 1) * words_)};
   }
   Layout slot(int64_t chunk) const {
-    return {staging_.pinned.data() + chunk % Staging::slots * staging_.slot_bytes, run_, run_, chunk * words_};
+    return {staging_.pinned.data() + chunk % Staging::slots * staging_.slot_bytes, run_, run_,
+            chunk * words_};
   }
   Event& released(int64_t chunk) const { return staging_.released[chunk % Staging::slots]; }
 

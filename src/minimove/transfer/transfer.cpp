@@ -27,8 +27,8 @@ namespace {
 constexpr int64_t direct_copy_bytes = 256 << 10;
 
 void check_transfer(const TransferCall& call) {
-  if (call.rows < 0 || call.cols < 0 || call.elem_size <= 0 || call.from.leading < larger<int64_t>(call.rows, 1) ||
-      call.to.leading < larger<int64_t>(call.rows, 1)) {
+  if (call.rows < 0 || call.cols < 0 || call.elem_size <= 0 ||
+      call.from.leading < larger<int64_t>(call.rows, 1) || call.to.leading < larger<int64_t>(call.rows, 1)) {
     throw InvalidSize(call.routine, "found ", call.rows, " x ", call.cols, " elements of ", call.elem_size,
                       " bytes, with increments or leading dimensions ", call.from.leading, " and ",
                       call.to.leading, "; each must be positive, and a leading dimension at least the rows");
@@ -53,7 +53,9 @@ struct WordTransfer {
 
 WordTransfer in_words(const TransferCall& call) {
   const int64_t run = call.rows * call.elem_size;
-  const auto pitch = [&](const TransferSide& side) { return call.cols == 1 ? run : side.leading * call.elem_size; };
+  const auto pitch = [&](const TransferSide& side) {
+    return call.cols == 1 ? run : side.leading * call.elem_size;
+  };
   const uint64_t bits = 16 | run | pitch(call.from) | pitch(call.to) |
                         reinterpret_cast<std::uintptr_t>(call.from.data) |
                         reinterpret_cast<std::uintptr_t>(call.to.data);

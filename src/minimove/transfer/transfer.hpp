@@ -57,14 +57,15 @@ TransferSide transfer_side(const char* routine, const View& view, int64_t leadin
 
 template <bool ToDevice, class From, class To>
 void transfer_views(const char* routine, bool blocking, const Exec& exec, int64_t rows, int64_t cols,
-                    int64_t elem_size, const From& from, int64_t from_leading, const To& to, int64_t to_leading,
-                    const TransferWorkspace& workspace) {
+                    int64_t elem_size, const From& from, int64_t from_leading, const To& to,
+                    int64_t to_leading, const TransferWorkspace& workspace) {
   static_assert(!std::is_const_v<typename To::value_type>, "the destination must be writable");
   using FromSpace = std::conditional_t<ToDevice, Kokkos::HostSpace, DeviceSpace>;
   using ToSpace = std::conditional_t<ToDevice, DeviceSpace, Kokkos::HostSpace>;
   transfer(exec,
            {routine, ToDevice, blocking, rows, cols, elem_size,
-            transfer_side<FromSpace>(routine, from, from_leading), transfer_side<ToSpace>(routine, to, to_leading)},
+            transfer_side<FromSpace>(routine, from, from_leading),
+            transfer_side<ToSpace>(routine, to, to_leading)},
            workspace);
 }
 
@@ -97,7 +98,8 @@ void set_vector_async(const Exec& exec, int64_t n, int64_t elem_size, const X& x
 template <class X, class Y>
 void get_vector_async(const Exec& exec, int64_t n, int64_t elem_size, const X& x, int64_t incx, const Y& y,
                       int64_t incy, const TransferWorkspace& workspace) {
-  detail::transfer_views<false>("get_vector_async", false, exec, 1, n, elem_size, x, incx, y, incy, workspace);
+  detail::transfer_views<false>("get_vector_async", false, exec, 1, n, elem_size, x, incx, y, incy,
+                                workspace);
 }
 
 /// Copies a column-major rows x cols matrix from host a to device b.
@@ -115,15 +117,17 @@ void get_matrix(const Exec& exec, int64_t rows, int64_t cols, int64_t elem_size,
 }
 
 template <class A, class B>
-void set_matrix_async(const Exec& exec, int64_t rows, int64_t cols, int64_t elem_size, const A& a, int64_t lda,
-                      const B& b, int64_t ldb, const TransferWorkspace& workspace) {
-  detail::transfer_views<true>("set_matrix_async", false, exec, rows, cols, elem_size, a, lda, b, ldb, workspace);
+void set_matrix_async(const Exec& exec, int64_t rows, int64_t cols, int64_t elem_size, const A& a,
+                      int64_t lda, const B& b, int64_t ldb, const TransferWorkspace& workspace) {
+  detail::transfer_views<true>("set_matrix_async", false, exec, rows, cols, elem_size, a, lda, b, ldb,
+                               workspace);
 }
 
 template <class A, class B>
-void get_matrix_async(const Exec& exec, int64_t rows, int64_t cols, int64_t elem_size, const A& a, int64_t lda,
-                      const B& b, int64_t ldb, const TransferWorkspace& workspace) {
-  detail::transfer_views<false>("get_matrix_async", false, exec, rows, cols, elem_size, a, lda, b, ldb, workspace);
+void get_matrix_async(const Exec& exec, int64_t rows, int64_t cols, int64_t elem_size, const A& a,
+                      int64_t lda, const B& b, int64_t ldb, const TransferWorkspace& workspace) {
+  detail::transfer_views<false>("get_matrix_async", false, exec, rows, cols, elem_size, a, lda, b, ldb,
+                                workspace);
 }
 
 }  // namespace minimove

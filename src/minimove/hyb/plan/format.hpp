@@ -88,7 +88,8 @@ struct PlanData {
 };
 
 /// The row of a lane in a slice of short rows.
-KOKKOS_FORCEINLINE_FUNCTION int64_t row_of_lane(const Slice& slice, const Span<const uint16_t>& order, int lane) {
+KOKKOS_FORCEINLINE_FUNCTION int64_t row_of_lane(const Slice& slice, const Span<const uint16_t>& order,
+                                                int lane) {
   const int64_t position = int64_t{slice.row} + lane;
   return slice.shape == Shape::rows ? position : position / window_rows * window_rows + order(position);
 }

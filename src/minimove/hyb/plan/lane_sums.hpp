@@ -8,7 +8,8 @@ namespace minimove::detail {
 /// One GPU lane's sum. It issues the loads of several slots before it waits for any of them.
 /// column(slot) is negative for padding, which must not touch x: x may hold NaN.
 template <int Lanes, int InFlight, class T, class Column>
-KOKKOS_FORCEINLINE_FUNCTION T stream_slots(const T* values, int count, const Span<const T>& x, const Column& column) {
+KOKKOS_FORCEINLINE_FUNCTION T stream_slots(const T* values, int count, const Span<const T>& x,
+                                           const Column& column) {
   T sum = 0;
   for (int slot = 0; slot * Lanes < count; slot += InFlight) {
     int32_t columns[InFlight];
@@ -74,7 +75,8 @@ void add_implied_slots(const Slice& slice, const T* __restrict__ values, const D
       for (int lane = 0; lane < cpu_lanes; ++lane) sums[lane] += values[i + lane] * run[lane];
     } else {
       for (int lane = 0; lane < cpu_lanes; ++lane) {
-        if ((diagonal.present >> lane & 1) != 0) sums[lane] += values[i + lane] * x[diagonal.first_column + lane];
+        if ((diagonal.present >> lane & 1) != 0)
+          sums[lane] += values[i + lane] * x[diagonal.first_column + lane];
       }
     }
   }
@@ -86,7 +88,8 @@ void cpu_lane_sums(const Slice& slice, const T* values, const int32_t* indices, 
   if (slice.indexing == Indexing::implied) {
     add_implied_slots(slice, values, reinterpret_cast<const Diagonal*>(indices), x, sums);
   } else if (slice.indexing == Indexing::narrow) {
-    add_explicit_slots(slice, values, reinterpret_cast<const uint16_t*>(indices), narrow_padding, x + slice.column_base, sums);
+    add_explicit_slots(slice, values, reinterpret_cast<const uint16_t*>(indices), narrow_padding,
+                       x + slice.column_base, sums);
   } else {
     add_explicit_slots(slice, values, indices, wide_padding, x, sums);
   }

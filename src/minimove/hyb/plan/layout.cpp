@@ -39,10 +39,12 @@ struct Grouping {
   template <class Lengths>
   KOKKOS_INLINE_FUNCTION auto own_slices(const Warp<Lanes>& warp, const Lengths& length) const {
     const int64_t longest = warp.max(length);
-    const int64_t entries = warp.sum(warp.template collect<int64_t>([&](int l) { return larger<int64_t>(length[l], 0); }));
+    const int64_t entries =
+        warp.sum(warp.template collect<int64_t>([&](int l) { return larger<int64_t>(length[l], 0); }));
     const int64_t padding = longest * Lanes - entries;
-    const bool apart = longest > longest_short_row ||
-                       (padding > entries / 4 && padding * entry_bytes > 2 * Lanes * static_cast<int>(sizeof(Slice)));
+    const bool apart =
+        longest > longest_short_row ||
+        (padding > entries / 4 && padding * entry_bytes > 2 * Lanes * static_cast<int>(sizeof(Slice)));
     return warp.template collect<int64_t>([&](int lane) -> int64_t {
       return apart && length[lane] >= 0 ? larger<int64_t>(1, ceil_div(length[lane], part_entries)) : 0;
     });
@@ -55,7 +57,8 @@ struct ChooseSortedWindows {
   KOKKOS_INLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t window) const {
     int slots = 0;
     int entries = 0;
-    for (int64_t first = window * window_rows; first < smaller(rows.rows, (window + 1) * window_rows); first += Lanes) {
+    for (int64_t first = window * window_rows; first < smaller(rows.rows, (window + 1) * window_rows);
+         first += Lanes) {
       const auto weights = warp.template collect<int>([&](int lane) { return rows.weight(first + lane); });
       slots += warp.max(weights) * static_cast<int>(smaller<int64_t>(Lanes, rows.rows - first));
       entries += warp.sum(weights);
@@ -88,7 +91,8 @@ void sort_windows(const Exec& exec, const Grouping<Lanes>& rows) {
     const int64_t first = window * window_rows;
     const auto count = static_cast<int>(smaller<int64_t>(window_rows, rows.rows - first));
     int keys[window_rows];
-    for (int i = 0; i < count; ++i) keys[i] = (rows.longest_short_row + 1 - rows.weight(first + i)) * window_rows + i;
+    for (int i = 0; i < count; ++i)
+      keys[i] = (rows.longest_short_row + 1 - rows.weight(first + i)) * window_rows + i;
     std::sort(keys, keys + count);
     for (int i = 0; i < count; ++i) rows.order(first + i) = static_cast<uint16_t>(keys[i] % window_rows);
   });
@@ -125,8 +129,8 @@ struct DescribeSlices {
       first_entries(first_slice + part) = static_cast<int32_t>(range.first + part * part_entries);
     }
     if (parts > 1) {
-      split_rows(Kokkos::atomic_fetch_add(&split_count(0), int64_t{1})) = {first_slice, static_cast<int32_t>(row),
-                                                                          static_cast<int32_t>(parts)};
+      split_rows(Kokkos::atomic_fetch_add(&split_count(0), int64_t{1})) = {
+          first_slice, static_cast<int32_t>(row), static_cast<int32_t>(parts)};
     }
   }
 
@@ -142,7 +146,8 @@ struct DescribeSlices {
     const auto ends = warp.running_sum(parts);
     warp.each([&](int lane) {
       if (parts[lane] == 0) return;
-      describe_row(row_of_lane(together, rows.order, lane), first_slices(group) + ends[lane] - parts[lane], parts[lane]);
+      describe_row(row_of_lane(together, rows.order, lane), first_slices(group) + ends[lane] - parts[lane],
+                   parts[lane]);
     });
   }
 };
@@ -169,12 +174,14 @@ struct ChooseIndexing {
       int32_t first_column = 0;
       reader.take_diagonal(slot, first_column);
       const int left = reader.slots() - 1 - slot;
-      if (warp.votes([&](int lane) { return reader.length(lane) - reader.taken(lane) > left; }) != 0) return false;
+      if (warp.votes([&](int lane) { return reader.length(lane) - reader.taken(lane) > left; }) != 0)
+        return false;
     }
     return true;
   }
 
-  KOKKOS_INLINE_FUNCTION static void choose_width(const Warp<Lanes>& warp, const SliceReader<Lanes>& reader, Slice& slice) {
+  KOKKOS_INLINE_FUNCTION static void choose_width(const Warp<Lanes>& warp, const SliceReader<Lanes>& reader,
+                                                  Slice& slice) {
     auto lowest = warp.template collect<int32_t>([](int) { return INT32_MAX; });
     auto highest = warp.template collect<int32_t>([](int) { return 0; });
     for (int slot = 0; slot < reader.slots(); ++slot) {
@@ -186,8 +193,10 @@ struct ChooseIndexing {
       });
     }
     slice.column_base = warp.min(lowest);
-    slice.indexing = warp.max(highest) - slice.column_base < narrow_padding ? Indexing::narrow : Indexing::wide;
-    slice.full_slots = static_cast<uint16_t>(warp.min(warp.template collect<int>([&](int l) { return reader.length(l); })));
+    slice.indexing =
+        warp.max(highest) - slice.column_base < narrow_padding ? Indexing::narrow : Indexing::wide;
+    slice.full_slots =
+        static_cast<uint16_t>(warp.min(warp.template collect<int>([&](int l) { return reader.length(l); })));
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
@@ -195,7 +204,8 @@ struct ChooseIndexing {
     Slice slice = reader.slice();
     if (!lies_on_diagonals(warp, reader)) choose_width(warp, reader, slice);
     warp.once([&] {
-      const int64_t words = slice.indexing == Indexing::implied  ? 2 * diagonals_per_slot<Lanes> * reader.slots()
+      const int64_t words = slice.indexing == Indexing::implied
+                                ? 2 * diagonals_per_slot<Lanes> * reader.slots()
                             : slice.indexing == Indexing::narrow ? ceil_div(slice.count, 2)
                                                                  : slice.count;
       const auto count = static_cast<int64_t>(draft.slices.extent(0));
@@ -239,8 +249,8 @@ int short_row_limit(int64_t nnz) {
 }
 
 template <int Lanes>
-LaidOutPanel lay_out(const Exec& exec, const RowSource& source, const Span<const RowRange>& ranges, int64_t nnz,
-                     int value_bytes) {
+LaidOutPanel lay_out(const Exec& exec, const RowSource& source, const Span<const RowRange>& ranges,
+                     int64_t nnz, int value_bytes) {
   const int64_t rows = source.rows();
   const int64_t windows = ceil_div(rows, window_rows);
   const int64_t groups = ceil_div(rows, Lanes);
@@ -260,19 +270,22 @@ LaidOutPanel lay_out(const Exec& exec, const RowSource& source, const Span<const
     sort_windows(exec, grouping);
   }
 
-  for_each_warp<Lanes>(exec, "minimove::plan::count_slices", groups, CountSlices<Lanes>{grouping, first_slices});
+  for_each_warp<Lanes>(exec, "minimove::plan::count_slices", groups,
+                       CountSlices<Lanes>{grouping, first_slices});
   const int64_t slices = exclusive_scan(exec, "minimove::plan::scan_slices", first_slices);
   layout.slices = allocate<Slice>("minimove::plan::slices", slices);
-  layout.split_rows = allocate<SplitRow>("minimove::plan::split_rows", smaller(slices - groups, nnz / part_entries));
+  layout.split_rows =
+      allocate<SplitRow>("minimove::plan::split_rows", smaller(slices - groups, nnz / part_entries));
   panel.first_entries = allocate<int32_t>("minimove::plan::first_entries", slices);
-  for_each_warp<Lanes>(
-      exec, "minimove::plan::describe_slices", groups,
-      DescribeSlices<Lanes>{grouping, first_slices, layout.slices, panel.first_entries, layout.split_rows, split_count});
+  for_each_warp<Lanes>(exec, "minimove::plan::describe_slices", groups,
+                       DescribeSlices<Lanes>{grouping, first_slices, layout.slices, panel.first_entries,
+                                             layout.split_rows, split_count});
 
   panel.draft = {source, ranges, layout.order, layout.slices, panel.first_entries};
   const auto sizes = allocate<int64_t>("minimove::plan::sizes", size_kinds * slices);
   Kokkos::deep_copy(exec, sizes, 0);
-  for_each_warp<Lanes>(exec, "minimove::plan::choose_indexing", slices, ChooseIndexing<Lanes>{panel.draft, sizes});
+  for_each_warp<Lanes>(exec, "minimove::plan::choose_indexing", slices,
+                       ChooseIndexing<Lanes>{panel.draft, sizes});
   place_slices(exec, sizes, layout);
   layout.split_count = fetch(exec, split_count, 0);
   return panel;
@@ -283,7 +296,9 @@ LaidOutPanel lay_out(const Exec& exec, const RowSource& source, const Span<const
 LaidOutPanel lay_out_panel(const Exec& exec, const RowSource& source, const Span<const RowRange>& ranges,
                            int64_t nnz, int value_bytes, Variant variant) {
   LaidOutPanel panel;
-  with_plan_lanes(variant, [&](auto lanes) { panel = lay_out<decltype(lanes)::value>(exec, source, ranges, nnz, value_bytes); });
+  with_plan_lanes(variant, [&](auto lanes) {
+    panel = lay_out<decltype(lanes)::value>(exec, source, ranges, nnz, value_bytes);
+  });
   return panel;
 }
 

@@ -86,7 +86,8 @@ void multiply_panel(const Queue& queue, const Panel<T>& panel, int64_t rows, con
   const PanelLayout& layout = panel.layout;
   for_each_slice<Lanes, tuning<Lanes>.spmv_threads, tuning<Lanes>.spmv_resident>(
       queue, "minimove::hybmv::slices", layout,
-      MultiplySlices<Lanes, T>{layout.slices, panel.values, layout.indices, layout.order, panel.partial_sums, output, rows});
+      MultiplySlices<Lanes, T>{layout.slices, panel.values, layout.indices, layout.order, panel.partial_sums,
+                               output, rows});
   for_each_warp<Lanes>(queue, "minimove::hybmv::join_split_rows", layout.split_count,
                        JoinSplitRows<Lanes, T>{layout.split_rows, panel.partial_sums, output});
 }
@@ -99,13 +100,14 @@ void multiply(const Queue& queue, const PlanData<T>& plan, const Product<T>& pro
   if (!begin_product(queue, plan.rows, plan.cols, plan.panels.empty(), product)) return;
   with_plan_lanes(plan.variant, [&](auto lanes) {
     for (const Panel<T>& panel : plan.panels) {
-      multiply_panel<decltype(lanes)::value>(queue, panel, plan.rows,
-                                             PanelOutput<T>{product, plan.transposed, &panel == plan.panels.data()});
+      multiply_panel<decltype(lanes)::value>(
+          queue, panel, plan.rows, PanelOutput<T>{product, plan.transposed, &panel == plan.panels.data()});
     }
   });
 }
 
-#define MINIMOVE_INSTANTIATE_TUNED(T) template void multiply<T>(const Queue&, const PlanData<T>&, const Product<T>&);
+#define MINIMOVE_INSTANTIATE_TUNED(T) \
+  template void multiply<T>(const Queue&, const PlanData<T>&, const Product<T>&);
 MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE_TUNED)
 
 }  // namespace minimove::detail

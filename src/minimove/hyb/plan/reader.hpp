@@ -26,7 +26,8 @@ class SliceReader {
       : warp_(warp), source_(draft.source), slice_(draft.slices(index)) {
     warp.each([&](int lane) {
       if (slice_.shares_row()) {
-        lanes_[lane] = {slice_.row, draft.first_entries(index) + lane, (slice_.count - lane + Lanes - 1) / Lanes, 0};
+        lanes_[lane] = {slice_.row, draft.first_entries(index) + lane,
+                        (slice_.count - lane + Lanes - 1) / Lanes, 0};
       } else if (int64_t{slice_.row} + lane < source_.rows()) {
         const int64_t row = row_of_lane(slice_, draft.order, lane);
         lanes_[lane] = {static_cast<int32_t>(row), draft.ranges(row).first, draft.ranges(row).length, 0};
@@ -34,7 +35,8 @@ class SliceReader {
         lanes_[lane] = {0, 0, 0, 0};
       }
     });
-    const auto keys = warp.template collect<int>([&](int lane) { return lanes_[lane].length * Lanes + Lanes - 1 - lane; });
+    const auto keys =
+        warp.template collect<int>([&](int lane) { return lanes_[lane].length * Lanes + Lanes - 1 - lane; });
     leader_ = Lanes - 1 - warp.max(keys) % Lanes;
   }
 
@@ -42,8 +44,12 @@ class SliceReader {
   KOKKOS_INLINE_FUNCTION int slots() const { return (slice_.count + Lanes - 1) / Lanes; }
   KOKKOS_INLINE_FUNCTION int length(int lane) const { return lanes_[lane].length; }
   KOKKOS_INLINE_FUNCTION int taken(int lane) const { return lanes_[lane].taken; }
-  KOKKOS_INLINE_FUNCTION int32_t column(int lane, int j) const { return source_.column(lanes_[lane].row, entry(lane, j)); }
-  KOKKOS_INLINE_FUNCTION int64_t place(int lane, int j) const { return source_.place(lanes_[lane].row, entry(lane, j)); }
+  KOKKOS_INLINE_FUNCTION int32_t column(int lane, int j) const {
+    return source_.column(lanes_[lane].row, entry(lane, j));
+  }
+  KOKKOS_INLINE_FUNCTION int64_t place(int lane, int j) const {
+    return source_.place(lanes_[lane].row, entry(lane, j));
+  }
 
   /// The longest lane lays down a diagonal in each slot. Every lane whose next entry lies on it takes that
   /// entry; so rows at a mesh's boundary, which lack some neighbours, still line up. Call slot by slot.

@@ -6,7 +6,8 @@
 namespace minimove::detail {
 namespace {
 
-void index_rows(const Exec& exec, const HybPattern& a, const Span<int32_t>& ell_length, const Span<int64_t>& coo_begin) {
+void index_rows(const Exec& exec, const HybPattern& a, const Span<int32_t>& ell_length,
+                const Span<int64_t>& coo_begin) {
   for_each(
       exec, "minimove::plan::index_rows", a.rows + 1, KOKKOS_LAMBDA(int64_t row) {
         if (row < a.rows) ell_length(row) = static_cast<int32_t>(a.ell_length(row));
@@ -100,7 +101,8 @@ void visit_columns(const Exec& exec, const ColumnVisitor& whole) {
     visitor.end_column = whole.end_column * (thread + 1) / threads;
     const RowSource& source = visitor.source;
     for (int64_t row = 0, e = 0; row < source.a.rows; ++row) {
-      for (int k = 0; k < source.ell_length(row); ++k) visitor.visit(row, k, source.a.ell_col(k * source.a.rows + row));
+      for (int k = 0; k < source.ell_length(row); ++k)
+        visitor.visit(row, k, source.a.ell_col(k * source.a.rows + row));
       for (; source.a.coo_nnz > 0 && e < source.coo_begin(row + 1); ++e) visitor.visit_coo(e);
     }
   });
@@ -128,14 +130,16 @@ IndexedRows::IndexedRows(const Exec& exec, const HybPattern& a, bool transposed)
   transposed_entries_ = allocate<uint64_t>("minimove::plan::transposed_entries", nnz);
   if (nnz > 0) visit_columns(exec, {source_, cursors, transposed_entries_, 0, a.cols});
 #if MINIMOVE_ON_GPU
-  for_each_warp<hardware_lanes>(exec, "minimove::plan::sort_transposed", ceil_div(a.cols, SortShortRows::rows_per_warp),
+  for_each_warp<hardware_lanes>(exec, "minimove::plan::sort_transposed",
+                                ceil_div(a.cols, SortShortRows::rows_per_warp),
                                 SortShortRows{transposed_begin_, transposed_entries_});
 #endif
   source_.transposed_begin = transposed_begin_;
   source_.transposed_entries = transposed_entries_;
 }
 
-int count_panels(const Exec& exec, const RowSource& source, int64_t nnz, int64_t value_bytes, Variant variant) {
+int count_panels(const Exec& exec, const RowSource& source, int64_t nnz, int64_t value_bytes,
+                 Variant variant) {
   if (const char* e = std::getenv("X_PANELS")) return std::atoi(e);
   if (takes_cpu_path(variant)) return 1;
   // Stepping through the GPU algorithm on a host, a tiny cache brings panels within reach of tests.
@@ -161,7 +165,8 @@ int count_panels(const Exec& exec, const RowSource& source, int64_t nnz, int64_t
   return spread > samples / 2 ? static_cast<int>(smaller<int64_t>(panels, 8)) : 1;
 }
 
-void advance_ranges(const Exec& exec, const RowSource& source, int panel, int panels, const Span<RowRange>& ranges) {
+void advance_ranges(const Exec& exec, const RowSource& source, int panel, int panels,
+                    const Span<RowRange>& ranges) {
   const int64_t end_column = source.cols() * (panel + 1) / panels;
   for_each(
       exec, "minimove::plan::ranges", source.rows(), KOKKOS_LAMBDA(int64_t row) {

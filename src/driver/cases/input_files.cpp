@@ -1,0 +1,79 @@
+#include "driver/cases/input_files.hpp"
+
+#include <sys/stat.h>
+
+#include <map>
+
+#include "driver/problem/matrix_market.hpp"
+#include "driver/reference/moves.hpp"
+
+namespace minimove::driver {
+namespace {
+
+/// A fault names the deck's line as well as the file's own.
+Entries read_named(const char* key, const std::string& path) {
+  try {
+    return read_entries(path);
+  } catch (const InputError& error) {
+    throw KeyError(key, error.what());
+  } catch (const std::bad_alloc&) {
+    throw MachineError(path + ": does not fit in memory");
+  }
+}
+
+void require_precision(const Case& c, const std::string& file, bool complex) {
+  if (complex && !is_complex(c.precision)) {
+    throw KeyError("precision", quote(file) + " is complex, but the precision is " + name_of(c.precision) +
+                                    "; use f32_c or f64_c");
+  }
+}
+
+}  // namespace
+
+void check_matrix_file(Case& c) {
+  if (c.matrix.kind != MatrixKind::file) return;
+  // A sweep names one file many times.
+  static std::map<std::string, std::pair<MatrixShape, bool>> checked;
+  const std::string path = c.path(c.matrix.file);
+  struct stat status {};
+  stat(path.c_str(), &status);
+  const std::string key =
+      cat(path, '\0', status.st_size, '\0', status.st_mtim.tv_sec, '.', status.st_mtim.tv_nsec);
+  if (checked.count(key) == 0) {
+    const Entries entries = read_named("file", path);
+    checked[key] = {{entries.rows, entries.cols, entries.expanded()}, entries.complex};
+  }
+  c.file_shape = checked[key].first;
+  require_precision(c, c.matrix.file, checked[key].second);
+}
+
+Numbers read_vector_file(const Case& c, const char* key, const std::string& file, int64_t length) {
+  Entries entries = read_named(key, c.path(file));
+  const int64_t found = entries.rows * entries.cols;
+  if (entries.rows != 1 && entries.cols != 1 && found != 0) {
+    throw KeyError(
+        key, cat("'", key, "': ", quote(file), " is ", entries.rows, " x ", entries.cols, ", not a vector"));
+  }
+  if (length != unset && found != length) {
+    throw KeyError(
+        key, cat("'", key, "': ", quote(file), " has ", found, " elements, but the case needs ", length));
+  }
+  if (is_index(c.precision) && (entries.complex || entries.row.size() < found)) {
+    throw KeyError(
+        key, cat("'", key, "': ", quote(file), " is no permutation: it must list ", found, " whole numbers"));
+  }
+  require_precision(c, file, entries.complex);
+  return to_vector(std::move(entries));
+}
+
+Numbers read_permutation_file(const Case& c, int64_t length) {
+  Numbers p = read_vector_file(c, "p", c.p, length);
+  const auto bad = reference::first_bad_entry(p.re.size(), p.re.data(), c.base);
+  if (!bad) return p;
+  const bool other_base = !reference::first_bad_entry(p.re.size(), p.re.data(), 1 - c.base);
+  throw KeyError(
+      "p", cat(locate_vector_element(c.path(c.p), bad->index).text(), ": not a permutation: p[", bad->index,
+               "] ", bad->cause, other_base ? cat("; it is one with 'base: ", 1 - c.base, "'") : ""));
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,173 @@
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <iostream>
+
+#include "driver/cli/commands.hpp"
+#include "driver/support/numbers.hpp"
+#include "driver/system/build_info.hpp"
+
+namespace minimove::driver {
+namespace {
+
+constexpr const char* overview = R"(Start with:  minimove run inputs/quick.yaml
+
+Flags that begin with --kokkos-, such as --kokkos-num-threads=8, go to Kokkos.
+Exit status: 0 all is well; 1 a wrong result or a failed acceptance; 2 bad input or usage;
+3 the machine cannot run it.)";
+
+constexpr const char* deck_primer =
+    R"(A deck is YAML. Any list is a sweep, lists multiply, and paths are relative to the deck:
+
+  defaults: {precision: f64_r, variant: [baseline, tuned]}
+  cases:
+    - {function: swap, n: [1000, 2^24], incx: 1, incy: -2}
+    - {function: [set_vector, get_vector], n: 1e7, host_memory: [pageable, pinned]}
+    - {function: hybmv, matrix: {kind: stencil27, grid: 64}, trans: [N, T]}
+    - {function: hybmv, matrix: {file: a.mtx}}
+    - {function: inverse_permutation, n: 2^24, pattern: random}
+
+rocBLAS and rocSPARSE test decks run as they are. Under mpirun or srun, each rank takes one device.)";
+
+/// A number that may end in one of `units`, such as 90s or 5%.
+double quantity(const std::string& flag, const std::string& text, const std::map<char, double>& units) {
+  const auto unit = text.empty() ? units.end() : units.find(text.back());
+  try {
+    const double value =
+        unit == units.end() ? parse_real(text) : unit->second * parse_real(text.substr(0, text.size() - 1));
+    if (value >= 0 && value < 1e9) return value;
+    throw std::invalid_argument(quote(text) + " must be from 0 to 1e9");
+  } catch (const std::invalid_argument& error) {
+    throw InputError(Location(flag), error.what());
+  }
+}
+
+CLI::Option* add_quantity(CLI::App& command, const std::string& flag, double& value,
+                          const std::map<char, double>& units, const std::string& help) {
+  return command.add_option_function<std::string>(
+      flag, [=, &value](const std::string& text) { value = quantity(flag, text, units); }, help);
+}
+
+void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool& dry_run) {
+  const std::map<char, double> times{{'s', 1}, {'m', 60}, {'h', 3600}};
+  const auto add_repeatable = [&](const char* flag, Names& values, const char* type, const char* help) {
+    run.add_option(flag, values, help)->allow_extra_args(false)->type_name(type);
+  };
+  run.footer(deck_primer);
+  run.add_option("DECK", decks.paths, "Deck files")->required()->type_name("");
+  CLI::Option* json =
+      run.add_option("--json", options.json, "Write the result file, after every case")->type_name("FILE");
+  run.add_option("--csv", options.csv, "Write one row for each result")->type_name("FILE");
+  run.add_option("--junit", options.junit, "Write a JUnit report")->type_name("FILE");
+  add_repeatable("--filter", decks.filters, "TEXT",
+                 "Run only the cases whose name or function contains TEXT");
+  add_repeatable("--category", decks.categories, "NAME", "Run only the cases of this category");
+  add_repeatable("--set", decks.settings, "KEY=VALUE",
+                 "Set a key in every case that takes it: n=2^20, matrix.grid=50");
+  add_repeatable("-I,--include-dir", decks.include_directories, "DIR",
+                 "Look here too for the files that a deck includes");
+  run.add_option("--matrices-dir", decks.matrices_directory, "Where the matrix files of a rocSPARSE deck are")
+      ->type_name("DIR");
+  run.add_flag("--dry-run", dry_run, "Check the decks and list their cases, without running any");
+  CLI::Option* resume =
+      run.add_flag("--resume", options.resume, "Go on from the result file, if there is one")->needs(json);
+  add_quantity(run, "--duration", options.duration, times,
+               "Repeat and re-verify for this long (90, 30m, 2h), and report drift")
+      ->type_name("TIME")
+      ->excludes(resume);
+  run.add_option("--hosts", options.hosts_file, "Fail acceptance if a host in this list is missing")
+      ->type_name("FILE");
+  add_quantity(run, "--timeout", options.timeout, times,
+               "Give up on an MPI rank that is silent for this long (10m)")
+      ->type_name("TIME");
+}
+
+int parse_and_run(Names arguments, const Invocation& invocation) {
+  CLI::App app(
+      "miniMove verifies and times four data-movement kernels: host-device transfer, swap, HYB SpMV "
+      "and\npermutation inversion.",
+      "minimove");
+  app.footer(overview);
+  app.set_version_flag("--version", cat("miniMove ", build_info.version, " ", build_info.commit));
+
+  DeckOptions decks;
+  RunOptions options;
+  bool dry_run = false;
+  CLI::App& run = *app.add_subcommand("run", "Run decks");
+  add_run_flags(run, decks, options, dry_run);
+  CLI::App& info = *app.add_subcommand("info", "Describe this build and this machine");
+
+  std::string first, second;
+  double tolerance = 5;
+  CLI::App& audit =
+      *app.add_subcommand("audit", "Recompute a result file's figures from its samples and its deck");
+  audit.add_option("RESULT", first, "A result file")->required()->type_name("");
+  CLI::App& compare = *app.add_subcommand("compare", "Compare two result files, case by case");
+  compare.add_option("REFERENCE", first, "The result file to compare against")->required()->type_name("");
+  compare.add_option("NEW", second, "The result file to judge")->required()->type_name("");
+  add_quantity(compare, "--tolerance", tolerance, {{'%', 1}}, "Changes up to this size count as the same (5)")
+      ->type_name("PERCENT");
+  app.add_subcommand("rocblas-bench", "Take rocblas-bench's flags, and print as it does");
+  app.add_subcommand("rocsparse-bench", "Take rocsparse-bench's flags, and print as it does");
+
+  if (arguments.empty()) throw InputError("a subcommand is needed\n\n" + app.help());
+  const Names commands{"run", "info", "audit", "compare", "rocblas-bench", "rocsparse-bench"};
+  if (arguments[0].rfind('-', 0) != 0 && !contains(commands, arguments[0])) {
+    throw InputError(cat("unknown subcommand ", quote(arguments[0]), "; ", suggest(arguments[0], commands)));
+  }
+  try {
+    app.require_subcommand(1);
+    std::reverse(arguments.begin(), arguments.end());
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_ok : exit_bad_input;
+  }
+  if (run) return run_command(decks, options, dry_run, invocation);
+  if (info) return info_command(invocation);
+  return audit ? audit_command(first) : compare_command(first, second, tolerance);
+}
+
+int dispatch(const std::string& program, Names arguments, Invocation invocation) {
+  const auto own = std::stable_partition(arguments.begin(), arguments.end(), [](const std::string& word) {
+    return word.rfind("--kokkos-", 0) != 0;
+  });
+  invocation.kokkos_flags.assign(own, arguments.end());
+  arguments.erase(own, arguments.end());
+  if (program == "rocblas-bench" || program == "rocsparse-bench")
+    arguments.insert(arguments.begin(), program);
+  const std::string command = arguments.empty() ? "" : arguments[0];
+  if (command == "rocblas-bench")
+    return rocblas_bench_command({arguments.begin() + 1, arguments.end()}, invocation);
+  if (command == "rocsparse-bench")
+    return rocsparse_bench_command({arguments.begin() + 1, arguments.end()}, invocation);
+  if (command.empty() && contains(invocation.kokkos_flags, "--kokkos-help")) return info_command(invocation);
+  return parse_and_run(arguments, invocation);
+}
+
+}  // namespace
+
+int status_of(const std::function<int()>& work, std::string& message) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    message = error.what();
+    return exit_bad_input;
+  } catch (const std::bad_alloc&) {
+    message = "out of memory";
+  } catch (const std::exception& error) {
+    message = error.what();
+  }
+  return exit_cannot_run;
+}
+
+int driver_main(int argc, char** argv, const Tamper& tamper) {
+  std::string message;
+  const int status = status_of(
+      [&] {
+        return dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc}, {{}, tamper});
+      },
+      message);
+  if (!message.empty()) std::cerr << "minimove: " << message << '\n';
+  return status;
+}
+
+}  // namespace minimove::driver

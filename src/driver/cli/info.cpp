@@ -1,0 +1,41 @@
+#include <iostream>
+
+#include "driver/cases/registry.hpp"
+#include "driver/cli/commands.hpp"
+#include "driver/measure/ceilings.hpp"
+#include "driver/system/provenance.hpp"
+
+namespace minimove::driver {
+namespace {
+
+void print_fields(const Json& fields, const std::string& prefix) {
+  for (const auto& [key, value] : fields.items()) {
+    if (value.is_object()) {
+      print_fields(value, prefix + key + ".");
+    } else {
+      std::cout << printed("%-28s ", (prefix + key).c_str())
+                << (value.is_string() ? value.get<std::string>() : dump(value)) << '\n';
+    }
+  }
+}
+
+}  // namespace
+
+int info_command(const Invocation& invocation) {
+  const device::Session session(invocation.kokkos_flags, 0);
+  Sensors sensors;
+  Json system = describe_system(1, sensors);
+  add_ceilings(system, true);
+#ifdef MINIMOVE_HAVE_MPI
+  system["mpi"] = "available";
+#else
+  system["mpi"] = "unavailable";
+#endif
+  Names functions;
+  for (const Function& function : registry()) functions.push_back(function.name);
+  system["functions"] = join(functions, " ");
+  print_fields(system, "");
+  return exit_ok;
+}
+
+}  // namespace minimove::driver

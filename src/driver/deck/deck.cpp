@@ -1,0 +1,146 @@
+#include "driver/deck/deck.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "driver/deck/rocm.hpp"
+#include "driver/deck/values.hpp"
+#include "driver/support/output_file.hpp"
+
+namespace minimove::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+void add_own_entries(const Node& document, const std::string& path, Deck& deck,
+                     std::vector<DeckEntry>& entries) {
+  const Node top =
+      checked_map("a deck", document, {"name", "description", "definitions", "defaults", "cases"});
+  if (const NodePtr name = top.find("name"); name && deck.name.empty()) deck.name = read_utf8("name", *name);
+  const NodePtr cases = top.find("cases");
+  if (!cases || !cases->is_list() || cases->items.empty()) {
+    throw InputError((cases ? *cases : top).where, "a deck needs 'cases', a list of at least one case");
+  }
+  NodePtr defaults = top.find("defaults");
+  if (defaults && defaults->kind == Node::Kind::null) defaults = nullptr;
+  for (const NodePtr& item : cases->items) entries.push_back({item, defaults, fs::path(path).parent_path()});
+}
+
+void select_cases(const DeckOptions& options, std::vector<Case>& cases) {
+  const auto unwanted = [&](const Case& c) {
+    const auto in_name = [&](const std::string& text) {
+      return lower(c.name).find(lower(text)) != std::string::npos ||
+             c.function->name.find(lower(text)) != std::string::npos;
+    };
+    const auto is_category = [&](const std::string& name) { return folded(name) == folded(c.category); };
+    return (!options.filters.empty() &&
+            std::none_of(options.filters.begin(), options.filters.end(), in_name)) ||
+           (!options.categories.empty() &&
+            std::none_of(options.categories.begin(), options.categories.end(), is_category));
+  };
+  cases.erase(std::remove_if(cases.begin(), cases.end(), unwanted), cases.end());
+}
+
+Names changes_of(const DeckOptions& options) {
+  Names changes;
+  for (const std::string& text : options.filters) changes.push_back("--filter " + text);
+  for (const std::string& text : options.categories) changes.push_back("--category " + text);
+  for (const std::string& text : options.settings) changes.push_back("--set " + text);
+  return changes;
+}
+
+bool has_weight(const std::vector<Case>& cases) {
+  return std::any_of(cases.begin(), cases.end(), [](const Case& c) { return c.weight > 0; });
+}
+
+/// Whether the entries name a weight that --set is about to replace.
+bool hides_weight(const std::vector<DeckEntry>& entries, const Node& overrides) {
+  const auto names_weight = [](const NodePtr& map) {
+    return map && std::any_of(map->entries.begin(), map->entries.end(),
+                              [](const auto& e) { return folded(e.key) == "weight"; });
+  };
+  return overrides.find("weight") && std::any_of(entries.begin(), entries.end(), [&](const DeckEntry& entry) {
+           return names_weight(entry.keys) || names_weight(entry.defaults);
+         });
+}
+
+void check_saves(const Deck& deck) {
+  std::set<std::string> taken;
+  for (const Names& files : {deck.files, input_files(deck)}) {
+    for (const std::string& file : files) taken.insert(canonical_path(file));
+  }
+  for (const Case& c : deck.cases) {
+    if (c.save.empty() || taken.insert(canonical_path(c.path(c.save))).second) continue;
+    throw InputError(c.where, "'save': " + quote(c.save) +
+                                  " is an input, or is saved by another case or by another "
+                                  "value of this sweep; give each result its own file");
+  }
+}
+
+NodePtr node_from_json(const Json& value, const Location& where, size_t depth) {
+  if (depth > most_nesting) throw InputError(where, "a case is nested too deeply");
+  if (!value.is_object())
+    return scalar_node(value.is_string() ? value.get<std::string>() : dump(value), where);
+  Node map = map_node(where);
+  for (const auto& [key, item] : value.items()) map.set(key, node_from_json(item, where, depth + 1));
+  return std::make_shared<Node>(std::move(map));
+}
+
+}  // namespace
+
+Deck load_deck(const DeckOptions& options, const Registry& registry) {
+  Deck deck;
+  const Node overrides = parse_overrides(options.settings);
+  std::vector<DeckEntry> entries;
+  ForeignTests foreign;
+  for (const std::string& path : options.paths) {
+    const Source source = read_with_includes(path, options.include_directories);
+    deck.files.insert(deck.files.end(), source.files.begin(), source.files.end());
+    const std::vector<NodePtr> documents = parse_yaml(source);
+    if (documents.empty()) throw InputError(Location(path, 1), "the deck is empty");
+    if (std::any_of(documents.begin(), documents.end(),
+                    [](const NodePtr& d) { return is_rocm_document(*d); })) {
+      const bool beside_deck = options.matrices_directory.empty();
+      for (const RocmTest& test : expand_rocm(documents, foreign)) {
+        const std::string directory =
+            beside_deck ? fs::path(path).parent_path().string() : options.matrices_directory;
+        entries.push_back({translate_rocm(test, directory), nullptr, ""});
+      }
+    } else {
+      for (const NodePtr& document : documents) add_own_entries(*document, path, deck, entries);
+    }
+  }
+  if (deck.name.empty()) deck.name = fs::path(options.paths.at(0)).stem();
+  deck.left_out = describe(foreign);
+  deck.changes = changes_of(options);
+  deck.cases = expand_entries(entries, overrides, registry, true);
+  deck.scored = has_weight(deck.cases) || hides_weight(entries, overrides);
+  const size_t all = deck.cases.size();
+  select_cases(options, deck.cases);
+  if (deck.cases.empty()) {
+    throw InputError(Location(join(options.paths, ", ")),
+                     all > 0 ? cat("none of the ", all, " cases matches ", join(deck.changes, " "))
+                             : "there is no case to run. " + deck.left_out);
+  }
+  check_saves(deck);
+  return deck;
+}
+
+Names input_files(const Deck& deck) {
+  std::set<std::string> files;
+  for (const Case& c : deck.cases) {
+    for (const std::string* file : {&c.matrix.file, &c.x, &c.y, &c.p}) {
+      if (!file->empty() && c.skip.empty()) files.insert(c.path(*file));
+    }
+  }
+  return {files.begin(), files.end()};
+}
+
+std::vector<Case> cases_from_json(const Json& entries, const Location& where, const Registry& registry) {
+  std::vector<DeckEntry> nodes;
+  for (const Json& entry : entries) nodes.push_back({node_from_json(entry, where, 0), nullptr, ""});
+  return expand_entries(nodes, {}, registry, false);
+}
+
+}  // namespace minimove::driver

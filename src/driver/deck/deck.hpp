@@ -1,0 +1,32 @@
+#pragma once
+
+#include "driver/deck/function.hpp"
+#include "driver/support/json.hpp"
+
+namespace minimove::driver {
+
+struct DeckOptions {
+  Names paths, include_directories, filters, categories, settings;
+  std::string matrices_directory;
+};
+
+/// The checked cases of one or more deck files.
+struct Deck {
+  std::string name;
+  std::vector<Case> cases;
+  Names files;           ///< The decks, and what they include.
+  Names changes;         ///< The flags that filtered or overrode the decks.
+  bool scored = false;   ///< Whether, as written, the decks give any case a weight.
+  std::string left_out;  ///< A line on the tests of functions that are not ours.
+};
+
+/// Reads decks of either dialect, and checks every case and input file. Throws InputError.
+Deck load_deck(const DeckOptions& options, const Registry& registry);
+
+/// The matrix and vector files that a deck's cases read.
+Names input_files(const Deck& deck);
+
+/// The cases that entry_of wrote. Reads no file.
+std::vector<Case> cases_from_json(const Json& entries, const Location& where, const Registry& registry);
+
+}  // namespace minimove::driver

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace minimove::driver {
+
+struct Statistics {
+  double median = 0, min = 0, max = 0, mean = 0;
+  /// The interquartile range over the median.
+  double spread = 0;
+  /// Half the width of a 95% interval for the median, over the median: 1.57 * spread / sqrt(samples).
+  double uncertainty = 0;
+};
+
+/// Quantiles interpolate linearly between the sorted samples. All zero for no samples.
+Statistics statistics_of(std::vector<double> samples);
+
+/// A series of unbounded length in bounded memory: when it is full, neighbouring points merge.
+struct Trend {
+  static constexpr size_t most_points = 64;
+  std::vector<double> points;  ///< Each is the mean of per_point values; the last may have fewer.
+  long per_point = 1;
+  long count = 0;
+
+  void add(double value);
+
+  /// The mean of the last quarter of the points over that of the first, minus 1.
+  double drift() const;
+};
+
+}  // namespace minimove::driver

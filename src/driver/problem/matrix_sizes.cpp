@@ -1,0 +1,113 @@
+#include <cmath>
+
+#include "driver/deck/function.hpp"
+#include "driver/problem/matrices.hpp"
+
+namespace minimove::driver {
+namespace {
+
+void require_within(const char* key, int64_t value, int64_t least, int64_t most) {
+  require_at_least(key, value, least);
+  if (value > most) throw KeyError(key, cat("'", key, "' is ", value, ", but must be at most ", most));
+}
+
+void complete_rectangle(MatrixSpec& spec) {
+  require_within("rows", spec.rows, 0, INT32_MAX);
+  if (spec.cols == unset) spec.cols = spec.rows;
+  require_within("cols", spec.cols, 0, INT32_MAX);
+}
+
+void check_mesh(const MatrixSpec& spec) {
+  require_within("dimx", spec.dimx, 0, INT32_MAX);
+  require_within("dimy", spec.dimy, 0, INT32_MAX);
+  const int64_t depth = spec.kind == MatrixKind::laplace_3d ? spec.dimz : 1;
+  require_within("dimz", depth, 0, INT32_MAX);
+  const double rows = static_cast<double>(spec.dimx * spec.dimy) * static_cast<double>(depth);
+  if (rows > INT32_MAX)
+    throw KeyError("dimx", cat("the mesh has ", rows, " points, past the limit of ", INT32_MAX, " rows"));
+}
+
+/// Entries of a mesh whose points touch all their neighbours, diagonal ones too.
+int64_t box_entries(int64_t x, int64_t y, int64_t z) {
+  return x * y * z == 0 ? 0 : (3 * x - 2) * (3 * y - 2) * (3 * z - 2);
+}
+
+/// As rocSPARSE's tests choose it.
+int64_t random_entries(int64_t m, int64_t n) {
+  if (m < 32 && n < 32) return std::min(m * n, std::max(m, m * n / 4));
+  if (m > 1000 || n > 1000) return std::min(m * n, 2 * std::min(m, n));
+  return m * n / 50;
+}
+
+}  // namespace
+
+SizeKnob size_knob(MatrixKind kind) {
+  switch (kind) {
+    case MatrixKind::stencil5:
+    case MatrixKind::stencil9: return {&MatrixSpec::grid, 46340};
+    case MatrixKind::stencil7:
+    case MatrixKind::stencil27: return {&MatrixSpec::grid, 1290};
+    case MatrixKind::uniform:
+    case MatrixKind::band: return {&MatrixSpec::rows, INT32_MAX};
+    case MatrixKind::rmat: return {&MatrixSpec::scale, 30};
+    default: return {nullptr, 0};
+  }
+}
+
+void complete_matrix(MatrixSpec& spec) {
+  switch (spec.kind) {
+    case MatrixKind::file:
+      if (spec.file.empty()) throw KeyError("matrix", "'matrix' is missing, or names no file");
+      return;
+    case MatrixKind::uniform:
+      complete_rectangle(spec);
+      return require_within("per_row", spec.per_row, 0, spec.cols);
+    case MatrixKind::rmat:
+      require_within("scale", spec.scale, 0, size_knob(spec.kind).most);
+      return require_within("per_row", spec.per_row, 0, 1 << 20);
+    case MatrixKind::band:
+      require_within("rows", spec.rows, 0, INT32_MAX);
+      require_within("width", spec.width, 0, INT32_MAX);
+      return require_within("dense_rows", spec.dense_rows, 0, spec.rows);
+    case MatrixKind::laplace_2d:
+    case MatrixKind::laplace_3d: return check_mesh(spec);
+    case MatrixKind::pentadiagonal:
+    case MatrixKind::tridiagonal:
+      require_within("l", spec.l, -INT32_MAX, -1);
+      require_within("u", spec.u, 1, INT32_MAX);
+      if (spec.kind == MatrixKind::pentadiagonal) {
+        require_within("ll", spec.ll, -INT32_MAX, spec.l - 1);
+        require_within("uu", spec.uu, spec.u + 1, INT32_MAX);
+      }
+      return complete_rectangle(spec);
+    case MatrixKind::random:
+    case MatrixKind::zero: return complete_rectangle(spec);
+    default: return require_within("grid", spec.grid, 0, size_knob(spec.kind).most);
+  }
+}
+
+MatrixShape estimate_shape(const MatrixSpec& spec) {
+  const int64_t g = spec.grid;
+  const int64_t rows = spec.rows;
+  const int64_t cols = spec.cols == unset ? rows : spec.cols;
+  const auto square = [](int64_t n, int64_t nnz) { return MatrixShape{n, n, nnz}; };
+  switch (spec.kind) {
+    case MatrixKind::stencil5: return square(g * g, 5 * g * g - 4 * g);
+    case MatrixKind::stencil7: return square(g * g * g, 7 * g * g * g - 6 * g * g);
+    case MatrixKind::stencil9: return square(g * g, box_entries(g, g, 1));
+    case MatrixKind::stencil27: return square(g * g * g, box_entries(g, g, g));
+    case MatrixKind::laplace_2d: return square(spec.dimx * spec.dimy, box_entries(spec.dimx, spec.dimy, 1));
+    case MatrixKind::laplace_3d:
+      return square(spec.dimx * spec.dimy * spec.dimz, box_entries(spec.dimx, spec.dimy, spec.dimz));
+    case MatrixKind::uniform: return {rows, cols, rows * spec.per_row};
+    case MatrixKind::rmat: return square(int64_t{1} << spec.scale, spec.per_row << spec.scale);
+    case MatrixKind::band:
+      return square(rows, (rows - spec.dense_rows) * std::min(rows, spec.width) + spec.dense_rows * rows);
+    case MatrixKind::random: return {rows, cols, random_entries(rows, cols)};
+    case MatrixKind::tridiagonal: return {rows, cols, 3 * std::min(rows, cols)};
+    case MatrixKind::pentadiagonal: return {rows, cols, 5 * std::min(rows, cols)};
+    default: return {rows, cols, 0};
+  }
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,107 @@
+#include "driver/problem/permutations.hpp"
+
+#include <map>
+
+namespace minimove::driver {
+namespace {
+
+int bits_to_hold(int64_t n) {
+  int bits = 0;
+  while ((int64_t{1} << bits) < n) ++bits;
+  return bits;
+}
+
+/// Restricts a permutation of a power of two to [0, n), by following its cycle until it is back in range.
+template <class Step>
+int64_t walk_cycle(int64_t i, int64_t n, const Step& step) {
+  do {
+    i = static_cast<int64_t>(step(i));
+  } while (i >= n);
+  return i;
+}
+
+/// A keyed Feistel cipher on the index: it has no order or locality that a kernel could profit from.
+class Shuffle {
+ public:
+  Shuffle(int64_t n, const Random& random) : n_(n), bits_(bits_to_hold(n)), random_(random) {}
+
+  int64_t operator()(int64_t i) const {
+    return walk_cycle(i, n_, [&](uint64_t value) {
+      const int low_bits = bits_ / 2;
+      uint64_t low = value & ((uint64_t{1} << low_bits) - 1);
+      uint64_t high = value >> low_bits;
+      for (uint64_t round = 0; round < 4; round += 2) {
+        high ^= random_.at(low * 4 + round) & ((uint64_t{1} << (bits_ - low_bits)) - 1);
+        low ^= random_.at(high * 4 + round + 1) & ((uint64_t{1} << low_bits) - 1);
+      }
+      return high << low_bits | low;
+    });
+  }
+
+ private:
+  int64_t n_;
+  int bits_;
+  Random random_;
+};
+
+uint64_t reversed_bits(uint64_t value, int bits) {
+  value = (value & 0x5555555555555555) << 1 | (value >> 1 & 0x5555555555555555);
+  value = (value & 0x3333333333333333) << 2 | (value >> 2 & 0x3333333333333333);
+  value = (value & 0x0F0F0F0F0F0F0F0F) << 4 | (value >> 4 & 0x0F0F0F0F0F0F0F0F);
+  return bits == 0 ? 0 : __builtin_bswap64(value) >> (64 - bits);
+}
+
+/// At most 20 swaps, each sharing an entry with the last. Disjoint swaps would be their own inverse,
+/// and a kernel that only copied p would pass.
+std::map<int64_t, int64_t> chained_swaps(int64_t n, Random random) {
+  std::map<int64_t, int64_t> moved;
+  const auto entry = [&](int64_t i) -> int64_t& { return moved.emplace(i, i).first->second; };
+  const Shuffle places(n, random);
+  for (int64_t k = 0; k < std::min<int64_t>(20, n - 1); ++k)
+    std::swap(entry(places(k)), entry(places(k + 1)));
+  return moved;
+}
+
+template <class Target>
+Fill from_targets(Precision precision, int64_t base, Target target) {
+  return with_index_type(precision, [&](auto type) -> Fill {
+    using I = decltype(type);
+    return [=](std::byte* out, int64_t first, int64_t count) {
+      for (int64_t i = 0; i < count; ++i)
+        reinterpret_cast<I*>(out)[i] = static_cast<I>(target(first + i) + base);
+    };
+  });
+}
+
+}  // namespace
+
+Fill permutation(Pattern pattern, Precision precision, int64_t n, int64_t base, int64_t seed) {
+  const Random random(seed, Stream::permutation);
+  const auto from = [&](auto target) { return from_targets(precision, base, target); };
+  switch (pattern) {
+    case Pattern::random: return from(Shuffle(n, random));
+    case Pattern::reverse: return from([=](int64_t i) { return n - 1 - i; });
+    case Pattern::rotate: return from([=](int64_t i) { return i + n / 3 < n ? i + n / 3 : i + n / 3 - n; });
+    case Pattern::bit_reverse:
+      return from([=, bits = bits_to_hold(n)](int64_t i) {
+        return walk_cycle(i, n, [=](uint64_t v) { return reversed_bits(v, bits); });
+      });
+    case Pattern::block: {
+      const int64_t size = std::clamp<int64_t>(n / 16, 1, 1024);
+      return from([=, blocks = Shuffle(n / size, random)](int64_t i) {
+        return i < n / size * size ? blocks(i / size) * size + i % size : i;
+      });
+    }
+    case Pattern::near_identity:
+      return [=, identity = from([](int64_t i) { return i; }), moved = chained_swaps(n, random)](
+                 std::byte* out, int64_t first, int64_t count) {
+        identity(out, first, count);
+        for (auto it = moved.lower_bound(first); it != moved.end() && it->first < first + count; ++it) {
+          identity(out + (it->first - first) * size_of(precision), it->second, 1);
+        }
+      };
+    default: return from([](int64_t i) { return i; });
+  }
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,58 @@
+// The data that arrays start with.
+#pragma once
+
+#include <functional>
+
+#include "driver/deck/case.hpp"
+#include "driver/problem/random.hpp"
+#include "driver/support/buffer.hpp"
+
+namespace minimove::driver {
+
+/// Writes elements [first, first + count) to `out`. Any range gives the same elements.
+using Fill = std::function<void(std::byte* out, int64_t first, int64_t count)>;
+
+/// Numbers in double precision. `im` is empty for real ones.
+struct Numbers {
+  Buffer<double> re, im;
+};
+
+/// Arbitrary bit patterns, with a NaN of random payload in about one word of 16.
+Fill random_bits(int64_t elem_size, int64_t seed, Stream stream);
+
+/// Values to compute with. Those of Init::random are from 0.5 to 1 in size, so that no term is too small to
+/// miss.
+Fill numbers(Precision precision, Init init, int64_t seed, Stream stream, int64_t n);
+
+/// For data that is only moved: random bits, unless the case asks for an initialisation.
+Fill moved_data(const Case& c, int64_t elem_size, Stream stream);
+
+/// `source` must outlive the fill.
+Fill converted(Precision precision, const Numbers& source);
+
+/// `source` must outlive the fill.
+Fill copied(const void* source, int64_t elem_size);
+
+/// `count` elements of a fill, made in parallel.
+Bytes materialise(const Fill& fill, int64_t count, int64_t elem_size);
+
+/// Element i of an array of the given precision.
+std::complex<double> element(Precision precision, const std::byte* array, int64_t i);
+
+/// Calls use(T()) with float, double or their std::complex.
+template <class Use>
+decltype(auto) with_value_type(Precision precision, const Use& use) {
+  if (precision == Precision::f32_r) return use(float());
+  if (precision == Precision::f64_r) return use(double());
+  if (precision == Precision::f32_c) return use(std::complex<float>());
+  return use(std::complex<double>());
+}
+
+/// Calls use(I()) with int32_t or int64_t.
+template <class Use>
+decltype(auto) with_index_type(Precision precision, const Use& use) {
+  if (precision == Precision::i32) return use(int32_t());
+  return use(int64_t());
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,187 @@
+#include "driver/run/collector.hpp"
+
+#include <unistd.h>
+
+#include <ctime>
+#include <filesystem>
+#include <iostream>
+#include <set>
+
+#include "driver/report/exports.hpp"
+#include "driver/report/summary.hpp"
+#include "driver/run/host_list.hpp"
+#include "driver/support/output_file.hpp"
+
+namespace minimove::driver {
+namespace {
+
+std::string time_now() {
+  const std::time_t now = std::time(nullptr);
+  char text[32];
+  std::strftime(text, sizeof text, "%FT%TZ", std::gmtime(&now));
+  return text;
+}
+
+void check_outputs(const Deck& deck, const RunOptions& options) {
+  Names inputs = input_files(deck);
+  inputs.insert(inputs.end(), deck.files.begin(), deck.files.end());
+  if (!options.hosts_file.empty()) inputs.push_back(options.hosts_file);
+  std::set<std::string> taken;
+  for (const std::string& path : inputs) taken.insert(canonical_path(path));
+  Names outputs{options.json, options.csv, options.junit};
+  for (const Case& c : deck.cases) {
+    if (!c.save.empty()) outputs.push_back(c.path(c.save));
+  }
+  for (const std::string& path : outputs) {
+    if (path.empty()) continue;
+    require_writable(path);
+    if (!is_stream(path) && !taken.insert(canonical_path(path)).second)
+      throw InputError(Location(path), "is an input of this run, or another of its outputs");
+  }
+}
+
+RunFile new_run(const Deck& deck, const RunOptions& options, const Names& hosts) {
+  check_outputs(deck, options);
+  RunFile run;
+  run.deck = describe_deck(deck);
+  run.shape(deck.cases, hosts);
+  run.started = time_now();
+  run.duration = options.duration;
+  if (!options.hosts_file.empty()) run.expected_hosts = read_host_list(options.hosts_file);
+  return run;
+}
+
+}  // namespace
+
+Collector::Collector(const Deck& deck, RunOptions options, const Names& hosts)
+    : options_(std::move(options)), run_(new_run(deck, options_, hosts)), table_(run_) {
+  std::error_code ignored;
+  if (options_.resume && std::filesystem::exists(options_.json, ignored)) resume();
+  if (!deck.left_out.empty()) std::cout << deck.left_out << '\n';
+}
+
+void Collector::resume() {
+  Json head;
+  RunFile earlier = read_run_file(options_.json, head);
+  const auto require_same = [&](const char* what, bool same) {
+    if (!same) throw InputError(Location(options_.json), cat("cannot be resumed: it is a run with ", what));
+  };
+  require_same("another deck", earlier.deck.value("sha256", "") == run_.deck["sha256"] &&
+                                   earlier.cases.size() == run_.cases.size());
+  require_same("other input files", earlier.deck.value("inputs", Json()) == run_.deck["inputs"]);
+  require_same("other ranks or hosts", earlier.hosts == run_.hosts);
+  run_.started = earlier.started;
+  run_.systems = earlier.systems;
+  // All ranks time a case at once, so one that some did not finish is run again by all.
+  for (size_t index = 0; index < run_.cases.size(); ++index) {
+    bool finished = true;
+    for (size_t rank = 0; rank < run_.ranks(); ++rank)
+      finished = finished && earlier.record(index, rank).present();
+    if (!finished) continue;
+    done_.push_back(index);
+    for (size_t rank = 0; rank < run_.ranks(); ++rank)
+      run_.record(index, rank) = std::move(earlier.record(index, rank));
+  }
+  std::cout << "Resuming: " << done_.size() << " of " << run_.cases.size() << " cases are done.\n";
+}
+
+Json Collector::welcome(int rank, const Json& system) {
+  Json& known = run_.systems[rank];
+  if (known.is_null()) known = system;
+  for (const char* field : {"/commit", "/flags", "/backend", "/device/id", "/cpu/threads"}) {
+    const Json::json_pointer at(field);
+    if (known.value(at, Json()) == system[at]) continue;
+    return {{"error", cat(options_.json, ": cannot be resumed: system", field, " was ",
+                          dump(known.value(at, Json())), ", and is now ", dump(system[at]))}};
+  }
+  if (!std::exchange(introduced_, true)) {
+    print_system(std::cout, known);
+    if (run_.ranks() == 1) table_.print_header(std::cout);
+    show_progress();
+  }
+  return {{"system", known}, {"done", done_}};
+}
+
+void Collector::add(Record record) {
+  next_ = record.figures.index + 1;
+  run_.record(record.figures.index, record.figures.rank) = std::move(record);
+  ++added_;
+  behind_ = true;
+  print_rows(false);
+  show_progress();
+}
+
+void Collector::lose(int rank, const std::string& reason) {
+  run_.lost[rank] = reason + (next_ > 0 && next_ <= run_.cases.size()
+                                  ? "; the last case that any rank finished was " + run_.case_text(next_ - 1)
+                                  : "");
+  behind_ = true;
+  std::cerr << "minimove: " << run_.rank_text(rank) << " was lost: " << reason << '\n';
+}
+
+void Collector::print_rows(bool all) {
+  while (run_.ranks() == 1 && printed_ < run_.cases.size()) {
+    const size_t end = end_of_variants(run_.cases, printed_);
+    if (!all && !run_.record(end - 1, 0).present()) break;
+    if (std::exchange(progress_showing_, false)) std::cerr << "\r\033[K";
+    table_.print_rows(std::cout, std::exchange(printed_, end), end);
+  }
+  std::cout.flush();
+}
+
+/// On a terminal, one line that is written over; in a log, a line now and then.
+void Collector::show_progress() {
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  if (next_ >= run_.cases.size() || (!terminal && since_progress_.seconds() < 15)) return;
+  since_progress_ = Stopwatch();
+  const std::string line =
+      cat("[", passes_ > 0 ? cat("pass ", passes_ + 1, ", ") : "", next_ + 1, "/", run_.cases.size(), ", ",
+          printed("%.0f s", since_start_.seconds()), "] ", one_line(run_.cases[next_].name).substr(0, 40));
+  std::cerr << (terminal ? "\r\033[K" + line : line + "\n") << std::flush;
+  progress_showing_ = terminal;
+}
+
+void Collector::checkpoint() {
+  if (!behind_ || options_.json.empty() || is_stream(options_.json)) return;
+  // Writing after each of thousands of tiny cases would take longer than they do.
+  const bool tiny_cases =
+      next_ < run_.cases.size() && !run_.cases[next_].timing && (run_.cases.size() > 256 || passes_ > 0);
+  if (tiny_cases && since_write_.seconds() < 20 * write_seconds_) return;
+  const Stopwatch watch;
+  write_run_file(options_.json, run_, summarise(run_));
+  write_seconds_ = watch.seconds();
+  since_write_ = Stopwatch();
+  behind_ = false;
+}
+
+bool Collector::wants_another_pass() {
+  ++passes_;
+  next_ = 0;
+  return std::exchange(added_, 0) > 0 && since_start_.seconds() < options_.duration;
+}
+
+int Collector::finish(bool reached_the_end) {
+  run_.stopped = !reached_the_end;
+  print_rows(true);
+  if (progress_showing_) std::cerr << "\r\033[K";
+  const Json summary = summarise(run_);
+  print_summary(std::cout, run_, summary);
+  std::cout.flush();
+  int status = summary["exit_status"];
+  // A run that has nothing to show leaves an earlier file as it is.
+  if (!reached_the_end && summary["missing"] == summary["total"] && run_.lost.empty()) return status;
+  const auto write = [&](const std::string& path, const auto& writer) {
+    try {
+      if (!path.empty()) writer();
+    } catch (const MachineError& error) {
+      std::cerr << "minimove: " << error.what() << '\n';
+      if (status == exit_ok) status = exit_cannot_run;
+    }
+  };
+  write(options_.json, [&] { write_run_file(options_.json, run_, summary); });
+  write(options_.csv, [&] { write_csv(options_.csv, run_); });
+  write(options_.junit, [&] { write_junit(options_.junit, run_, summary); });
+  return status;
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,57 @@
+#include "driver/run/coordinator.hpp"
+
+namespace minimove::driver {
+
+void Coordinator::receive(int rank, Message kind, std::string_view text) {
+  if (ranks_[rank].phase != Phase::busy) return;  // It was given up on, and has woken too late.
+  ranks_[rank].since_heard = Stopwatch();
+  if (kind == Message::join) {
+    const Json answer = collector_.welcome(rank, Json::parse(text));
+    if (answer.contains("error")) throw InputError(answer["error"].get<std::string>());
+    answer_(rank, dump(answer));
+  } else if (kind == Message::record) {
+    collector_.add(Record::unpack(text));
+  } else {
+    if (kind == Message::close && !text.empty()) collector_.lose(rank, std::string(text));
+    ending_pass_ = ending_pass_ || kind == Message::end_of_pass;
+    leave_busy(rank, kind == Message::close ? Phase::closed : Phase::waiting);
+    release_if_all_wait();
+  }
+}
+
+void Coordinator::leave_busy(int rank, Phase phase) {
+  ranks_[rank].phase = phase;
+  --busy_;
+  waiting_ += phase == Phase::waiting ? 1 : 0;
+  silent_ += phase == Phase::silent ? 1 : 0;
+}
+
+void Coordinator::release_if_all_wait() {
+  if (busy_ > 0 || waiting_ == 0) return;
+  collector_.checkpoint();
+  const bool again = std::exchange(ending_pass_, false) && collector_.wants_another_pass();
+  for (size_t rank = 0; rank < ranks_.size(); ++rank) {
+    if (ranks_[rank].phase != Phase::waiting) continue;
+    ranks_[rank] = Rank();
+    answer_(static_cast<int>(rank), again ? "again" : "");
+  }
+  busy_ = std::exchange(waiting_, 0);
+}
+
+void Coordinator::check_silence() {
+  for (int rank = 0; rank < static_cast<int>(ranks_.size()); ++rank) {
+    if (ranks_[rank].phase != Phase::busy || ranks_[rank].since_heard.seconds() <= timeout_) continue;
+    collector_.lose(rank, printed("it hung, or took longer than the --timeout of %g s", timeout_));
+    leave_busy(rank, Phase::silent);
+  }
+  release_if_all_wait();
+}
+
+void Coordinator::lose_busy_ranks(const std::string& reason) {
+  // With all of them at work the job has only run out of time, and none is to blame.
+  for (int rank = 0; rank < static_cast<int>(ranks_.size()) && waiting_ > 0; ++rank) {
+    if (ranks_[rank].phase == Phase::busy) collector_.lose(rank, reason);
+  }
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,50 @@
+// The rules by which rank 0 keeps the ranks in step and gives up on one that is silent. It uses no
+// collective operation, since one hung rank would hang them all. It knows nothing of MPI.
+#pragma once
+
+#include <functional>
+
+#include "driver/run/collector.hpp"
+
+namespace minimove::driver {
+
+enum class Message : int { join = 1, meet, record, end_of_pass, close, answer };
+
+class Coordinator {
+ public:
+  using Answer = std::function<void(int rank, const std::string& text)>;
+
+  Coordinator(Collector& collector, size_t ranks, double timeout, Answer answer)
+      : collector_(collector), ranks_(ranks), busy_(ranks), timeout_(timeout), answer_(std::move(answer)) {}
+
+  void receive(int rank, Message kind, std::string_view text);
+
+  /// Gives up on each rank that has been busy past the time limit.
+  void check_silence();
+
+  /// Names the ranks that are still busy, when the job is being killed.
+  void lose_busy_ranks(const std::string& reason);
+
+  /// Whether every rank has closed or been given up on.
+  bool finished() const { return busy_ == 0 && waiting_ == 0; }
+  bool has_silent_ranks() const { return silent_ > 0; }
+
+ private:
+  enum class Phase { busy, waiting, closed, silent };
+  struct Rank {
+    Phase phase = Phase::busy;
+    Stopwatch since_heard;
+  };
+
+  void leave_busy(int rank, Phase phase);
+  void release_if_all_wait();
+
+  Collector& collector_;
+  std::vector<Rank> ranks_;
+  size_t busy_, waiting_ = 0, silent_ = 0;
+  bool ending_pass_ = false;
+  double timeout_;
+  Answer answer_;
+};
+
+}  // namespace minimove::driver

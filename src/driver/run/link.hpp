@@ -1,0 +1,43 @@
+// How a rank reaches the Collector: by a plain call, or over MPI.
+#pragma once
+
+#include "driver/run/collector.hpp"
+
+namespace minimove::driver {
+
+class Link {
+ public:
+  virtual ~Link() = default;
+
+  /// The host of every rank; complete only on rank 0.
+  Names hosts;
+  int rank = 0, local_rank = 0, local_ranks = 1;
+
+  /// Every rank calls this with how its preparations went. The first that failed prints its message, and
+  /// all get that one's status.
+  virtual int agree(int status, const std::string& message) = 0;
+
+  /// Rank 0 hands over its collector, and the others null.
+  virtual void open(std::unique_ptr<Collector> collector, double timeout) = 0;
+
+  /// As Collector::welcome.
+  virtual Json join(const Json& system) = 0;
+
+  /// Waits for every rank that is still alive, and for the result file to catch up.
+  virtual void meet() = 0;
+
+  virtual void submit(Record record) = 0;
+
+  /// A meeting at the end of the deck, which says whether to go through it again.
+  virtual bool another_pass() = 0;
+
+  /// Ends this rank's part, with the reason if it could not go on, and returns the run's exit status.
+  virtual int close(const std::string& failure) = 0;
+};
+
+/// An MPI link if this build has MPI and a launcher started the process, and otherwise a local one.
+std::unique_ptr<Link> make_link();
+
+std::unique_ptr<Link> make_mpi_link();
+
+}  // namespace minimove::driver

@@ -1,0 +1,191 @@
+// Rank 0 runs the Coordinator on a thread of its own, so that it can name a hung rank even if that is rank 0.
+#ifdef MINIMOVE_HAVE_MPI
+
+#include <mpi.h>
+
+#include <iostream>
+#include <mutex>
+#include <thread>
+
+#include "driver/run/coordinator.hpp"
+#include "driver/run/link.hpp"
+#include "driver/support/signals.hpp"
+#include "driver/system/host.hpp"
+
+namespace minimove::driver {
+namespace {
+
+class MpiLink : public Link {
+ public:
+  MpiLink() {
+    int level = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
+    if (level < MPI_THREAD_SERIALIZED) throw MachineError("this MPI does not support MPI_THREAD_SERIALIZED");
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    if (size_ == 1 && std::getenv("SLURM_STEP_NUM_TASKS") != nullptr) {
+      throw MachineError(
+          "srun started several tasks, but MPI sees only one; give srun --mpi=pmix, or use mpirun");
+    }
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &local_rank);
+    MPI_Comm_size(node, &local_ranks);
+    MPI_Comm_free(&node);
+    MPI_Comm_dup(MPI_COMM_WORLD, &answers_);
+
+    constexpr int name_size = 256;
+    std::string own = host::name();
+    own.resize(name_size);
+    std::string all(rank == 0 ? size_t{name_size} * size_ : 0, '\0');
+    MPI_Gather(own.data(), name_size, MPI_CHAR, all.data(), name_size, MPI_CHAR, 0, MPI_COMM_WORLD);
+    for (size_t at = 0; at < all.size(); at += name_size) hosts.emplace_back(&all[at]);
+  }
+
+  ~MpiLink() override {
+    if (coordinator_.joinable()) coordinator_.join();
+    MPI_Comm_free(&answers_);
+    MPI_Finalize();
+  }
+
+  int agree(int status, const std::string& message) override {
+    int first = status != exit_ok ? rank : size_;
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    if (first == size_) return exit_ok;
+    if (first == rank)
+      std::cerr << "minimove: " << (rank > 0 ? cat("rank ", rank, " on ", host::name(), ": ") : "") << message
+                << '\n';
+    MPI_Bcast(&status, 1, MPI_INT, first, MPI_COMM_WORLD);
+    return status;
+  }
+
+  void open(std::unique_ptr<Collector> collector, double timeout) override {
+    collector_ = std::move(collector);
+    timeout_ = timeout;
+    if (rank == 0) coordinator_ = std::thread([this] { coordinate(); });
+  }
+
+  Json join(const Json& system) override { return Json::parse(ask(Message::join, dump(system))); }
+  void meet() override { ask(Message::meet, ""); }
+  void submit(Record record) override { send(MPI_COMM_WORLD, 0, Message::record, record.pack()); }
+  bool another_pass() override { return !ask(Message::end_of_pass, "").empty(); }
+
+  int close(const std::string& failure) override {
+    // Whoever sent the signal is ending the job, and rank 0 writes the files.
+    if (stop_signal() != 0) {
+      if (rank == 0) coordinator_.join();
+      std::this_thread::sleep_for(std::chrono::seconds(rank == 0 ? 0 : 10));
+      std::_Exit(128 + stop_signal());
+    }
+    send(MPI_COMM_WORLD, 0, Message::close, failure);
+    // A rank that gave up early has the whole rest of the run to wait.
+    return std::stoi(await_answer(failure.empty() ? patience() : HUGE_VAL, false));
+  }
+
+ private:
+  struct Received {
+    int source;
+    Message kind;
+    std::string text;
+  };
+
+  // Nothing blocks inside MPI, so that the two threads of rank 0 can take turns and a waiting rank sleeps.
+  static void pause(int microseconds) {
+    std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
+  }
+  double patience() const { return 3 * timeout_ + 10; }
+
+  [[noreturn]] void abort_job(int status) {
+    std::cout.flush();
+    const std::lock_guard<std::mutex> lock(mutex_);
+    MPI_Abort(MPI_COMM_WORLD, status);
+    std::_Exit(status);
+  }
+
+  [[noreturn]] void give_up_on(int silent_rank) {
+    std::cerr << cat("minimove: rank ", rank, " on ", host::name(), ": rank ", silent_rank,
+                     " has stopped answering; the result file has the cases finished so far\n");
+    abort_job(exit_wrong);
+  }
+
+  void send(MPI_Comm channel, int to, Message kind, const std::string& text) {
+    std::unique_lock<std::mutex> lock(mutex_);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(text.data(), static_cast<int>(text.size()), MPI_CHAR, to, static_cast<int>(kind), channel,
+              &request);
+    const Stopwatch watch;
+    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0; lock.lock()) {
+      lock.unlock();
+      if (watch.seconds() > patience()) give_up_on(to);
+      pause(50);
+    }
+  }
+
+  std::optional<Received> poll(MPI_Comm channel) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    int arrived = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, channel, &arrived, &status);
+    if (arrived == 0) return std::nullopt;
+    int bytes = 0;
+    MPI_Get_count(&status, MPI_CHAR, &bytes);
+    Received message{status.MPI_SOURCE, static_cast<Message>(status.MPI_TAG), std::string(bytes, '\0')};
+    MPI_Recv(message.text.data(), bytes, MPI_CHAR, status.MPI_SOURCE, status.MPI_TAG, channel,
+             MPI_STATUS_IGNORE);
+    return message;
+  }
+
+  std::string await_answer(double limit, bool interruptible) {
+    for (const Stopwatch watch; watch.seconds() < limit; pause(200)) {
+      if (const auto answer = poll(answers_)) return answer->text;
+      if (interruptible) stop_if_asked();
+    }
+    give_up_on(0);
+  }
+
+  std::string ask(Message kind, const std::string& text) {
+    send(MPI_COMM_WORLD, 0, kind, text);
+    return await_answer(patience(), true);
+  }
+
+  void coordinate() {
+    Coordinator coordinator(*collector_, size_, timeout_, [this](int to, const std::string& text) {
+      send(answers_, to, Message::answer, text);
+    });
+    try {
+      while (!coordinator.finished() && stop_signal() == 0) {
+        if (const auto message = poll(MPI_COMM_WORLD)) {
+          coordinator.receive(message->source, message->kind, message->text);
+        } else {
+          coordinator.check_silence();
+          pause(1000);
+        }
+      }
+    } catch (const std::exception& error) {
+      std::cerr << "minimove: " << error.what() << '\n';
+      abort_job(dynamic_cast<const InputError*>(&error) != nullptr ? exit_bad_input : exit_cannot_run);
+    }
+    if (stop_signal() != 0)
+      coordinator.lose_busy_ranks("the others were waiting for it when the job was killed");
+    const int status = collector_->finish(stop_signal() == 0);
+    if (stop_signal() != 0) std::_Exit(128 + stop_signal());
+    if (coordinator.has_silent_ranks()) abort_job(status);
+    for (int to = size_ - 1; to >= 0; --to) send(answers_, to, Message::answer, std::to_string(status));
+  }
+
+  int size_ = 1;
+  MPI_Comm answers_ =
+      MPI_COMM_NULL;  // Apart from the ranks' messages, which the coordinator takes wholesale.
+  double timeout_ = 0;
+  std::mutex mutex_;
+  std::unique_ptr<Collector> collector_;
+  std::thread coordinator_;
+};
+
+}  // namespace
+
+std::unique_ptr<Link> make_mpi_link() { return std::make_unique<MpiLink>(); }
+
+}  // namespace minimove::driver
+
+#endif

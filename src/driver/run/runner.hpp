@@ -1,0 +1,42 @@
+// One case on this rank's device: set up, verify, time.
+#pragma once
+
+#include "driver/cases/problem.hpp"
+#include "driver/report/result.hpp"
+#include "driver/system/sensors.hpp"
+
+namespace minimove::driver {
+
+/// Lets a test build of the driver spoil an implementation before it is checked. The program passes none.
+using Tamper = std::function<void(const Case&, Problem&, Implementation&)>;
+
+class Runner {
+ public:
+  struct Options {
+    int local_ranks = 1;  ///< How many ranks share the host's memory.
+    bool saves = true;    ///< Whether this rank writes the files that cases name in `save`.
+    Tamper tamper;
+  };
+
+  Runner(Machine machine, Sensors sensors, Options options)
+      : machine_(std::move(machine)), sensors_(std::move(sensors)), options_(std::move(options)) {}
+
+  /// before_timing is called before each implementation is timed. A fault of the case goes into the result.
+  Result run(
+      const Case& c, const std::function<void()>& before_timing = [] {});
+
+ private:
+  Problem& problem_for(const Case& c);
+  void require_memory(const Case& c) const;
+  void try_candidates(Result& result, const std::function<void()>& before_timing);
+  void time(Problem& problem, const Implementation& implementation, Result& result) const;
+
+  Machine machine_;
+  Sensors sensors_;
+  Options options_;
+  /// Kept from one case to the next, so that the variants of a problem share its data and its reference.
+  std::unique_ptr<Problem> problem_;
+  Case problem_case_;
+};
+
+}  // namespace minimove::driver

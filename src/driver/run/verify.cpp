@@ -1,0 +1,70 @@
+#include "driver/run/verify.hpp"
+
+#include <cstring>
+
+namespace minimove::driver {
+namespace {
+
+std::vector<Bytes> snapshot(Problem& problem) {
+  std::vector<Bytes> copies;
+  for (const Output& output : problem.outputs()) copies.push_back(download(output));
+  return copies;
+}
+
+bool same_bytes(const std::vector<Bytes>& a, const std::vector<Bytes>& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const Bytes& x, const Bytes& y) {
+    return x.size() == y.size() && std::memcmp(x.data(), y.data(), x.size()) == 0;
+  });
+}
+
+/// One call on fresh operands: made directly, or recorded and then replayed.
+Fault apply(const Case& c, Problem& problem, const Call& call) {
+  problem.reset();
+  if (c.launch == Launch::direct || !problem.is_work()) {
+    call(device::queue());
+  } else {
+    const std::vector<Bytes> before = snapshot(problem);
+    const device::RecordedCalls recorded = device::record(call, 1);
+    device::fence();
+    if (recorded.allocations + recorded.fences > 0) {
+      return cat("recording the call made ", recorded.allocations, " allocations and ", recorded.fences,
+                 " fences");
+    }
+    if (!same_bytes(before, snapshot(problem))) return "the call ran while it was being recorded";
+    recorded.replay();
+    device::fence();  // Before the graph goes.
+  }
+  device::fence();
+  return std::nullopt;
+}
+
+Fault apply_and_check(const Case& c, Problem& problem, const Call& call) {
+  const Fault fault = apply(c, problem, call);
+  return fault || !c.verify ? fault : problem.check();
+}
+
+}  // namespace
+
+Fault verify(Problem& problem, const Implementation& implementation, Result& result) {
+  const Case& c = result.resolved;
+  if (c.verify && implementation.with_device_scalars) {
+    const Fault fault = apply_and_check(c, problem, implementation.with_device_scalars);
+    if (fault) return *fault + ", with alpha and beta on the device";
+  }
+  if (Fault fault = apply_and_check(c, problem, implementation.call)) return fault;
+  if (c.verify && c.norm_check) result.norm_error = problem.norm_error;
+  if (c.repeat == 1) return std::nullopt;
+
+  const std::vector<Bytes> first = snapshot(problem);
+  result.reproducible = true;
+  for (int64_t run = 2; run <= c.repeat && *result.reproducible; ++run) {
+    if (Fault fault = apply_and_check(c, problem, implementation.call))
+      return cat("on run ", run, ", ", *fault);
+    result.reproducible = same_bytes(first, snapshot(problem));
+    if (!*result.reproducible && implementation.reproducible)
+      return cat("run ", run, " gave other bits than run 1");
+  }
+  return std::nullopt;
+}
+
+}  // namespace minimove::driver

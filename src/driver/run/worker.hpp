@@ -1,0 +1,12 @@
+#pragma once
+
+#include "driver/run/link.hpp"
+#include "driver/run/runner.hpp"
+
+namespace minimove::driver {
+
+/// One rank's whole part in a run, from starting Kokkos to the exit status.
+int run_rank(const Deck& deck, const RunOptions& options, const Names& kokkos_flags, const Tamper& tamper,
+             Link& link);
+
+}  // namespace minimove::driver

@@ -1,0 +1,19 @@
+// Numbers as people type them. Each function throws std::invalid_argument with the cause.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace minimove::driver {
+
+/// 12, +12, 012 (decimal), 1_000, 1e6, 1.5e3, 2^20, 2**20, 3*2^20 or 0x10. A comma is refused as ambiguous.
+std::int64_t parse_integer(std::string_view text);
+
+/// The same forms, with fractions, Fortran's 1D-3, and inf and nan in C's or YAML's spelling.
+double parse_real(std::string_view text);
+
+/// The shortest text that reads back as the same double.
+std::string exact_text(double value);
+
+}  // namespace minimove::driver

@@ -1,0 +1,104 @@
+#include "driver/support/text.hpp"
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+#include <numeric>
+#include <utility>
+
+namespace minimove::driver {
+namespace {
+
+size_t edit_distance(const std::string& a, const std::string& b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)});
+      diagonal = std::exchange(row[j], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string printed(const char* pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  std::string text(std::vsnprintf(nullptr, 0, pattern, arguments), '\0');
+  va_end(arguments);
+  va_start(arguments, pattern);
+  std::vsnprintf(text.data(), text.size() + 1, pattern, arguments);
+  va_end(arguments);
+  return text;
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return result;
+}
+
+std::string_view trim(std::string_view text) {
+  const char* blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string join(const Names& parts, const std::string& separator) {
+  std::string text;
+  for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
+  return text;
+}
+
+bool ends_with(std::string_view text, std::string_view end) {
+  return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
+}
+
+bool contains(const Names& names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+std::string one_line(std::string_view text) {
+  std::string result(text);
+  std::replace_if(
+      result.begin(), result.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return result;
+}
+
+std::string quote(std::string_view text) {
+  constexpr size_t longest = 80;
+  return "'" + one_line(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
+}
+
+std::string suggest(std::string_view wrong, const Names& valid) {
+  const std::string typed = lower(wrong.substr(0, 64));
+  // Between names equally far away, the one with the same letters is the likelier meant.
+  const auto score = [&](const std::string& name) {
+    const bool same_letters = std::is_permutation(typed.begin(), typed.end(), name.begin(), name.end());
+    return 2 * edit_distance(typed, lower(name)) + (same_letters ? 0 : 3);
+  };
+  const auto nearest = std::min_element(valid.begin(), valid.end(),
+                                        [&](const auto& a, const auto& b) { return score(a) < score(b); });
+  return "did you mean " + quote(*nearest) + "? Valid: " + join(valid, ", ");
+}
+
+std::string bytes_text(double bytes) {
+  for (const char* unit : {"B", "KiB", "MiB", "GiB", "TiB"}) {
+    if (bytes < 1024) return printed(bytes < 100 && unit[0] != 'B' ? "%.1f %s" : "%.0f %s", bytes, unit);
+    bytes /= 1024;
+  }
+  return printed("%.3g PiB", bytes);
+}
+
+std::string seconds_text(double seconds) {
+  if (seconds >= 1) return printed("%.4g s", seconds);
+  if (seconds >= 1e-3) return printed("%.4g ms", seconds * 1e3);
+  return printed("%.4g us", seconds * 1e6);
+}
+
+}  // namespace minimove::driver

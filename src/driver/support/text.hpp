@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace minimove::driver {
+
+using Names = std::vector<std::string>;
+
+template <class... Parts>
+std::string cat(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+/// As printf. Not named format, which argument-dependent lookup would confuse with C++20's.
+std::string printed(const char* pattern, ...) __attribute__((format(printf, 1, 2)));
+
+std::string lower(std::string_view text);
+std::string_view trim(std::string_view text);
+std::string join(const Names& parts, const std::string& separator);
+bool ends_with(std::string_view text, std::string_view end);
+bool contains(const Names& names, std::string_view name);
+
+/// User text for a message: in quotes, cut short, and without control characters.
+std::string quote(std::string_view text);
+
+/// With each control character as a space, so that it cannot break a line or drive a terminal.
+std::string one_line(std::string_view text);
+
+/// "did you mean 'NEAREST'? Valid: A, B, C".
+std::string suggest(std::string_view wrong, const Names& valid);
+
+std::string bytes_text(double bytes);
+std::string seconds_text(double seconds);
+
+}  // namespace minimove::driver

@@ -1,0 +1,59 @@
+// The device, for the parts of the driver that are plain C++ and include no Kokkos.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace minimove {
+class Queue;
+}
+
+namespace minimove::driver {
+
+using Call = std::function<void(const Queue&)>;
+
+namespace device {
+
+/// Kokkos, and the stream that all work goes to. Everything below needs one to be open.
+class Session {
+ public:
+  /// Takes the GPU of this local rank, unless Kokkos's flags or variables name one. Throws MachineError.
+  Session(std::vector<std::string> kokkos_flags, int local_rank);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+};
+
+bool is_gpu();
+const Queue& queue();
+
+/// Waits for all work, on every stream.
+void fence();
+
+enum class Space { device, managed, pageable, pinned };
+
+/// Uninitialised. Throws Skip if the memory is not to be had.
+std::shared_ptr<std::byte> allocate(Space space, const std::string& label, std::int64_t bytes);
+
+/// Between any two spaces. Blocks.
+void copy(void* to, const void* from, std::int64_t bytes);
+
+/// Pinned memory through which the harness fills and checks device arrays.
+inline constexpr std::int64_t bounce_bytes = 32 << 20;
+std::byte* bounce();
+
+std::int64_t free_bytes();
+
+/// Calls recorded as a Kokkos graph, and what Kokkos was asked to do while they were made.
+struct RecordedCalls {
+  std::function<void()> replay;
+  int allocations, fences;
+};
+RecordedCalls record(const Call& call, std::int64_t times);
+
+}  // namespace device
+}  // namespace minimove::driver
