@@ -5,15 +5,19 @@
 # cmake/FindDependencies.cmake looks in the same place.
 cache=${MINIMOVE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/minimove}
 
-site_has_kokkos() {
-  [ -z "${Kokkos_ROOT:-}${Kokkos_DIR:-}" ] || return 0
-  local prefix prefixes
-  IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}"
+# Prints the folder of the site's KokkosConfig.cmake, or nothing if the environment points at none.
+site_kokkos() {
+  local named=${Kokkos_DIR:-${Kokkos_ROOT:-${KOKKOS_ROOT:-}}} prefix prefixes folder
+  IFS=: read -ra prefixes <<<"${named:-${CMAKE_PREFIX_PATH:-}}"
   for prefix in "${prefixes[@]}"; do
-    [ -n "$prefix" ] || continue
-    [ -z "$(find -L "$prefix" -maxdepth 5 -name KokkosConfig.cmake -print -quit 2>/dev/null)" ] || return 0
+    for folder in "$prefix" "$prefix"/{lib*,lib/*,share}/cmake/Kokkos; do
+      if [ -n "$prefix" ] && [ -f "$folder/KokkosConfig.cmake" ]; then
+        (cd "$folder" && pwd)
+        return
+      fi
+    done
   done
-  return 1
+  [ -z "$named" ] || give_up "there is no KokkosConfig.cmake under $named" "$point_at_kokkos"
 }
 
 # Uses the machine's mirror, but a private apt state: no root, and no change to /etc/apt.

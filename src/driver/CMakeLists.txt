@@ -11,6 +11,7 @@ if(MINIMOVE_WITH_MPI)
   find_package(MPI QUIET COMPONENTS CXX)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/Peers.cmake)
+set(minimove_has_kokkos_kernels ${KokkosKernels_FOUND} PARENT_SCOPE)
 
 # The driver is three layers. Only the middle one includes Kokkos, and so needs the GPU compiler.
 

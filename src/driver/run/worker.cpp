@@ -72,8 +72,9 @@ int run_rank(const Deck& deck, const RunOptions& options, const Names& kokkos_fl
   } catch (const Interrupted&) {
     failure = cat("stopped by signal ", stop_signal(),
                   options.json.empty() ? "" : "; --resume goes on from the result file");
-  } catch (const InputError&) {
-    throw;
+  } catch (const InputError& error) {
+    if (link.hosts.size() == 1) throw;
+    failure = error.what();  // The other ranks must still hear from this one.
   } catch (const std::exception& error) {
     failure = error.what();
   }

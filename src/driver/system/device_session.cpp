@@ -74,13 +74,17 @@ Session::Session(std::vector<std::string> kokkos_flags, [[maybe_unused]] int loc
   kokkos_flags.insert(kokkos_flags.begin(), "minimove");
   std::vector<char*> argv;
   argv.reserve(kokkos_flags.size() + 1);
-  for (std::string& flag : kokkos_flags) argv.push_back(flag.data());
+  for (std::string& flag : kokkos_flags) argv.push_back((flag = detail::kokkos_flag(flag)).data());
   int argc = static_cast<int>(argv.size());
   argv.push_back(nullptr);
   try {
     Kokkos::initialize(argc, argv.data());
   } catch (const std::runtime_error& error) {
     throw MachineError(std::string("Kokkos did not start: ") + error.what());
+  }
+  if (argc > 1 && std::string_view(argv[1]) != "--kokkos-help") {
+    Kokkos::finalize();
+    throw InputError(std::string("Kokkos has no flag ") + argv[1] + "; --kokkos-help lists its flags");
   }
 #if MINIMOVE_ON_GPU
   MINIMOVE_GPU_CALL(StreamCreate, &session_stream);

@@ -1,0 +1,175 @@
+// Time and peak memory of the driver's own work, at a usual size and at ten times that.
+// Usage: minimove_scaling FOLDER [NAME], where FOLDER takes about 1 GiB of scratch files.
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <iostream>
+
+#include "driver/cases/registry.hpp"
+#include "driver/cases/sparse.hpp"
+#include "driver/problem/entries.hpp"
+#include "driver/problem/matrices.hpp"
+#include "driver/problem/permutations.hpp"
+#include "driver/report/summary.hpp"
+#include "driver/run/coordinator.hpp"
+
+namespace minimove::driver {
+namespace {
+
+/// What a step reports: the seconds of the part that counts, and anything else worth saying.
+using Figures = std::pair<double, std::string>;
+
+Csr graph_of(int64_t entries) {
+  MatrixSpec spec{MatrixKind::uniform};
+  spec.rows = spec.cols = entries / 16;
+  return generate_matrix(spec, 1);
+}
+
+double peak_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+}
+
+/// In a process of its own, so that each step has its own peak.
+void apart(const std::function<void()>& work) {
+  std::cout.flush();
+  if (fork() == 0) {
+    work();
+    std::cout.flush();
+    std::_Exit(0);
+  }
+  wait(nullptr);
+}
+
+Figures read_matrix(const std::string& folder, int64_t entries) {
+  const std::string path = folder + "/scaling.mtx";
+  apart([&] {
+    const Csr csr = graph_of(entries);
+    std::ofstream out(path);
+    out << "%%MatrixMarket matrix coordinate real general\n"
+        << csr.rows << ' ' << csr.cols << ' ' << csr.nnz() << '\n';
+    for (int64_t e = 0; e < csr.nnz(); ++e)
+      out << printed("%d %d %.15g\n", csr.col[e] + 1, static_cast<int>(e / 16 + 1), unit_interval(mix(e)));
+  });
+  const Stopwatch watch;
+  const Csr csr = to_csr(read_entries(path));
+  const double seconds = watch.seconds();
+  const auto bytes = static_cast<double>(std::ifstream(path, std::ios::ate).tellg());
+  unlink(path.c_str());
+  return {seconds, printed("%.0f MB/s; peak %.2f x CSR", 1e-6 * bytes / seconds,
+                           peak_bytes() / csr_bytes({csr.rows, csr.cols, csr.nnz()}, Precision::f64_r))};
+}
+
+Figures generate(const std::string&, int64_t entries) {
+  MatrixSpec spec{MatrixKind::rmat};
+  spec.scale = 20;
+  spec.per_row = entries >> 20;
+  const Stopwatch watch;
+  const int64_t nnz = generate_matrix(spec, 1).nnz();
+  return {watch.seconds(), cat(nnz, " entries")};
+}
+
+Figures permute(const std::string&, int64_t n) {
+  const Stopwatch watch;
+  materialise(permutation(Pattern::random, Precision::i32, n, 0, 1), n, 4);
+  return {watch.seconds(), ""};
+}
+
+Figures check_product(const std::string&, int64_t entries) {
+  const Csr csr = graph_of(entries);
+  const std::vector<double> ones(csr.nnz(), 1);
+  const Stopwatch watch;
+  reference::spmv('N', 1, {csr.rows, csr.cols, csr.row_ptr.data(), csr.col.data()}, ones.data(), ones.data(),
+                  0, ones.data());
+  return {watch.seconds(), ""};
+}
+
+Deck deck_of(const std::string& folder, const std::string& cases) {
+  std::ofstream(folder + "/scaling.yaml") << "name: synthetic\ncases:\n" << cases;
+  return load_deck({{folder + "/scaling.yaml"}}, registry());
+}
+
+Figures expand(const std::string& folder, int64_t cases) {
+  std::string entries;
+  for (int64_t i = 0; i < cases / 8; ++i)
+    entries += cat("- {function: swap, n: ", i, ", precision: [s, d, c, z], variant: [baseline, tuned]}\n");
+  const Stopwatch watch;
+  describe_deck(deck_of(folder, entries));
+  return {watch.seconds(), ""};
+}
+
+/// Rank 0's work for a run of 24 scored cases: taking the records in, the summary, and the file. The ranks
+/// and their samples are made up, and the file says so.
+Figures merge(const std::string& folder, int64_t ranks) {
+  std::string entries;
+  for (int i = 0; i < 12; ++i)
+    entries += cat("- {name: synthetic-", i, ", function: swap, n: ", 100'000'000 + i,
+                   ", weight: 1, variant: [baseline, tuned]}\n");
+  const Deck deck = deck_of(folder, entries);
+  Names hosts;
+  for (int64_t rank = 0; rank < ranks; ++rank)
+    hosts.push_back(printed("synthetic%05d", static_cast<int>(rank)));
+  Json system = Json::parse(
+      R"({"version": "synthetic", "commit": "synthetic", "dirty": false, "flags": "", "kokkos": "none", "backend": "synthetic",
+      "cpu": {"threads": 1}, "copy_gbytes_per_s": 3000, "to_device_gbytes_per_s": 50, "to_host_gbytes_per_s": 50,
+      "device": {"kind": "gpu", "name": "synthetic GPU", "id": "0", "memory_bytes": 80000000000, "cache_bytes": 50000000}})");
+  std::ostringstream table;
+  std::streambuf* screen = std::cout.rdbuf(table.rdbuf());
+  double seconds = 0;
+  const auto timed = [&](const auto& work) {
+    const Stopwatch watch;
+    work();
+    seconds += watch.seconds();
+  };
+  Collector collector(deck, {cat(folder, "/synthetic-", ranks, ".json")}, hosts);
+  Coordinator coordinator(collector, ranks, 1e9, [](int, const std::string&) {});
+  for (int rank = 0; rank < ranks; ++rank) {
+    system["host"] = hosts[rank];
+    timed([&] { coordinator.receive(rank, Message::join, dump(system)); });
+    for (size_t index = 0; index < deck.cases.size(); ++index) {
+      Result result{deck.cases[index], State::passed};
+      result.moved_bytes = 3.2e9;
+      Random random = Random(rank, Stream::x).fork(index);
+      for (int sample = 0; sample < 20; ++sample)
+        result.samples.seconds.push_back((rank % 997 == 7 ? 1.3e-3 : 1.1e-3) +
+                                         2e-5 * unit_interval(random.next()));
+      const std::string message = Record(record_of(result, index, rank, Machine(system))).pack();
+      timed([&] { coordinator.receive(rank, Message::record, message); });
+    }
+  }
+  timed([&] { collector.finish(true); });
+  std::cout.rdbuf(screen);
+  return {seconds, cat("synthetic ranks; wrote synthetic-", ranks, ".json")};
+}
+
+}  // namespace
+}  // namespace minimove::driver
+
+int main(int argc, char** argv) {
+  using namespace minimove::driver;
+  if (argc < 2) return std::cerr << "Usage: minimove_scaling FOLDER [NAME]\n", exit_bad_input;
+  const struct {
+    const char *name, *unit;
+    int64_t size;
+    Figures (*run)(const std::string&, int64_t);
+  } steps[] = {{"reader", "entries", 2'000'000, read_matrix},
+               {"rmat", "entries", 10 << 20, generate},
+               {"permutation", "entries", 10'000'000, permute},
+               {"reference", "entries", 10'000'000, check_product},
+               {"deck", "cases", 10'000, expand},
+               {"merge", "ranks", 1'000, merge}};
+  for (const auto& step : steps) {
+    for (const int64_t size : {step.size, 10 * step.size}) {
+      if (argc > 2 && std::string(argv[2]) != step.name) continue;
+      apart([&] {
+        const auto [seconds, remark] = step.run(argv[1], size);
+        std::cout << printed("%-12s %10lld %-8s %7.3f s %10s  ", step.name, static_cast<long long>(size),
+                             step.unit, seconds, bytes_text(peak_bytes()).c_str())
+                  << remark << '\n';
+      });
+    }
+  }
+}

@@ -1,0 +1,127 @@
+// The driver with a fault planted in it, for tests that a fault is caught. It is never installed.
+//   FAULT       which one: see plant()
+//   FAULT_CASE  only in the cases of this name
+//   FAULT_RANK  only on this MPI rank
+//   PACE_MS     every call on every rank also sleeps this long, so that the machine's own speed does not
+//   count
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+#include "driver/cli/commands.hpp"
+#include "driver/problem/permutations.hpp"
+
+namespace minimove::driver {
+namespace {
+
+std::string variable(const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; }
+
+void sleep_ms(int milliseconds) { std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds)); }
+
+/// Calls `extra` after each call, with the number of that call.
+void after(Call& call, const std::function<void(int)>& extra) {
+  call = [call, extra, count = std::make_shared<int>()](const Queue& queue) {
+    call(queue);
+    device::fence();
+    extra(++*count);
+  };
+}
+
+void flip_bit(std::byte* at, int bit) {
+  std::byte value{};
+  device::copy(&value, at, 1);
+  value ^= static_cast<std::byte>(1 << bit);
+  device::copy(at, &value, 1);
+}
+
+/// Passes off the right answer to another case as the answer to this one.
+Call answer_of(const Case& other, Problem& problem) {
+  const std::shared_ptr<Problem> impostor = other.function->make(other);
+  return [&problem, impostor, call = impostor->candidates(other.variant)[0]().call](const Queue& queue) {
+    impostor->reset();
+    call(queue);
+    device::fence();
+    device::copy(problem.outputs()[0].data, impostor->outputs()[0].data, problem.outputs()[0].bytes);
+  };
+}
+
+bool plant_wrong_answer(const std::string& fault, Case c, Problem& problem, Call& call) {
+  if (fault == "nothing") {
+    call = [](const Queue&) {};
+  } else if (fault == "no_conjugate") {
+    c.trans = Trans::t;
+    call = answer_of(c, problem);
+  } else if (fault == "dropped_entry") {
+    c.matrix.file = "dropped.mtx";
+    call = answer_of(c, problem);
+  } else if (fault == "copy_p") {
+    call = [c, &problem](const Queue&) {
+      const Bytes p =
+          materialise(permutation(c.pattern, c.precision, c.n, c.base, c.seed), c.n, size_of(c.precision));
+      device::copy(problem.outputs()[0].data, p.data(), p.size());
+    };
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void plant(const std::string& fault, const Case& c, Problem& problem, Implementation& implementation) {
+  const auto out = [&problem] { return problem.outputs()[0]; };
+  const auto spoil_last = [out](int) { flip_bit(out().data + out().bytes - 1, 6); };
+  const int size = size_of(c.precision);
+  static int cases_seen = 0;
+  const std::map<std::string, std::function<void(int)>> extras{
+      {"last", spoil_last},
+      {"late", [spoil_last, pass = ++cases_seen](int call) { pass >= 3 ? spoil_last(call) : void(); }},
+      {"nan",
+       [out, size](int) { device::copy(out().data + 3 * size, std::string(size, '\xFF').data(), size); }},
+      {"gap", [out, size](int) { flip_bit(out().data + size, 0); }},
+      {"guard", [out](int) { flip_bit(out().data + out().bytes, 0); }},
+      {"flaky", [out](int call) { call % 2 == 0 ? flip_bit(out().data, 0) : void(); }},
+      {"slow", [](int) { sleep_ms(4 * std::stoi(variable("PACE_MS"))); }},
+      {"slowing", [pass = cases_seen](int) { sleep_ms(20 * pass); }},
+      {"noisy", [](int call) { sleep_ms(call % 2 * 200); }},
+      {"hang", [](int) { sleep_ms(600000); }},
+      {"memory", [](int) { throw std::bad_alloc(); }},
+      {"kill", [](int) { std::raise(SIGKILL); }},
+      {"term", [](int) { std::raise(SIGTERM); }},
+      {"finite", [&problem, c](int) {
+         const double size_of_y = std::abs(element(c.precision, download(problem.outputs()[0]).data(), 0));
+         if (!(size_of_y > 1e-30 && size_of_y < 1e30)) throw std::runtime_error("y has drifted out of range");
+       }}};
+  if (plant_wrong_answer(fault, c, problem, implementation.call)) return;
+  if (fault == "device_scalars") {
+    after(implementation.with_device_scalars, spoil_last);
+  } else if (fault == "fast") {
+    implementation.call = [call = implementation.call,
+                           first = std::make_shared<bool>(true)](const Queue& queue) {
+      if (std::exchange(*first, false)) call(queue);
+    };
+  } else if (fault == "eager") {
+    implementation.call = [call = implementation.call](const Queue&) { call(device::queue()); };
+  } else if (fault == "allocates") {
+    after(implementation.call, [](int) { device::allocate(device::Space::device, "planted", 64); });
+  } else {
+    after(implementation.call, extras.at(fault));
+  }
+}
+
+void tamper(const Case& c, Problem& problem, Implementation& implementation) {
+  if (!variable("PACE_MS").empty())
+    after(implementation.call, [](int) { sleep_ms(std::stoi(variable("PACE_MS"))); });
+  const auto selects = [](const char* name, const std::string& value) {
+    return variable(name).empty() || variable(name) == value;
+  };
+  if (!variable("FAULT").empty() && selects("FAULT_CASE", c.name) &&
+      selects("FAULT_RANK", variable("OMPI_COMM_WORLD_RANK") + variable("PMI_RANK"))) {
+    plant(variable("FAULT"), c, problem, implementation);
+  }
+}
+
+}  // namespace
+}  // namespace minimove::driver
+
+int main(int argc, char** argv) {
+  return minimove::driver::driver_main(argc, argv, minimove::driver::tamper);
+}

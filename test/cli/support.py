@@ -1,0 +1,68 @@
+"""Runs the built driver in a scratch folder. ctest sets the MINIMOVE_ variables."""
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("MINIMOVE_BIN", ROOT / "build/bin")).resolve()
+SHARED = Path(os.environ.get("MINIMOVE_SHARED_DATA", ROOT.parent / "shared/data")).resolve()
+MPIEXEC = os.environ.get("MINIMOVE_MPIEXEC", "")
+
+needs_shared_data = unittest.skipUnless(SHARED.is_dir(), f"{SHARED} is absent")
+
+
+def vector(field, values):
+    return f"%%MatrixMarket matrix array {field} general\n{len(values)} 1\n" + "".join(f"{v}\n" for v in values)
+
+
+class DriverTest(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def read(self, name="out.json"):
+        return json.loads((self.folder / name).read_text())
+
+    def deck(self, *cases, defaults="timing: false", name="deck.yaml"):
+        """The cases are on lines 3 and on."""
+        return self.write(name, f"defaults: {{{defaults}}}\ncases:\n" + "".join(f"  - {{{c}}}\n" for c in cases))
+
+    def call(self, command, status=0, env=None, **options):
+        """Returns all that the command printed, once it has ended with `status`."""
+        done = subprocess.run([str(word) for word in command], cwd=self.folder, env={**os.environ, **(env or {})},
+                              capture_output=True, text=True, errors="replace", timeout=800, **options)
+        self.stdout = done.stdout
+        self.assertEqual(done.returncode, status, (done.stdout + done.stderr)[-3000:])
+        return done.stdout + done.stderr
+
+    def minimove(self, *arguments, status=0, env=None, launcher=(), **options):
+        """With a FAULT or PACE_MS in `env`, runs the build that can plant faults."""
+        faulty = env and ("FAULT" in env or "PACE_MS" in env)
+        program = BIN / ("faulty_minimove" if faulty else "minimove")
+        return self.call([*launcher, program, *arguments], status, env, **options)
+
+    def run_deck(self, deck, *flags, **options):
+        """Returns the result file; what was printed is in self.printed."""
+        self.printed = self.minimove("run", deck, "--json", "out.json", *flags, **options)
+        return self.read()
+
+    def assert_refused(self, deck, *texts, flags=()):
+        printed = self.minimove("run", deck, *flags, status=2)
+        for text in texts:
+            self.assertIn(text, printed)
+        self.assertNotIn("passed", printed)
+
+    def statuses(self, run):
+        return [result["status"] for result in run["results"]]

@@ -1,0 +1,72 @@
+"""Real ranks on this machine. Every call sleeps, so that a rank's speed is the test's choice."""
+import socket
+import unittest
+
+from support import MPIEXEC, ROOT, DriverTest
+
+OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_rmaps_base_oversubscribe": "1",
+            "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_btl": "self,vader", "OMP_NUM_THREADS": "1",
+            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe", "ASAN_OPTIONS": "detect_leaks=0"}
+
+
+@unittest.skipUnless(MPIEXEC, "built without MPI")
+class Ranks(DriverTest):
+    def launch(self, *flags, status=0, **fault):
+        deck = self.deck(*(f"name: {name}, function: swap, n: 100" for name in "abc"),
+                         defaults="iters: 5, cold_iters: 0, max_spread: 50%")
+        run = self.run_deck(deck, *flags, status=status, launcher=[MPIEXEC, "-n", "3"],
+                            env={**OPEN_MPI, "PACE_MS": "30", **fault})
+        self.minimove("audit", "out.json")
+        return run
+
+    def named(self, run, kind):
+        return [entry["rank"] for entry in run["summary"]["machine"][kind]]
+
+    def test_one_file_has_a_record_for_each_rank(self):
+        run = self.launch()
+        self.assertEqual([(r["name"], r["rank"], r["host"]) for r in run["results"]],
+                         [(name, rank, socket.gethostname()) for name in "abc" for rank in range(3)])
+        rates = [result["gbytes_per_s"] for result in run["results"][:3]]
+        row = run["summary"]["machine"]["cases"][0]
+        self.assertEqual((row["min"], row["max"], run["summary"]["acceptance"]), (min(rates), max(rates), "passed"))
+        self.assertAlmostEqual(row["spread"], (max(rates) - min(rates)) / (sum(rates) / 3))
+        devices = [system["device"]["id"] for system in run["systems"]]
+        self.assertEqual(self.named(run, "shared_devices"), [r for r in range(3) if devices.count(devices[r]) > 1])
+
+    def test_the_slow_rank_is_named(self):
+        run = self.launch(status=1, FAULT="slow", FAULT_RANK="2", FAULT_CASE="b")
+        self.assertEqual(self.named(run, "slow"), [2])
+        self.assertIn(f"Slow: rank 2 on {socket.gethostname()}", self.printed)
+        self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
+        self.assertIn("rank 2 on", (self.folder / "page.html").read_text())
+
+    def test_the_wrong_rank_and_the_one_out_of_memory_are_named(self):
+        for fault, status in (("last", "failed"), ("memory", "skipped")):
+            run = self.launch(status=1, FAULT=fault, FAULT_RANK="1", FAULT_CASE="b")
+            self.assertEqual(self.named(run, "failed"), [1])
+            self.assertEqual(self.statuses(run), ["passed"] * 4 + [status] + ["passed"] * 4)
+
+    def test_a_hung_rank_is_named_and_the_others_finish(self):
+        for rank in (0, 2):
+            run = self.launch("--timeout", "12", status=1, FAULT="hang", FAULT_RANK=str(rank), FAULT_CASE="b")
+            self.assertEqual(self.named(run, "lost"), [rank])
+            self.assertEqual([r["rank"] for r in run["results"] if r["name"] == "c"], sorted({0, 1, 2} - {rank}))
+        self.assertEqual(self.statuses(self.launch("--resume")), ["passed"] * 9)
+
+    def test_a_killed_rank_costs_no_finished_case(self):
+        run = self.launch(status=137, FAULT="kill", FAULT_RANK="1", FAULT_CASE="b")
+        self.assertEqual((run["summary"]["complete"], self.statuses(run)), (False, ["passed"] * 3))
+        self.assertEqual(self.named(run, "lost"), [1])
+
+    def test_a_missing_host_is_named(self):
+        self.write("hosts", f"{socket.gethostname().upper()}\nnode[1-2]\n")
+        run = self.launch("--hosts", "hosts", status=1)
+        self.assertEqual(run["summary"]["machine"]["missing_hosts"], ["node1", "node2"])
+
+    def test_a_bad_deck_is_refused_once(self):
+        printed = self.minimove("run", self.deck("function: swpa"), status=2, launcher=[MPIEXEC, "-n", "3"], env=OPEN_MPI)
+        self.assertEqual(printed.count("did you mean"), 1)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,150 @@
+"""Scores, verdicts, the audit and the comparison."""
+import copy
+import json
+import math
+import unittest
+
+from support import DriverTest
+
+# Whether this machine is steady is not what is tested, so any noise is allowed unless a test says otherwise.
+SOUND = "name: big, function: swap, incx: 8, incy: 8, cache_multiple: 4, weight: 1"
+DEFAULTS = "iters: 5, max_noise: 100"
+
+
+class Verdicts(DriverTest):
+    def invalid(self, reason, case=SOUND, flags=(), status=1, **options):
+        summary = self.run_deck(self.deck(case, defaults=DEFAULTS), *flags, status=status, **options)["summary"]
+        self.assertEqual(summary["verdict"], "INVALID")
+        self.assertIn(reason, " | ".join(summary["reasons"]))
+        self.assertIn("Verdict: INVALID", self.minimove("audit", "out.json"))
+
+    def test_a_valid_run_scores_each_tier_by_a_weighted_geometric_mean(self):
+        run = self.run_deck(self.deck(SOUND, "function: identity, cache_multiple: 5, weight: 3", "function: swap, n: 9",
+                                      defaults=DEFAULTS + ", variant: [baseline, tuned]"), env={"PACE_MS": "20"})
+        self.assertEqual((run["summary"]["verdict"], run["summary"]["reasons"]), ("VALID", []))
+        for tier, (one, three) in (("baseline", (0, 2)), ("tuned", (1, 3))):
+            rates = [run["results"][index]["gbytes_per_s"] for index in (one, three)]
+            self.assertTrue(math.isclose(run["summary"]["score"][tier], (rates[0] * rates[1] ** 3) ** 0.25))
+        self.assertAlmostEqual(run["results"][2]["cache_multiple"], 5, 4)
+
+    def test_a_share_of_memory_sets_the_size(self):
+        run = self.run_deck(self.deck("function: swap, memory_share: 0.001%",
+                                      "function: hybmv, matrix: {kind: uniform}, memory_share: 1e-5", defaults="iters: 1"))
+        for result in run["results"]:
+            self.assertAlmostEqual(result["working_set_bytes"] / run["system"]["device"]["memory_bytes"] * 1e5, 1, 1)
+
+    def test_wrong(self):
+        self.invalid("is wrong", env={"FAULT": "last"})
+
+    def test_unverified(self):
+        self.invalid("is unverified", SOUND + ", verify: false")
+
+    def test_skipped(self):
+        self.invalid("is skipped", "function: swap, n: 2^50, weight: 1")
+
+    def test_untimed(self):
+        self.invalid("was not timed", SOUND + ", timing: false")
+
+    def test_cache_sized(self):
+        self.invalid("is cache-sized", SOUND.replace("cache_multiple: 4", "cache_multiple: 3.9"))
+
+    def test_too_noisy(self):
+        self.invalid("its spread is", SOUND + ", max_noise: 5%, iters: 6", env={"FAULT": "noisy"})
+        self.invalid("2 samples cannot show a spread", SOUND + ", iters: 2")
+
+    def test_faster_than_the_hardware(self):
+        self.invalid("is faster than the hardware allows", env={"FAULT": "fast"})
+
+    def test_filtered_or_overridden(self):
+        self.invalid("the deck was filtered", flags=["--filter", "big"])
+        self.invalid("the deck was overridden", flags=["--set", "seed=2"])
+        self.invalid("the deck was overridden", flags=["--set", "weight=0"])
+
+    def test_incomplete(self):
+        self.invalid("the run is incomplete", SOUND + ", variant: [baseline, tuned], timing: false", status=143,
+                     env={"FAULT": "term"})
+
+    def test_a_passed_case_under_its_floor_fails_acceptance(self):
+        deck = self.deck("function: swap, n: 99, variant: [baseline, tuned], floor: {baseline: 1e-9, tuned: 1e9}",
+                         defaults=DEFAULTS)
+        run = self.run_deck(deck, status=1)
+        self.assertEqual((self.statuses(run), run["summary"]["acceptance"]), (["passed"] * 2, "failed"))
+        reason, = run["summary"]["acceptance_reasons"]
+        self.assertIn("tuned, n=99) is under its floor", reason)
+
+
+class AuditAndCompare(DriverTest):
+    def setUp(self):
+        super().setUp()
+        self.run_file = self.run_deck(self.deck(
+            "name: a, function: swap, n: 999", "name: b, function: hybmv, matrix: {kind: stencil5, grid: 9}",
+            defaults="iters: 9, weight: 1"), status=1)
+
+    def edited(self, path, change):
+        run = copy.deepcopy(self.run_file)
+        *steps, last = path
+        parent = run
+        for step in steps:
+            parent = parent[step]
+        parent[last] = change(parent[last])
+        return self.write("edited.json", json.dumps(run))
+
+    def test_a_file_that_was_only_saved_again_is_consistent(self):
+        text = json.dumps(self.run_file, indent=4, sort_keys=True).replace("\n", "\r\n")
+        self.assertIn("Audit: consistent", self.minimove("audit", self.write("again.json", "\ufeff" + text)))
+
+    def test_each_change_to_a_derived_figure_is_named(self):
+        def double(value):
+            return 2 * value
+        for path, change, named in (
+                (("results", 0, "gbytes_per_s"), double, "result 0 (a, tuned).gbytes_per_s"),
+                (("results", 1, "gflops_per_s"), double, ".gflops_per_s"),
+                (("results", 0, "seconds", "median"), double, ".seconds.median"),
+                (("results", 0, "seconds", "samples"), lambda s: [t / 2 for t in s], ".seconds.min"),
+                (("results", 0, "seconds", "samples"), lambda s: s[1:], "the deck fixes 9"),
+                (("results", 0, "params", "n"), double, ".params.n"),
+                (("results", 0, "fits_in_cache"), lambda _: False, ".fits_in_cache"),
+                (("results", 1, "matrix", "nnz"), double, ".matrix"),
+                (("results",), lambda r: r[1:], "summary.complete"),
+                (("system", "copy_gbytes_per_s"), double, ".share_of_ceiling"),
+                (("deck", "cases", 0, "weight"), double, "deck.sha256"),
+                (("summary", "score", "tuned"), double, "summary.score.tuned"),
+                (("summary", "verdict"), lambda _: "VALID", "summary.verdict")):
+            with self.subTest(path):
+                self.assertIn(named, self.minimove("audit", self.edited(path, change), status=1))
+
+    def test_what_is_no_result_file_is_bad_input(self):
+        for path, cause in ((self.write("cut.json", json.dumps(self.run_file, indent=1)[:900]), "at line"),
+                            (self.write("other.json", "[]"), "no schema_version"),
+                            (self.write("deep.json", "[" * 99999), "nested"),
+                            (self.edited(("schema_version",), lambda _: 2), "reads up to 1")):
+            self.assertIn(cause, self.minimove("audit", path, status=2))
+
+    def rated(self, name, rates, spread=0.001):
+        run = copy.deepcopy(self.run_file)
+        for result, rate in zip(run["results"], rates):
+            result["gbytes_per_s"] = rate
+            result["seconds"]["spread"] = spread
+        return self.write(name, json.dumps(run))
+
+    def test_compare_calls_each_case(self):
+        reference = self.rated("reference.json", [100, 100])
+        printed = self.minimove("compare", reference, self.rated("new.json", [144, 100]))
+        self.assertRegex(printed, r"(?s)1\.440  faster +a .*1\.000  the same +b .*Score ratio, tuned: 1\.200")
+        slower = self.rated("new.json", [100, 90])
+        self.assertRegex(self.minimove("compare", reference, slower, status=1), r"slower +b ")
+        self.assertIn("2 the same", self.minimove("compare", reference, slower, "--tolerance", "15"))
+        self.assertIn("2 too noisy", self.minimove("compare", reference, self.rated("new.json", [100, 90], 0.5)))
+
+    def test_compare_names_missing_and_failed_cases(self):
+        reference = self.rated("reference.json", [1e-9, 1e-9])
+        deck = self.deck("name: a, function: swap, n: 999", "name: c, function: swap, n: 1", defaults="iters: 3")
+        self.run_deck(deck)
+        self.assertRegex(self.minimove("compare", reference, "out.json"),
+                         r"(?s)missing from the new run  b .*missing from the reference  c ")
+        self.run_deck(deck, status=1, env={"FAULT": "last"})
+        self.assertRegex(self.minimove("compare", reference, "out.json", status=1), "FAILED +a ")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,136 @@
+"""The result file, its other forms, and what survives an interrupted run."""
+import csv
+import hashlib
+import json
+import resource
+import statistics
+import unittest
+import xml.etree.ElementTree as xml
+
+from support import ROOT, DriverTest
+
+try:
+    import jsonschema
+except ImportError:
+    jsonschema = None
+
+THREE = [f"name: {name}, function: swap, n: 100" for name in "abc"]
+HOSTILE = '=1+1,"<b>&é'
+
+
+class Records(DriverTest):
+    def test_figures_follow_the_documented_formulas(self):
+        run = self.run_deck(self.deck(
+            "function: swap, n: 1000, precision: z, incx: 3", "function: set_get_vector, n: 1000",
+            "function: inverse_permutation, n: 1000", "function: hybmv, matrix: {kind: stencil5, grid: 10}, beta: 1",
+            "function: swap, n: 1000, launch: graph, cache: cold", defaults="iters: 7"))
+        works = [(64000, 0), (16000, 0), (8000, 0), (460 * 12 + 300 * 8, 1020), (32000, 0)]
+        for result, (size, flops) in zip(run["results"], works):
+            seconds = result["seconds"]
+            self.assertEqual(len(seconds["samples"]), 7)
+            self.assertEqual((seconds["median"], seconds["min"]),
+                             (statistics.median(seconds["samples"]), min(seconds["samples"])))
+            self.assertAlmostEqual(result["gbytes_per_s"] * seconds["median"] * 1e9, size, 3)
+            self.assertAlmostEqual(result["gflops_per_s"] * seconds["median"] * 1e9, flops, 3)
+            self.assertTrue(result["fits_in_cache"])
+        product = run["results"][3]
+        self.assertEqual([product["matrix"][key] for key in ("rows", "cols", "nnz")], [100, 100, 460])
+        self.assertLessEqual({"bytes", "seconds", "break_even_products"}, set(product["plan"]))
+        self.assertAlmostEqual(product["share_of_ceiling"] * run["system"]["copy_gbytes_per_s"],
+                               1e-9 * product["moved_bytes"] / product["seconds"]["median"])
+        self.assertEqual("host copy" in self.printed, run["system"]["device"]["kind"] == "cpu")
+
+    def test_the_file_stands_alone_and_keeps_no_secret(self):
+        matrix = self.write("a.mtx", "%%MatrixMarket matrix array real general\n1 1\n2\n")
+        deck = self.deck("function: hybmv, matrix: {file: a.mtx}")
+        run = self.run_deck(deck, env={"MY_TOKEN": "hunter2"})
+        self.assertNotIn("hunter2", json.dumps(run))
+        for key, path in (("files", deck), ("inputs", matrix)):
+            self.assertEqual(run["deck"][key][0]["sha256"], hashlib.sha256(path.read_bytes()).hexdigest())
+        resolved = self.write("again.yaml", json.dumps({"cases": run["deck"]["cases"]}))
+        self.assertIn(run["deck"]["sha256"], self.minimove("run", resolved, "--dry-run"))
+
+    @unittest.skipUnless(jsonschema, "python3-jsonschema is not installed")
+    def test_real_output_and_released_files_meet_the_schema(self):
+        schema = json.loads((ROOT / "docs/result.schema.json").read_text())
+        run = self.run_deck(self.deck(
+            "function: hybmv, matrix: {kind: rmat, scale: 6}, variant: [baseline, tuned, kokkos-kernels, vendor],"
+            " repeat: 2, norm_check: true, weight: 1, floor: 1e-9",
+            "function: swap, n: 9, verify: false", defaults="iters: 3"), "--duration", "0.5s", status=1)
+        for document in [run] + [json.loads(path.read_text()) for path in (ROOT / "test/released").glob("*.json")]:
+            jsonschema.validate(document, schema)
+        del run["results"][0]["seconds"]["samples"]
+        self.assertRaises(jsonschema.ValidationError, jsonschema.validate, run, schema)
+
+    def test_released_files_still_open(self):
+        results = sorted((ROOT / "test/released").glob("*.json"))
+        self.assertTrue(results)
+        for path in results:
+            self.assertIn("Audit: consistent", self.minimove("audit", path))
+            listing = self.minimove("run", path.with_suffix(".yaml"), "--dry-run")
+            self.assertIn(json.loads(path.read_text())["deck"]["sha256"], listing)
+
+    def test_names_stay_text_in_every_form(self):
+        deck = self.deck(f"name: '{HOSTILE}', function: swap, n: [9, 2^50]", defaults="iters: 3")
+        run = self.run_deck(deck, "--csv", "out.csv", "--junit", "out.xml")
+        self.assertEqual(run["results"][0]["name"], HOSTILE)
+        with open(self.folder / "out.csv", newline="", encoding="utf-8") as table:
+            rows = list(csv.DictReader(table))
+        self.assertEqual([(row["name"], row["status"]) for row in rows],
+                         [("'" + HOSTILE, "passed"), ("'" + HOSTILE, "skipped")])
+        self.assertEqual(float(rows[0]["gbytes_per_s"]), run["results"][0]["gbytes_per_s"])
+        suite = xml.parse(self.folder / "out.xml").find("testsuite")
+        self.assertEqual([suite.get(key) for key in ("tests", "failures", "skipped")], ["2", "0", "1"])
+        self.assertTrue(suite[0].get("name").startswith(HOSTILE))
+        self.call([ROOT / "scripts/report", "out.json", "out.json", "-o", "page.html"])
+        page = (self.folder / "page.html").read_text(encoding="utf-8")
+        self.assertIn("&lt;b&gt;&amp;é", page)
+        self.assertNotRegex(page, r"<b>|<script|src=|href=")
+
+    def test_the_report_refuses_what_is_no_result_file(self):
+        self.write("bad.json", '{\n"schema_version": 1,,}')
+        self.assertIn("bad.json:2", self.call([ROOT / "scripts/report", "bad.json"], status=2))
+        self.write("bad.json", '{"schema_version": 1}')
+        self.assertIn("bad.json", self.call([ROOT / "scripts/report", "bad.json"], status=2))
+
+
+class NothingLost(DriverTest):
+    def test_an_output_that_cannot_be_written_is_refused_before_the_run(self):
+        deck = self.deck(*THREE)
+        for flags, cause in ((["--json", "no/out.json"], "No such file"), (["--csv", "."], "a directory"),
+                             (["--junit", "deck.yaml"], "an input"), (["--json", "a", "--csv", "./a"], "another of")):
+            self.assert_refused(deck, cause, flags=flags)
+
+    def test_finished_cases_survive_a_signal_and_resume_goes_on(self):
+        deck = self.deck(*THREE, defaults="iters: 3")
+        for fault, status in (("kill", -9), ("term", 143)):
+            first = self.run_deck(deck, status=status, env={"FAULT": fault, "FAULT_CASE": "b"})
+            self.assertEqual((first["summary"]["complete"], [r["name"] for r in first["results"]]), (False, ["a"]))
+            self.assertIn("INCOMPLETE", self.minimove("audit", "out.json"))
+            second = self.run_deck(deck, "--resume")
+            self.assertEqual((second["summary"]["complete"], self.statuses(second)), (True, ["passed"] * 3))
+            self.assertEqual(second["results"][0], first["results"][0])
+            self.minimove("audit", "out.json")
+        self.assert_refused(self.deck(*THREE[:2]), "another deck", flags=["--json", "out.json", "--resume"])
+
+    def test_a_full_disk_leaves_the_last_whole_file(self):
+        deck = self.deck(*THREE, defaults="iters: 200")
+        self.run_deck(deck)
+        limit = (self.folder / "out.json").stat().st_size - 2000
+        run = self.run_deck(deck, status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+        self.assertEqual((run["summary"]["complete"], len(run["results"])), (False, 2))
+        self.assertIn("out.json: cannot be written", self.printed)
+        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["deck.yaml", "out.json"])
+
+    def test_a_soak_verifies_every_pass_and_reports_drift(self):
+        deck = self.deck(THREE[0], defaults="iters: 1, cold_iters: 0")
+        result, = self.run_deck(deck, "--duration", "4s", env={"FAULT": "slowing"})["results"]
+        self.assertGreater(result["soak"]["drift"], 0)
+        self.assertIn("time drifted by +", self.printed)
+        result, = self.run_deck(deck, "--duration", "1h", status=1, env={"FAULT": "late"})["results"]
+        self.assertIn("in pass 3 of the soak", result["reason"])
+        self.minimove("audit", "out.json")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,64 @@
+// The sampler is given a made-up clock, so nothing here depends on how fast the machine is.
+#include "driver/measure/sampler.hpp"
+#include "driver/measure/statistics.hpp"
+#include "driver/system/sensors.hpp"
+#include "support.hpp"
+
+namespace minimove::driver::test {
+namespace {
+
+TEST(Statistics, QuantilesInterpolate) {
+  const Statistics s = statistics_of({4, 1, 10, 2});
+  EXPECT_EQ(s.median, 3);
+  EXPECT_EQ(s.min, 1);
+  EXPECT_EQ(s.max, 10);
+  EXPECT_EQ(s.mean, 4.25);
+  EXPECT_EQ(s.spread, (5.5 - 1.75) / 3);
+  EXPECT_EQ(statistics_of({2}).spread, 0);
+}
+
+TEST(Statistics, ATrendStaysBoundedAndKeepsItsDrift) {
+  Trend trend;
+  for (int i = 0; i < 65536; ++i) trend.add(i < 32768 ? 1 : 1.25);
+  EXPECT_EQ(trend.points.size(), Trend::most_points);
+  EXPECT_EQ(trend.count, 65536);
+  EXPECT_DOUBLE_EQ(trend.drift(), 0.25);
+}
+
+TEST(Sampler, AShortKernelIsBatchedUntilTheFencesDoNotMatter) {
+  const Samples samples =
+      take_samples({}, [](int64_t calls) { return 5e-6 + 1e-6 * static_cast<double>(calls); });
+  EXPECT_EQ(samples.calls_per_sample, 256);
+  EXPECT_NEAR(samples.seconds[0], 1e-6, 0.03e-6);
+}
+
+TEST(Sampler, ASlowKernelGetsFewSamplesAndANoisyOneMany) {
+  EXPECT_EQ(take_samples({}, [](int64_t) { return 2.0; }).seconds.size(), 5U);
+  const size_t steady = take_samples({}, [](int64_t) { return 0.008; }).seconds.size();
+  int call = 0;
+  EXPECT_GT(take_samples({}, [&](int64_t) { return 0.008 + 0.002 * (++call % 3); }).seconds.size(), steady);
+}
+
+TEST(Sampler, FixedCountsAreExact) {
+  int64_t made = 0;
+  const Samples samples = take_samples({7, 3}, [&](int64_t calls) { return made += calls, 1e-7; });
+  EXPECT_EQ(samples.seconds.size(), 7U);
+  EXPECT_EQ(made, 10);
+}
+
+TEST(Sensors, RaplAddsThePackagesAndSurvivesAWrap) {
+  const Scratch scratch;
+  for (const std::string zone : {"intel-rapl:0/", "intel-rapl:1/"}) {
+    scratch.write(zone + "name", "package-0\n");
+    scratch.write(zone + "max_energy_range_uj", "10000000\n");
+    scratch.write(zone + "energy_uj", "9000000\n");
+  }
+  const Sensors sensors = open_rapl(scratch.path());
+  EXPECT_EQ(sensors.joules(), 18);
+  scratch.write("intel-rapl:1/energy_uj", "2000000\n");
+  EXPECT_EQ(sensors.joules(), 21);
+  EXPECT_EQ(open_rapl(scratch.path() + "/none").source, "unavailable");
+}
+
+}  // namespace
+}  // namespace minimove::driver::test

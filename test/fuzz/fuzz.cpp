@@ -1,0 +1,56 @@
+// One libFuzzer target for all our parsers. The first line of an input names the parser, and the rest is
+// the file. A parser may refuse anything, but only with an InputError.
+#include <unistd.h>
+
+#include <fstream>
+
+#include "driver/cases/registry.hpp"
+#include "driver/problem/entries.hpp"
+#include "driver/report/audit.hpp"
+#include "driver/report/compare.hpp"
+#include "driver/report/table.hpp"
+#include "driver/run/host_list.hpp"
+
+namespace minimove::driver {
+namespace {
+
+void parse(const std::string& kind, const std::string& path) {
+  if (kind == "yaml") {
+    describe_deck(load_deck({{path}}, registry()));
+  } else if (kind == "hosts") {
+    read_host_list(path);
+  } else if (kind == "json") {
+    Json head;
+    const RunFile run = read_run_file(path, head);
+    reading_fields(Location(path), [&] {
+      Json summary;
+      std::ostringstream out;
+      audit(run, head, summary);
+      print_summary(out, run, summary);
+      compare(out, run, run, 0.05);
+    });
+  } else if (Entries entries = read_entries(path); entries.rows < 1'000'000) {
+    to_csr(std::move(entries));
+  }
+}
+
+}  // namespace
+}  // namespace minimove::driver
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace minimove::driver;
+  const std::string input(data, data + size);
+  const std::string kind = input.substr(0, input.find('\n'));
+  // An absolute path in a deck would reach outside the fuzzer's own folder.
+  if (!contains({"yaml", "mtx", "csr", "json", "hosts"}, kind) ||
+      (kind == "yaml" && input.find('/') != std::string::npos))
+    return 0;
+  const std::string path = cat("input-", getpid(), ".", kind);
+  std::ofstream(path, std::ios::binary) << input.substr(std::min(size, kind.size() + 1));
+  try {
+    parse(kind, path);
+  } catch (const InputError&) {
+  }
+  unlink(path.c_str());
+  return 0;
+}

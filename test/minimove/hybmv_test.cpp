@@ -1,0 +1,214 @@
+#include <set>
+
+#include "minimove/hyb/plan/format.hpp"
+#include "sparse_support.hpp"
+
+namespace minimove::test {
+namespace {
+
+/// Between them these reach every kind of slice: see ThePlansOfTheseMatricesUseEveryKindOfSlice.
+template <class T>
+std::vector<TestMatrix<T>> varied_matrices() {
+  TestMatrix<T> unsorted = scattered<T>(300, 5000, 5, [](int64_t, Draw& d) { return d.between(0, 80); });
+  std::reverse(unsorted.col.begin(), unsorted.col.end());
+  return {
+      stencil<T>(37, 19),
+      stencil<T>(70, 65, 100),
+      scattered<T>(1100, 70, 1, [](int64_t row, Draw& d) { return row % 200 == 7 ? 2500 : d.between(0, 9); }),
+      scattered<T>(130, 70000, 2, [](int64_t, Draw&) { return 3; }),
+      scattered<T>(260, 9000, 3, [](int64_t, Draw&) { return 16; }),
+      scattered<T>(1, 1, 4, [](int64_t, Draw&) { return 1; }),
+      unsorted};
+}
+
+template <class T>
+T some_number(float re, float im) {
+  if constexpr (detail::is_complex<T>) {
+    return {re, im};
+  } else {
+    return re;
+  }
+}
+
+template <class T>
+std::vector<T> not_numbers(int64_t n) {
+  return std::vector<T>(n, some_number<T>(NAN, NAN));
+}
+
+template <class T>
+testing::AssertionResult equal(const Vector<T>& device, const std::vector<T>& expected) {
+  const std::vector<T> found = download(device);
+  const auto wrong = std::mismatch(found.begin(), found.end(), expected.begin()).first;
+  if (wrong == found.end()) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "y[" << wrong - found.begin() << "] is wrong";
+}
+
+template <class T>
+class Hybmv : public testing::Test {};
+TYPED_TEST_SUITE(Hybmv, ValueTypes);
+
+TYPED_TEST(Hybmv, AllVariantsOperationsAndPartitionsAgreeWithTheCsr) {
+  using T = TypeParam;
+  const T alpha = some_number<T>(2, -1);
+  int trial = 0;
+  for (const TestMatrix<T>& a : varied_matrices<T>()) {
+    for (const Operation op : operations) {
+      const auto x = Draw(1).numbers<T>(op == Operation::none ? a.cols : a.rows);
+      const auto y = Draw(2).numbers<T>(op == Operation::none ? a.rows : a.cols);
+      const auto device_x = upload(x);
+      for (const Variant variant : variants()) {
+        ++trial;
+        const T beta = trial % 3 == 0 ? T(0) : some_number<T>(-3, 1);
+        const HybMatrix<T> hyb =
+            a.to_hyb(trial / 2 % 2, trial % 5 < 2 ? Partition::user : Partition::automatic, trial % 5);
+        const auto device_y = upload(beta == T(0) ? not_numbers<T>(y.size()) : y);
+        multiply<T>(variant, op, alpha, hyb, device_x, beta, device_y);
+        ASSERT_TRUE(equal(device_y, a.times(op, alpha, x, beta, y)))
+            << a.rows << " x " << a.cols << ", op " << int(op) << ", variant " << int(variant);
+      }
+    }
+  }
+}
+
+TYPED_TEST(Hybmv, TheConjugateTransposeIsTheAdjoint) {
+  using T = TypeParam;
+  const auto inner = [](const std::vector<T>& a, const std::vector<T>& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), T(0), std::plus<>(),
+                              [](T u, T v) { return u * detail::conjugate_if(true, v); });
+  };
+  Draw draw(13);
+  for (int trial = 0; trial < 8; ++trial) {
+    const auto a = scattered<T>(draw.between(1, 200), draw.between(1, 200), trial,
+                                [](int64_t, Draw& d) { return d.between(3, 6); });
+    const auto x = draw.numbers<T>(a.cols);
+    const auto y = draw.numbers<T>(a.rows);
+    const Vector<T> ax("ax", a.rows);
+    const Vector<T> ahy("ahy", a.cols);
+    const Variant variant = variants()[trial % variants().size()];
+    const HybMatrix<T> hyb = a.to_hyb(0, Partition::max);
+    const auto operands = std::pair(upload(x), upload(y));
+    multiply<T>(variant, Operation::none, 1, hyb, operands.first, 0, ax);
+    multiply<T>(variant, Operation::conjugate_transpose, 1, hyb, operands.second, 0, ahy);
+    ASSERT_TRUE(inner(download(ax), y) == inner(x, download(ahy))) << "trial " << trial;
+  }
+}
+
+TYPED_TEST(Hybmv, DeviceScalarsAreReadWhenTheKernelRuns) {
+  using T = TypeParam;
+  const auto a = stencil<T>(9, 9, 4);
+  const HybMatrix<T> hyb = a.to_hyb();
+  const HybPlan<T> plan(Exec(), Operation::none, hyb);
+  const auto x = Draw(1).numbers<T>(81);
+  const auto device_x = upload(x);
+  const Vector<T> ys[] = {upload(x), upload(x)};
+  const Kokkos::View<T, DeviceSpace> alpha("alpha");
+  const Kokkos::View<T, DeviceSpace> beta("beta");
+  const Graph graph(Exec(), [&](const Queue& queue) {
+    hybmv(queue, alpha, plan, device_x, beta, ys[0]);
+    hybmv(queue, Operation::none, alpha, hyb, device_x, beta, ys[1]);
+  });
+  Kokkos::deep_copy(alpha, T(3));
+  Kokkos::deep_copy(beta, T(-2));
+  graph.replay();
+  for (const Vector<T>& y : ys) EXPECT_TRUE(equal(y, a.times(Operation::none, 3, x, -2, x)));
+}
+
+TEST(HybmvRules, PaddingNeverReadsX) {
+  // Only the odd columns have entries, and all the rest of x is NaN. The last rows lie on a broken diagonal.
+  const TestMatrix<double> a(200, 401, [](int64_t row) {
+    std::vector<int64_t> columns;
+    for (int64_t k = 0; k < (row < 128 ? row % 5 : row % 2); ++k)
+      columns.push_back(row < 128 ? 2 * (row + k) + 1 : row);
+    return columns;
+  });
+  std::vector<double> x = not_numbers<double>(401);
+  for (int64_t i = 1; i < 401; i += 2) x[i] = static_cast<double>(i);
+  const auto device_x = upload(x);
+  for (const Variant variant : variants()) {
+    const auto y = upload(not_numbers<double>(200));
+    multiply<double>(variant, Operation::none, 1, a.to_hyb(), device_x, 0, y);
+    EXPECT_TRUE(equal(y, a.times(Operation::none, 1, x, 0, std::vector<double>(200))));
+  }
+}
+
+TEST(HybmvRules, AnEmptyMatrixStillScalesY) {
+  for (const Variant variant : variants()) {
+    for (const int64_t cols : {0, 4}) {
+      const auto hyb = TestMatrix<float>(2, cols, [](int64_t) { return std::vector<int64_t>(); }).to_hyb();
+      const auto y = upload<float>({1, 2});
+      multiply<float>(variant, Operation::none, NAN, hyb, Vector<float>(), 3, y);
+      EXPECT_EQ(download(y), (std::vector<float>{3, 6}));
+    }
+  }
+}
+
+TEST(HybmvRules, AlphaZeroHidesANanInXOnlyWhereRocsparseDoes) {
+  const auto hyb = stencil<double>(3, 3, 1).to_hyb();
+  const auto x = upload(not_numbers<double>(9));
+  for (const Variant variant : variants()) {
+    const auto y_after = [&](Operation op, double beta) {
+      const auto y = upload(std::vector<double>(9, 5));
+      multiply<double>(variant, op, 0, hyb, x, beta, y);
+      return download(y)[1];
+    };
+    EXPECT_EQ(y_after(Operation::none, 1), 5);
+    EXPECT_TRUE(std::isnan(y_after(Operation::none, 2)));
+    EXPECT_EQ(y_after(Operation::transpose, 2), 10);
+  }
+}
+
+TEST(HybmvRules, ThePlainProductHasTheSameBitsWithEveryPlan) {
+  auto a = scattered<float>(500, 3000, 1,
+                            [](int64_t row, Draw& d) { return row % 50 == 0 ? 7000 : d.between(0, 30); });
+  for (size_t e = 0; e < a.val.size(); ++e)
+    a.val[e] /= static_cast<float>(e % 97 + 3);  // So that the order of a sum shows.
+  const HybMatrix<float> hyb = a.to_hyb();
+  const auto x = upload(Draw(1).numbers<float>(3000));
+  for (const Variant variant : variants()) {
+    if (variant == Variant::baseline) continue;
+    std::set<std::vector<float>> results;
+    for (int run = 0; run < 5; ++run) {
+      const Vector<float> y("y", 500);
+      multiply<float>(variant, Operation::none, 1, hyb, x, 0, y);
+      results.insert(download(y));
+    }
+    EXPECT_EQ(results.size(), 1U);
+  }
+}
+
+TEST(HybmvRules, ThePlansOfTheseMatricesUseEveryKindOfSlice) {
+  for (const Variant variant : variants()) {
+    if (variant == Variant::baseline) continue;
+    std::set<detail::Shape> shapes;
+    std::set<detail::Indexing> indexings;
+    int most_panels = 0;
+    for (const auto& a : varied_matrices<double>()) {
+      const HybPlan<double> plan(Exec(), Operation::none, a.to_hyb(), variant);
+      most_panels = std::max(most_panels, plan.panels());
+      for (const detail::Slice& slice : download(plan.data().panels[0].layout.slices)) {
+        shapes.insert(slice.shape);
+        indexings.insert(slice.indexing);
+      }
+    }
+    EXPECT_EQ(shapes.size(), 4U);
+    EXPECT_EQ(indexings.size(), 3U);
+    EXPECT_EQ(most_panels > 1, variant != Variant::tuned);
+  }
+}
+
+TEST(HybmvRules, APlanTakesAtMostAQuarterMoreThanTheCsr) {
+  for (const auto& a : varied_matrices<float>()) {
+    for (const Variant variant : variants()) {
+      for (const Operation op : {Operation::none, Operation::transpose}) {
+        if (variant == Variant::baseline) continue;
+        const int64_t csr = a.row_ptr.back() * 8 + 4 * ((op == Operation::none ? a.rows : a.cols) + 1);
+        // A slice is the least that a plan can hold, and that is up to 1 KiB.
+        EXPECT_LE(HybPlan<float>(Exec(), op, a.to_hyb(), variant).bytes(), csr + csr / 4 + 1024)
+            << a.rows << " x " << a.cols << ", op " << int(op) << ", variant " << int(variant);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace minimove::test

@@ -1,0 +1,162 @@
+// What Kokkos's profiling callbacks see of the library.
+#include "minimove/core/gpu_api.hpp"
+#include "sparse_support.hpp"
+
+namespace minimove::test {
+namespace {
+
+struct Seen {
+  std::vector<std::string> kernels, allocations, fences;
+  std::vector<uint32_t> instances;
+};
+Seen seen;
+
+Seen watch(const std::function<void()>& calls) {
+  namespace tools = Kokkos::Tools::Experimental;
+  const auto kernel = [](const char* label, uint32_t instance, uint64_t*) {
+    seen.kernels.emplace_back(label);
+    seen.instances.push_back(instance);
+  };
+  seen = {};
+  tools::set_begin_parallel_for_callback(kernel);
+  tools::set_begin_parallel_reduce_callback(kernel);
+  tools::set_begin_parallel_scan_callback(kernel);
+  tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* label, const void*, uint64_t) {
+    seen.allocations.emplace_back(label);
+  });
+  // Kokkos itself fences around each kernel while a tool is listening.
+  detail::watch_fences([](const char* label, uint32_t, uint64_t*) {
+    if (std::string(label).find("Kokkos::Tools") == std::string::npos) seen.fences.emplace_back(label);
+  });
+  calls();
+  tools::set_begin_parallel_for_callback(nullptr);
+  tools::set_begin_parallel_reduce_callback(nullptr);
+  tools::set_begin_parallel_scan_callback(nullptr);
+  tools::set_allocate_data_callback(nullptr);
+  detail::watch_fences(nullptr);
+  return seen;
+}
+
+/// One call of each asynchronous routine, on operands that are made beforehand.
+struct Calls {
+  explicit Calls(Variant which)
+      : variant(which),
+        plan(Exec(), Operation::none, a, which == Variant::baseline ? Variant::tuned : which),
+        workspace(n, which) {}
+
+  void operator()(const Queue& queue) const {
+    swap(queue, n, x, 1, y, 1, variant);
+    swap(queue, n / 2, x, 2, y, -1, variant);
+    if (variant == Variant::baseline) {
+      hybmv(queue, Operation::transpose, 2, a, x, 1, y);
+    } else {
+      hybmv(queue, 2, plan, x, 1, y);
+    }
+    inverse_permutation(queue, n, p, q, 0, workspace);
+    identity_permutation(queue, n, p, variant);
+  }
+
+  static constexpr int64_t n = 40000;
+  Variant variant;
+  HybMatrix<double> a = stencil<double>(200, 200, 3).to_hyb();
+  HybPlan<double> plan;
+  PermutationWorkspace workspace;
+  Vector<double> x = upload(Draw(1).numbers<double>(n)), y = upload(Draw(2).numbers<double>(n));
+  Vector<int32_t> p = upload(Draw(3).permutation<int32_t>(n, 0)), q{"q", n};
+};
+
+using Labels = std::vector<std::string>;
+
+Labels foreign(Labels labels) {
+  const auto is_known = [](const std::string& label) {
+    return label.rfind("minimove::", 0) == 0 || label.rfind("Kokkos::", 0) == 0;
+  };
+  labels.erase(std::remove_if(labels.begin(), labels.end(), is_known), labels.end());
+  return labels;
+}
+
+TEST(Manners, ARepeatedCallNeitherAllocatesNorFences) {
+  for (const Variant variant : variants()) {
+    const Calls calls(variant);
+    calls(Exec());
+    const Seen found = watch([&] { calls(Exec()); });
+    EXPECT_GE(found.kernels.size(), 6U);
+    EXPECT_EQ(foreign(found.kernels), Labels());
+    EXPECT_EQ(found.allocations, Labels());
+    EXPECT_EQ(found.fences, Labels());
+  }
+}
+
+TEST(Manners, ARepeatedTransferDoesNotAllocate) {
+  std::vector<double> memory(200000);
+  const Span<double, Kokkos::HostSpace> host(memory.data(), memory.size());
+  const Vector<double> device("device", 300000);
+  for (const Variant variant : variants()) {
+    const TransferWorkspace workspace(variant);
+    const Seen found = watch([&] {
+      set_vector(Exec(), 100000, 8, host, 2, device, 3, workspace);
+      get_vector(Exec(), 100000, 8, device, 3, host, 2, workspace);
+    });
+    EXPECT_GE(found.kernels.size(), HostExec().concurrency() > 1 ? 2U : 0U);
+    EXPECT_EQ(foreign(found.kernels), Labels());
+    EXPECT_EQ(found.allocations, Labels());
+  }
+}
+
+TEST(Manners, AnalysisLabelsItsKernelsAndViews) {
+  const HybMatrix<double> a = stencil<double>(60, 60, 3).to_hyb();
+  const Seen found = watch([&] { HybPlan<double>(Exec(), Operation::transpose, a).bytes(); });
+  EXPECT_GE(found.allocations.size(), 5U);
+  EXPECT_EQ(foreign(found.kernels), Labels());
+  EXPECT_EQ(foreign(found.allocations), Labels());
+}
+
+struct DoNothing {
+  KOKKOS_FUNCTION void operator()(int) const {}
+};
+
+TEST(Manners, KernelsRunOnTheGivenInstance) {
+#if MINIMOVE_ON_GPU
+  MINIMOVE_GPU(Stream_t) stream{};
+  MINIMOVE_GPU_CALL(StreamCreate, &stream);
+  {
+    const Exec given(stream);
+#else
+  {
+    const Exec given;
+#endif
+    const uint32_t id = watch([&] {
+                          Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(given, 0, 1), DoNothing());
+                        }).instances.at(0);
+    for (const Variant variant : variants()) {
+      const Calls calls(variant);
+      const Seen found = watch([&] {
+        calls(given);
+        HybPlan<double>(given, Operation::transpose, calls.a).bytes();
+      });
+      EXPECT_EQ(found.instances, std::vector<uint32_t>(found.kernels.size(), id));
+      given.fence();
+    }
+  }
+#if MINIMOVE_ON_GPU
+  MINIMOVE_GPU_CALL(StreamDestroy, stream);
+#endif
+}
+
+TEST(Manners, AGraphRunsNothingUntilItIsReplayed) {
+  for (const Variant variant : variants()) {
+    const Calls direct(variant);
+    const Calls recorded(variant);
+    const Graph graph(Exec(), recorded);
+    EXPECT_TRUE(same_bits(download(recorded.y), download(direct.y)));
+    for (int run = 0; run < 2; ++run) {
+      direct(Exec());
+      graph.replay();
+      EXPECT_EQ(download(recorded.y), download(direct.y));
+      EXPECT_EQ(download(recorded.q), download(direct.q));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace minimove::test

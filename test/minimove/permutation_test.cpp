@@ -1,0 +1,131 @@
+#include "support.hpp"
+
+namespace minimove::test {
+namespace {
+
+/// Inverts p, checks q and the element after it, and returns the bytes moved for each entry.
+template <class I>
+int64_t check_inverse(const std::vector<I>& p, int base, Variant variant) {
+  const auto n = static_cast<int64_t>(p.size());
+  std::vector<I> expected(n + 1, -7);
+  const auto q = upload(expected);
+  for (int64_t i = 0; i < n; ++i) expected[p[i] - base] = static_cast<I>(i + base);
+  const PermutationWorkspace workspace(n, variant);
+  const auto device_p = upload(p);
+  for (int call = 0; call < 2; ++call) inverse_permutation(Exec(), n, device_p, q, base, workspace);
+  EXPECT_TRUE(same_bits(download(q), expected))
+      << "n " << n << ", base " << base << ", variant " << int(variant);
+  return n > 0 ? workspace.moved_bytes(Exec(), n, sizeof(I)) / n : 0;
+}
+
+template <class I>
+class Permutation : public testing::Test {};
+TYPED_TEST_SUITE(Permutation, IndexTypes);
+
+TYPED_TEST(Permutation, InvertsAtSizesAroundEachTile) {
+  for (const Variant variant : variants()) {
+    for (const int64_t n : {0, 1, 2, 33, 1023, 4097, 8192, 8193, 70001}) {
+      check_inverse(Draw(n).permutation<TypeParam>(n, n % 2), static_cast<int>(n % 2), variant);
+    }
+  }
+}
+
+TYPED_TEST(Permutation, TwiceIsTheIdentity) {
+  Draw draw(9);
+  for (int trial = 0; trial < 12; ++trial) {
+    const int64_t n = draw.between(1, 40000);
+    const auto p = draw.permutation<TypeParam>(n, trial % 2);
+    const auto first = upload(p);
+    const Vector<TypeParam> second("second", n);
+    const Vector<TypeParam> third("third", n);
+    const PermutationWorkspace workspace(40000, variants()[trial % variants().size()]);
+    inverse_permutation(Exec(), n, first, second, trial % 2, workspace);
+    inverse_permutation(Exec(), n, second, third, trial % 2, workspace);
+    ASSERT_TRUE(same_bits(download(third), p));
+  }
+}
+
+TYPED_TEST(Permutation, TheIdentityIsWrittenAtAnyAlignment) {
+  for (const Variant variant : variants()) {
+    for (const int skip : {0, 1}) {
+      std::vector<TypeParam> expected(1010, -1);
+      const auto p = upload(expected);
+      identity_permutation(Exec(), 1003, from(p, skip), variant);
+      std::iota(expected.begin() + skip, expected.begin() + skip + 1003, 0);
+      EXPECT_EQ(download(p), expected);
+    }
+  }
+}
+
+TYPED_TEST(Permutation, TheCheckNamesTheFirstBadEntry) {
+  const auto fault = [](const std::vector<TypeParam>& p, int base) {
+    const auto found = check_permutation(Exec(), p.size(), upload(p), base);
+    return found ? std::vector<int64_t>{found->index, found->value, found->earlier} : std::vector<int64_t>();
+  };
+  using Fields = std::vector<int64_t>;
+  EXPECT_EQ(fault({2, 0, 1}, 0), Fields());
+  EXPECT_EQ(fault({3, 1, 2}, 1), Fields());
+  EXPECT_EQ(fault({2, 0, 1}, 1), (Fields{1, 0, -1}));
+  EXPECT_EQ(fault({1, 3, 0, 3, 9}, 0), (Fields{3, 3, 1}));
+  EXPECT_EQ(fault({1, 5, 1, 0, 2}, 0), (Fields{1, 5, -1}));
+}
+
+template <class I>
+class PermutationLarge : public testing::Test {};
+TYPED_TEST_SUITE(PermutationLarge, IndexTypes);
+
+TYPED_TEST(PermutationLarge, OnlyAScatteredOneIsPartitioned) {
+  const int64_t direct = 2 * sizeof(TypeParam);
+  const int64_t n = detail::device_traits().cache_bytes / (on_gpu ? 1 : 4) / sizeof(TypeParam) + 5;
+  const auto shuffled = Draw(4).permutation<TypeParam>(n, 1);
+  std::vector<TypeParam> reversed(n);
+  std::vector<TypeParam> interleaved(n);
+  for (int64_t i = 0; i < n; ++i) {
+    reversed[i] = static_cast<TypeParam>(n - 1 - i);
+    interleaved[i] = static_cast<TypeParam>(i % 2 == 0 ? i / 2 : (n + i) / 2);
+  }
+  for (const Variant variant : variants()) {
+    if (variant == Variant::baseline) continue;
+    EXPECT_GT(check_inverse(shuffled, 1, variant), direct);
+    EXPECT_EQ(check_inverse(reversed, 0, variant), direct);
+    EXPECT_EQ(check_inverse(interleaved, 0, variant), direct);
+  }
+}
+
+TEST(PermutationRules, AWorkspaceTakesAtMost16BytesAnEntry) {
+  for (const Variant variant : variants()) {
+    for (int64_t n = 1; n < int64_t{1} << 33; n += n / 2 + 1)
+      EXPECT_LE(PermutationWorkspace::bytes_for(n, variant), 16 * n);
+  }
+}
+
+TEST(PermutationRules, ARepeatedValueWritesNothingOutsideQ) {
+  const int64_t n = 20000;
+  auto p = Draw(1).permutation<int32_t>(n, 0);
+  for (int64_t i = 0; i < n; i += 3) p[i] = n - 1;
+  for (const Variant variant : variants()) {
+    const auto q = upload(std::vector<int32_t>(2 * n, -7));
+    const PermutationWorkspace workspace(n, variant);
+    const auto device_p = upload(p);
+    inverse_permutation(Exec(), n, device_p, q, 0, workspace);
+    EXPECT_EQ(download(from(q, n)), std::vector<int32_t>(n, -7));
+  }
+}
+
+TEST(PermutationRules, RefusalsGiveTheValuesFound) {
+  const Vector<int32_t> p("p", 8);
+  const Vector<int32_t> q("q", 8);
+  const PermutationWorkspace workspace(4);
+  EXPECT_TRUE(refused<InvalidSize>([&] { inverse_permutation(Exec(), -2, p, q, 0, workspace); }, "n is -2"));
+  EXPECT_TRUE(refused<InvalidSize>([&] { inverse_permutation(Exec(), int64_t{1} << 31, p, q, 1, workspace); },
+                                   "32-bit"));
+  EXPECT_TRUE(
+      refused<InvalidValue>([&] { inverse_permutation(Exec(), 0, p, q, 2, workspace); }, "base is 2"));
+  EXPECT_TRUE(
+      refused<InvalidValue>([&] { inverse_permutation(Exec(), 4, p, from(p, 3), 0, workspace); }, "overlap"));
+  EXPECT_TRUE(
+      refused<InvalidSize>([&] { inverse_permutation(Exec(), 8, p, q, 0, workspace); }, "made for 4"));
+}
+
+}  // namespace
+}  // namespace minimove::test

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "support.hpp"
+
+namespace minimove::test {
+
+/// A host CSR matrix, from 0.
+template <class T>
+struct TestMatrix {
+  int64_t rows, cols;
+  std::vector<int64_t> row_ptr{0};
+  std::vector<int32_t> col;
+  std::vector<T> val;
+
+  /// columns(row) lists a row's columns.
+  template <class Columns>
+  TestMatrix(int64_t m, int64_t n, const Columns& columns) : rows(m), cols(n) {
+    for (int64_t row = 0; row < rows; ++row) {
+      for (const int64_t column : columns(row)) col.push_back(static_cast<int32_t>(column));
+      row_ptr.push_back(static_cast<int64_t>(col.size()));
+    }
+    val = Draw(7).numbers<T>(row_ptr.back());
+  }
+
+  template <class I>
+  static std::vector<I> rebased(std::vector<I> indices, int base) {
+    for (I& index : indices) index += base;
+    return indices;
+  }
+
+  HybMatrix<T> to_hyb(int base = 0, Partition partition = Partition::automatic, int64_t width = 0,
+                      Variant variant = Variant::tuned) const {
+    return csr2hyb(Exec(), rows, cols, Descriptor{base}, upload(val), upload(rebased(row_ptr, base)),
+                   upload(rebased(col, base)), partition, width, variant);
+  }
+
+  std::vector<T> times(Operation op, T alpha, const std::vector<T>& x, T beta, std::vector<T> y) const {
+    for (T& element : y) element = beta == T(0) ? T(0) : beta * element;
+    for (int64_t row = 0; row < rows; ++row) {
+      for (int64_t e = row_ptr[row]; e < row_ptr[row + 1]; ++e) {
+        T value = val[e];
+        if constexpr (detail::is_complex<T>) {
+          if (op == Operation::conjugate_transpose) value.imag(-value.imag());
+        }
+        y[op == Operation::none ? row : col[e]] += alpha * value * x[op == Operation::none ? col[e] : row];
+      }
+    }
+    return y;
+  }
+};
+
+/// Rows of the given lengths at random, sorted columns, which may repeat.
+template <class T, class Length>
+TestMatrix<T> scattered(int64_t rows, int64_t cols, uint64_t seed, const Length& length) {
+  Draw draw(seed);
+  return {rows, cols, [&](int64_t row) {
+            std::vector<int64_t> columns(cols > 0 ? length(row, draw) : 0);
+            for (int64_t& column : columns) column = draw.between(0, cols - 1);
+            std::sort(columns.begin(), columns.end());
+            return columns;
+          }};
+}
+
+/// A 5-point stencil, with row `dense_row` full.
+template <class T>
+TestMatrix<T> stencil(int64_t nx, int64_t ny, int64_t dense_row = -1) {
+  return {nx * ny, nx * ny, [=](int64_t row) {
+            std::vector<int64_t> columns(row == dense_row ? nx * ny : 0);
+            std::iota(columns.begin(), columns.end(), 0);
+            for (const int64_t step : {-nx, int64_t{-1}, int64_t{0}, int64_t{1}, nx}) {
+              const bool wraps = std::abs(step) == 1 && (row + step) / nx != row / nx;
+              if (row != dense_row && row + step >= 0 && row + step < nx * ny && !wraps)
+                columns.push_back(row + step);
+            }
+            return columns;
+          }};
+}
+
+template <class T>
+void multiply(Variant variant, Operation op, const detail::CoefficientOf<T>& alpha, const HybMatrix<T>& a,
+              const Vector<T>& x, const detail::CoefficientOf<T>& beta, const Vector<T>& y) {
+  if (variant == Variant::baseline) return hybmv(Exec(), op, alpha, a, x, beta, y);
+  const HybPlan<T> plan(Exec(), op, a, variant);
+  hybmv(Exec(), alpha, plan, x, beta, y);
+  Kokkos::fence();
+}
+
+inline const Operation operations[] = {Operation::none, Operation::transpose, Operation::conjugate_transpose};
+
+}  // namespace minimove::test

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <random>
+#include <vector>
+
+#include "minimove/minimove.hpp"
+
+namespace minimove::test {
+
+using ValueTypes = testing::Types<float, double, Kokkos::complex<float>, Kokkos::complex<double>>;
+using IndexTypes = testing::Types<int32_t, int64_t>;
+
+/// On a GPU, `tuned` is the GPU algorithm; a host also steps through it at both lane counts.
+inline std::vector<Variant> variants() {
+  if (on_gpu)
+    return {Variant::baseline, Variant::tuned, hardware_lanes == 32 ? Variant::gpu32 : Variant::gpu64};
+  return {Variant::baseline, Variant::tuned, Variant::gpu32, Variant::gpu64};
+}
+
+template <class T>
+Vector<T> upload(const std::vector<T>& host) {
+  const auto device = detail::allocate<T>("test", host.size());
+  detail::copy_bytes(Exec(), device.data(), host.data(), host.size() * sizeof(T));
+  Kokkos::fence();
+  return device;
+}
+
+template <class View>
+auto download(const View& device) {
+  Kokkos::fence();
+  std::vector<typename View::non_const_value_type> host(device.extent(0));
+  detail::copy_bytes(Exec(), host.data(), device.data(), host.size() * sizeof host[0]);
+  Kokkos::fence();
+  return host;
+}
+
+template <class View>
+auto from(const View& view, int64_t first) {
+  return Span<typename View::value_type, typename View::memory_space>(view.data() + first,
+                                                                      view.extent(0) - first);
+}
+
+/// Draws of the same numbers with any C++ library.
+class Draw {
+ public:
+  explicit Draw(uint64_t seed) : engine_(seed) {}
+  int64_t between(int64_t low, int64_t high) {
+    return low + static_cast<int64_t>(engine_() % (high - low + 1));
+  }
+
+  /// Arbitrary bits, NaNs among them.
+  template <class T>
+  std::vector<T> bits(int64_t n) {
+    std::vector<T> values(n);
+    std::generate_n(reinterpret_cast<unsigned char*>(values.data()), n * sizeof(T),
+                    [&] { return engine_(); });
+    return values;
+  }
+
+  /// Small whole numbers, never 0: sums of their products are exact, so results can be compared with ==.
+  template <class T>
+  std::vector<T> numbers(int64_t n) {
+    const auto part = [&] { return static_cast<float>(between(1, 3) * (2 * between(0, 1) - 1)); };
+    std::vector<T> values(n);
+    for (T& value : values) {
+      value = part();
+      if constexpr (detail::is_complex<T>) value.imag(part());
+    }
+    return values;
+  }
+
+  template <class I>
+  std::vector<I> permutation(int64_t n, int base) {
+    std::vector<I> p(n);
+    std::iota(p.begin(), p.end(), base);
+    for (int64_t i = n - 1; i > 0; --i) std::swap(p[i], p[between(0, i)]);
+    return p;
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+template <class T>
+testing::AssertionResult same_bits(const std::vector<T>& found, const std::vector<T>& expected) {
+  if (found.size() != expected.size())
+    return testing::AssertionFailure() << found.size() << " elements, not " << expected.size();
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (std::memcmp(&found[i], &expected[i], sizeof(T)) != 0)
+      return testing::AssertionFailure() << "element " << i << " differs";
+  }
+  return testing::AssertionSuccess();
+}
+
+/// The call must throw E, with `text` in its message.
+template <class E, class Call>
+testing::AssertionResult refused(const Call& call, const std::string& text) {
+  try {
+    call();
+  } catch (const E& error) {
+    if (std::string(error.what()).find(text) != std::string::npos) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "the message was: " << error.what();
+  }
+  return testing::AssertionFailure() << "nothing was thrown";
+}
+
+}  // namespace minimove::test
