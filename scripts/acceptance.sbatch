@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Accepts a machine under Slurm, one rank to a device. Give the shape of the job to sbatch:
 #   sbatch --nodes=1000 --ntasks-per-node=4 --gpus-per-node=4 acceptance.sbatch DECK RESULT.json [FLAGS...]
-# MINIMOVE names the program if it is not on the PATH, and MINIMOVE_LAUNCHER replaces srun.
+# MINIMOVE names the program if it is not on the PATH. MINIMOVE_LAUNCHER replaces srun, as in 'srun --mpi=pmix'.
 # A job that runs out of time keeps its finished cases; submit it again on the same nodes to go on.
 #SBATCH --job-name=minimove
 #SBATCH --exclusive

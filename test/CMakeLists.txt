@@ -50,9 +50,13 @@ if(lacks AND EXISTS /usr/bin/python3)
   set(MINIMOVE_PYTHON /usr/bin/python3)
 endif()
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+if(MINIMOVE_SANITIZE)
+  list(FILTER scripts EXCLUDE REGEX test_install)  # A sanitized build is not one to install.
+endif()
 foreach(script ${scripts})
   cmake_path(GET script STEM name)
   string(REPLACE test_ cli. name ${name})
   minimove_add_test(${name} ${CMAKE_COMMAND} -E env MINIMOVE_BIN=$<TARGET_FILE_DIR:minimove_driver>
-    MINIMOVE_SHARED_DATA=${MINIMOVE_SHARED_DATA} MINIMOVE_MPIEXEC=${minimove_mpiexec} ${MINIMOVE_PYTHON} ${script} -v)
+    MINIMOVE_SHARED_DATA=${MINIMOVE_SHARED_DATA} MINIMOVE_MPIEXEC=${minimove_mpiexec} MINIMOVE_CXX=${CMAKE_CXX_COMPILER}
+    ${MINIMOVE_PYTHON} ${script} -v)
 endforeach()

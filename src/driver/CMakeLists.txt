@@ -86,6 +86,12 @@ add_executable(minimove_driver cli/main.cpp)
 target_link_libraries(minimove_driver PRIVATE minimove_control)
 set_target_properties(minimove_driver PROPERTIES OUTPUT_NAME minimove INSTALL_RPATH_USE_LINK_PATH ON)
 
+# hipcc takes every source for device code, and compiles it twice, unless it is told otherwise.
+if(CMAKE_CXX_COMPILER MATCHES "hipcc$")
+  foreach(target minimove_input minimove_control minimove_build_info minimove_driver)
+    target_compile_options(${target} PRIVATE -xc++)
+  endforeach()
+endif()
 foreach(target minimove_input minimove_device minimove_control minimove_driver)
   minimove_compile_options(${target})
 endforeach()

@@ -8,3 +8,10 @@ target_compile_features(minimove PUBLIC cxx_std_17)
 target_link_libraries(minimove PUBLIC Kokkos::kokkos)
 set_target_properties(minimove PROPERTIES POSITION_INDEPENDENT_CODE ON)
 minimove_compile_options(minimove)
+
+# What is installed: the entry points, and what they include.
+set(minimove_public_headers
+  minimove.hpp swap/swap.hpp transfer/transfer.hpp permutation/permutation.hpp
+  hyb/matrix.hpp hyb/hybmv.hpp hyb/from_kokkos_kernels.hpp
+  core/arguments.hpp core/error.hpp core/kokkos.hpp core/queue.hpp core/runtime.hpp core/scalar.hpp core/variant.hpp
+  PARENT_SCOPE)

@@ -80,7 +80,7 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
       {"guard", [out](int) { flip_bit(out().data + out().bytes, 0); }},
       {"flaky", [out](int call) { call % 2 == 0 ? flip_bit(out().data, 0) : void(); }},
       {"slow", [](int) { sleep_ms(4 * std::stoi(variable("PACE_MS"))); }},
-      {"slowing", [pass = cases_seen](int) { sleep_ms(20 * pass); }},
+      {"slowing", [pass = cases_seen](int) { sleep_ms(20 * (pass - 1)); }},
       {"noisy", [](int call) { sleep_ms(call % 2 * 200); }},
       {"hang", [](int) { sleep_ms(600000); }},
       {"memory", [](int) { throw std::bad_alloc(); }},

@@ -40,6 +40,8 @@ class Decks(DriverTest):
         self.assertEqual(len(self.listing(deck, "--category", "X")), 2)
         changed = self.listing(deck, "--set", "n=[5, 2^3]", "--set", "matrix.grid=3")
         self.assertEqual([line.split("\t")[4] for line in changed[:-1]], ["n=5", "n=8"] * 2 + ["stencil5(3)"])
+        for setting in ("pattern=block", "matrix.file=a.mtx"):
+            self.assert_refused(deck, "no case takes", flags=["--set", setting])
         self.assert_refused(deck, "none of the 3 cases", flags=["--filter", "zzz"])
         self.assert_refused(deck, "--set icnx=2", "did you mean 'incx'", flags=["--set", "icnx=2"])
 
@@ -56,6 +58,7 @@ class Decks(DriverTest):
     def test_each_mistake_gets_its_file_line_and_cause(self):
         self.write("complex.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 1 2\n")
         self.write("bad.mtx", "%%MatrixMarket matrix coordinate real general\n1 1 1\n2 1 1\n")
+        self.write("huge.mtx", vector("real", [1e300]))
         self.write("x.mtx", vector("real", [1, 2]))
         grid = "function: hybmv, matrix: {kind: stencil5, grid: 3}"
         for case, cause in (
@@ -89,6 +92,10 @@ class Decks(DriverTest):
                 (grid + ", partition: user", "needs one of 'ell_width'"),
                 (grid + ", partition: user, ell_width: 2^62", "ELL width 4611686018427387904"),
                 (grid + ", x: x.mtx", "has 2 elements, but the case needs 9"),
+                (grid + ", alpha: {im: 2}", "has an imaginary part"),
+                (grid + ", ell_width: 2", "needs 'partition: user'"),
+                (grid + ", max_spread: 5", "such as 5%"),
+                ("function: hybmv, matrix: {file: huge.mtx}, precision: s", "too large for f32_r"),
                 (grid + ", alpha: .nan", "must be finite"),
                 (grid + ", save: y.mtx, trans: [N, T]", "its own file")):
             with self.subTest(case):

@@ -62,6 +62,7 @@ class Ranks(DriverTest):
         self.write("hosts", f"{socket.gethostname().upper()}\nnode[1-2]\n")
         run = self.launch("--hosts", "hosts", status=1)
         self.assertEqual(run["summary"]["machine"]["missing_hosts"], ["node1", "node2"])
+        self.assertEqual(self.launch("--resume", status=1)["summary"]["machine"]["missing_hosts"], ["node1", "node2"])
 
     def test_a_bad_deck_is_refused_once(self):
         printed = self.minimove("run", self.deck("function: swpa"), status=2, launcher=[MPIEXEC, "-n", "3"], env=OPEN_MPI)

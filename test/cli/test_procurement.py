@@ -8,7 +8,7 @@ from support import DriverTest
 
 # Whether this machine is steady is not what is tested, so any noise is allowed unless a test says otherwise.
 SOUND = "name: big, function: swap, incx: 8, incy: 8, cache_multiple: 4, weight: 1"
-DEFAULTS = "iters: 5, max_noise: 100"
+DEFAULTS = "iters: 5, max_noise: 10000%"
 
 
 class Verdicts(DriverTest):
@@ -90,7 +90,7 @@ class AuditAndCompare(DriverTest):
         return self.write("edited.json", json.dumps(run))
 
     def test_a_file_that_was_only_saved_again_is_consistent(self):
-        text = json.dumps(self.run_file, indent=4, sort_keys=True).replace("\n", "\r\n")
+        text = json.dumps(self.run_file, indent=4, sort_keys=True).replace(".0,\n", ",\n").replace("\n", "\r\n")
         self.assertIn("Audit: consistent", self.minimove("audit", self.write("again.json", "\ufeff" + text)))
 
     def test_each_change_to_a_derived_figure_is_named(self):
@@ -102,6 +102,8 @@ class AuditAndCompare(DriverTest):
                 (("results", 0, "seconds", "median"), double, ".seconds.median"),
                 (("results", 0, "seconds", "samples"), lambda s: [t / 2 for t in s], ".seconds.min"),
                 (("results", 0, "seconds", "samples"), lambda s: s[1:], "the deck fixes 9"),
+                (("results", 0, "moved_bytes"), lambda _: 0, ".moved_bytes"),
+                (("results", 0), lambda r: {k: v for k, v in r.items() if k != "seconds"}, ".seconds is missing"),
                 (("results", 0, "params", "n"), double, ".params.n"),
                 (("results", 0, "fits_in_cache"), lambda _: False, ".fits_in_cache"),
                 (("results", 1, "matrix", "nnz"), double, ".matrix"),
@@ -142,6 +144,8 @@ class AuditAndCompare(DriverTest):
         self.run_deck(deck)
         self.assertRegex(self.minimove("compare", reference, "out.json"),
                          r"(?s)missing from the new run  b .*missing from the reference  c ")
+        self.run_deck(deck, "--set", "skip=no room", status=3)
+        self.assertIn("no room", self.minimove("compare", reference, "out.json", status=1))
         self.run_deck(deck, status=1, env={"FAULT": "last"})
         self.assertRegex(self.minimove("compare", reference, "out.json", status=1), "FAILED +a ")
 

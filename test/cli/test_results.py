@@ -127,6 +127,9 @@ class NothingLost(DriverTest):
         result, = self.run_deck(deck, "--duration", "4s", env={"FAULT": "slowing"})["results"]
         self.assertGreater(result["soak"]["drift"], 0)
         self.assertIn("time drifted by +", self.printed)
+        self.assert_refused(deck, "a soak", flags=["--json", "out.json", "--resume"])
+        # The first pass sleeps for 0 ms and the later ones for 20 ms and more, which is under this floor.
+        self.minimove("run", deck, "--duration", "4s", "--set", "floor=2e-4", status=1, env={"FAULT": "slowing"})
         result, = self.run_deck(deck, "--duration", "1h", status=1, env={"FAULT": "late"})["results"]
         self.assertIn("in pass 3 of the soak", result["reason"])
         self.minimove("audit", "out.json")

@@ -100,7 +100,7 @@ class Benches(DriverTest):
         return dict(zip(*(line.split() for line in self.stdout.splitlines())))
 
     def test_rocblas_columns(self):
-        header, row = self.blas("-f", "swap", "-r", "D", "-n", "1000", "--incx", "-2", "-i", "5")
+        header, row = self.blas("-f", "swap", "-r", "D", "-n1000", "--compute_type=f64_r", "--incx", "-2", "-i", "5")
         self.assertEqual(header, "N,incx,incy,cold_iters,hot_iters,rocblas-GB/s,us")
         self.assertRegex(row, r"^1000,-2,1, 2, 5, [\d.e+-]+, [\d.e+-]+$")
         rate, microseconds = map(float, row.split(",")[-2:])

@@ -10,7 +10,7 @@ Names hosts_in(const std::string& text) { return read_host_list(Scratch().write(
 TEST(HostList, TakesTheFormsThatSchedulersAndPeopleWrite) {
   EXPECT_EQ(hosts_in("\xEF\xBB\xBF# rack 1\r\na slots=4\r\n\r\nb:2,\tA\r\nn[08-10,3].x"),
             (Names{"a", "b", "n08.x", "n09.x", "n10.x", "n3.x"}));
-  EXPECT_EQ(hosts_in("r[1-2]n[1-2]\n"), (Names{"r1n1", "r1n2", "r2n1", "r2n2"}));
+  EXPECT_EQ(hosts_in("NodeName=r[1-2]n[1-2] CPUs=8\n"), (Names{"r1n1", "r1n2", "r2n1", "r2n2"}));
 }
 
 TEST(HostList, RefusesWhatIsNoHostAtItsLine) {

@@ -21,9 +21,11 @@ Seen watch(const std::function<void()>& calls) {
   tools::set_begin_parallel_for_callback(kernel);
   tools::set_begin_parallel_reduce_callback(kernel);
   tools::set_begin_parallel_scan_callback(kernel);
-  tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* label, const void*, uint64_t) {
-    seen.allocations.emplace_back(label);
-  });
+  // On a GPU, Kokkos 4 reports a scratch allocation of 0 bytes for every team launch.
+  tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, uint64_t bytes) {
+        if (bytes > 0) seen.allocations.emplace_back(label);
+      });
   // Kokkos itself fences around each kernel while a tool is listening.
   detail::watch_fences([](const char* label, uint32_t, uint64_t*) {
     if (std::string(label).find("Kokkos::Tools") == std::string::npos) seen.fences.emplace_back(label);

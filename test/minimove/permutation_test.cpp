@@ -99,7 +99,8 @@ TEST(PermutationRules, AWorkspaceTakesAtMost16BytesAnEntry) {
   }
 }
 
-TEST(PermutationRules, ARepeatedValueWritesNothingOutsideQ) {
+// A repeated value races by design, so racecheck has to leave this suite out.
+TEST(PermutationRaces, ARepeatedValueWritesNothingOutsideQ) {
   const int64_t n = 20000;
   auto p = Draw(1).permutation<int32_t>(n, 0);
   for (int64_t i = 0; i < n; i += 3) p[i] = n - 1;

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <cmath>
 #include <map>
 
 #include "driver/problem/matrix_market.hpp"
@@ -21,8 +22,22 @@ Entries read_named(const char* key, const std::string& path) {
   }
 }
 
-void require_precision(const Case& c, const std::string& file, bool complex) {
-  if (complex && !is_complex(c.precision)) {
+/// What a file's values ask of the precision.
+struct Demands {
+  explicit Demands(const Entries& entries = {}) : complex(entries.complex) {
+    const auto past_float = [](double value) {
+      return std::isfinite(value) && std::isinf(static_cast<float>(value));
+    };
+    for (const Buffer<double>* part : {&entries.values.re, &entries.values.im})
+      wide = wide || std::any_of(part->begin(), part->end(), past_float);
+  }
+  bool complex, wide = false;
+};
+
+void require_precision(const Case& c, const std::string& file, const Demands& demands) {
+  if (demands.wide && is_single(c.precision))
+    throw KeyError("precision", quote(file) + " has a value too large for " + name_of(c.precision));
+  if (demands.complex && !is_complex(c.precision)) {
     throw KeyError("precision", quote(file) + " is complex, but the precision is " + name_of(c.precision) +
                                     "; use f32_c or f64_c");
   }
@@ -33,7 +48,7 @@ void require_precision(const Case& c, const std::string& file, bool complex) {
 void check_matrix_file(Case& c) {
   if (c.matrix.kind != MatrixKind::file) return;
   // A sweep names one file many times.
-  static std::map<std::string, std::pair<MatrixShape, bool>> checked;
+  static std::map<std::string, std::pair<MatrixShape, Demands>> checked;
   const std::string path = c.path(c.matrix.file);
   struct stat status {};
   stat(path.c_str(), &status);
@@ -41,7 +56,7 @@ void check_matrix_file(Case& c) {
       cat(path, '\0', status.st_size, '\0', status.st_mtim.tv_sec, '.', status.st_mtim.tv_nsec);
   if (checked.count(key) == 0) {
     const Entries entries = read_named("file", path);
-    checked[key] = {{entries.rows, entries.cols, entries.expanded()}, entries.complex};
+    checked[key] = {{entries.rows, entries.cols, entries.expanded()}, Demands(entries)};
   }
   c.file_shape = checked[key].first;
   require_precision(c, c.matrix.file, checked[key].second);
@@ -62,7 +77,7 @@ Numbers read_vector_file(const Case& c, const char* key, const std::string& file
     throw KeyError(
         key, cat("'", key, "': ", quote(file), " is no permutation: it must list ", found, " whole numbers"));
   }
-  require_precision(c, file, entries.complex);
+  require_precision(c, file, Demands(entries));
   return to_vector(std::move(entries));
 }
 

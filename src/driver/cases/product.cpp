@@ -15,8 +15,6 @@ int64_t y_length(const Case& c, const MatrixShape& shape) {
   return c.trans == Trans::n ? shape.rows : shape.cols;
 }
 
-bool is_single(Precision precision) { return precision == Precision::f32_r || precision == Precision::f32_c; }
-
 Bytes first_contents(const Case& c, const char* key, const std::string& file, int64_t length, Init init,
                      Stream stream) {
   const Numbers read = file.empty() ? Numbers() : read_vector_file(c, key, file, length);
@@ -104,10 +102,11 @@ void complete_product(Case& c) {
       throw KeyError(key, cat("'", key, "' is too large for ", name_of(c.precision)));
     }
   }
-  // So that one entry can sweep real and complex precisions. The record shows what was used.
-  if (!is_complex(c.precision)) {
-    c.alpha = c.alpha.real();
-    c.beta = c.beta.real();
+  for (const auto& [key, value] : {std::pair{"alpha", &c.alpha}, std::pair{"beta", &c.beta}}) {
+    if (is_complex(c.precision) || value->imag() == 0) continue;
+    value->imag(0);
+    c.dropped.emplace_back(
+        key, "has an imaginary part, but the precision is " + name_of(c.precision) + "; use f32_c or f64_c");
   }
   if (c.sized_by_machine() && !(c.x.empty() && c.y.empty()))
     throw KeyError("matrix", "a matrix that the machine sizes cannot take x or y from a file");

@@ -60,8 +60,11 @@ void complete_matrix_case(Case& c) {
   if (c.partition == HybPartition::user && (c.ell_width == unset) == (c.ell_factor == unset)) {
     throw KeyError("partition", "partition 'user' needs one of 'ell_width' and 'ell_factor'");
   }
-  // A width stays beside a sweep such as [auto, user], but has no part in the other partitions.
-  if (c.partition != HybPartition::user) c.ell_width = c.ell_factor = unset;
+  for (const auto& [key, value] :
+       {std::pair{"ell_width", &c.ell_width}, std::pair{"ell_factor", &c.ell_factor}}) {
+    if (c.partition != HybPartition::user && std::exchange(*value, unset) != unset)
+      c.dropped.emplace_back(key, "needs 'partition: user'");
+  }
   if (c.ell_width != unset && !c.check_status) require_at_least("ell_width", c.ell_width, 0);
   if (has_negative_size(c)) return;
   if (c.sized_by_machine()) {

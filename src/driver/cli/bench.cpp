@@ -34,12 +34,17 @@ BenchFlags::BenchFlags(const std::vector<BenchFlag>& known, const Names& argumen
       values_[flag.names.back()] = scalar_node(flag.initial, Location(flag.names.back()));
   }
   for (size_t i = 0; i < arguments.size(); ++i) {
-    const size_t equals = arguments[i].rfind("--", 0) == 0 ? arguments[i].find('=') : std::string::npos;
+    // A value may be attached, as in --sizen=100 or -n100.
+    const std::string& word = arguments[i];
+    const bool is_long = word.rfind("--", 0) == 0;
+    const size_t equals = is_long                             ? word.find('=')
+                          : word.size() > 2 && word[0] == '-' ? 2
+                                                              : std::string::npos;
     const BenchFlag& flag = flag_named(known, arguments[i].substr(0, equals));
     const std::string& name = flag.names.back();
     if (flag.takes_value && equals == std::string::npos && i + 1 == arguments.size())
       throw InputError(Location(name), "needs a value");
-    values_[name] = scalar_node(equals != std::string::npos ? arguments[i].substr(equals + 1)
+    values_[name] = scalar_node(equals != std::string::npos ? word.substr(is_long ? equals + 1 : equals)
                                 : flag.takes_value          ? arguments[++i]
                                                             : "1",
                                 Location(name));
@@ -75,7 +80,7 @@ std::vector<Case> bench_cases(const std::vector<RocmTest>& tests, const std::str
   std::vector<DeckEntry> entries;
   entries.reserve(tests.size());
   for (const RocmTest& test : tests) entries.push_back({translate_rocm(test, ""), nullptr, ""});
-  Node overrides = parse_overrides({from_deck ? "check_status=true" : "check_status=false"});
+  Node overrides = parse_overrides({from_deck ? "check_status=true" : "check_status=false", "iters=1"});
   if (!matrix_file.empty()) {
     Node matrix = map_node(Location("the matrix file"));
     matrix.set("file", scalar_node(matrix_file, matrix.where));

@@ -135,6 +135,7 @@ int dispatch(const std::string& program, Names arguments, Invocation invocation)
   if (program == "rocblas-bench" || program == "rocsparse-bench")
     arguments.insert(arguments.begin(), program);
   const std::string command = arguments.empty() ? "" : arguments[0];
+  if (arguments.size() == 2 && arguments[1] == "--version") return parse_and_run({"--version"}, invocation);
   if (command == "rocblas-bench")
     return rocblas_bench_command({arguments.begin() + 1, arguments.end()}, invocation);
   if (command == "rocsparse-bench")

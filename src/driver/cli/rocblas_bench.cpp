@@ -2,6 +2,7 @@
 
 #include "driver/cases/registry.hpp"
 #include "driver/cli/bench.hpp"
+#include "driver/deck/keys.hpp"
 #include "driver/deck/values.hpp"
 
 namespace minimove::driver {
@@ -13,6 +14,7 @@ const std::vector<BenchFlag> rocblas_flags{
      "swap, swap_batched, swap_strided_batched, set_get_vector[_async], set_get_matrix[_async]"},
     {{"-r", "--precision"}, "f32_r", "s, d, c, z or f32_r, f64_r, f32_c, f64_c"},
     {{"--a_type"}, nullptr, "Overrides --precision"},
+    {{"--b_type", "--c_type", "--d_type", "--compute_type"}, nullptr, "Must be the same as the precision"},
     {{"-m", "--sizem"}, "128", "Rows of a matrix"},
     {{"-n", "--sizen"}, "128", "Elements of a vector, or columns of a matrix"},
     {{"--incx"}, "1", "Increment of x"},
@@ -53,6 +55,13 @@ RocmTest test_from_flags(const BenchFlags& flags) {
       {"a_type", flags.value(flags.given("--a_type") ? "--a_type" : "--precision")},
       {"norm_check", flags.value("--verify")},
       {"HMM", scalar_node(flags.given("--HMM") ? "1" : "0", Location("--HMM"))}};
+  if (flags.given("--compute_type")) {
+    Case own, other;
+    read_key(own, "precision", *test["a_type"]);
+    read_key(other, "precision", *flags.value("--compute_type"));
+    if (own.precision != other.precision)
+      throw InputError("--b_type, --c_type, --d_type and --compute_type cannot differ from the precision");
+  }
   flags.integer("--sizen", 0);
   flags.integer("--api", 0, 1);
   read_choice("initialization", *flags.value("--initialization"), {"hpl", "rand_int", "trig_float"});

@@ -93,6 +93,9 @@ Case rocsparse_case(const BenchFlags& flags) {
   flags.integer("--sizem", 0);
   flags.integer("--sizen", 0);
   flags.integer("--iters", 1);
+  for (const char* flag : {"--alpha", "--beta"}) {
+    if (std::isnan(read_real(flag, *flags.value(flag)))) throw InputError(Location(flag), "must be finite");
+  }
   RocmTest test{
       {"function", choice("--function", functions, "", functions)},
       {"compute_type", choice("--precision", {"s", "d", "c", "z"}, "", {"f32_r", "f64_r", "f32_c", "f64_c"})},

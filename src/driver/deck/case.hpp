@@ -4,6 +4,7 @@
 #include <complex>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "driver/support/errors.hpp"
 
@@ -48,6 +49,7 @@ const std::string& name_of(MatrixKind kind);
 
 inline bool is_index(Precision p) { return p == Precision::i32 || p == Precision::i64; }
 inline bool is_complex(Precision p) { return p == Precision::f32_c || p == Precision::f64_c; }
+inline bool is_single(Precision p) { return p == Precision::f32_r || p == Precision::f32_c; }
 inline bool is_peer(Contender v) { return v == Contender::kokkos_kernels || v == Contender::vendor; }
 inline int size_of(Precision p) {
   return p == Precision::f32_r || p == Precision::i32 ? 4 : p == Precision::f64_c ? 16 : 8;
@@ -108,6 +110,9 @@ struct Case {
 
   double memory_share = 0, cache_multiple = 0, weight = 0, floor = 0;
   double max_noise = 0.05, max_spread = 0.05;
+
+  /// Keys that this case has had to drop, and why. That is fine if another case of its sweep uses them.
+  std::vector<std::pair<std::string, std::string>> dropped;
 
   std::string path(const std::string& file) const {
     return file.empty() || file[0] == '/' || directory.empty() ? file : directory + "/" + file;

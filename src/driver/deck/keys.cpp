@@ -52,6 +52,20 @@ Key amount_key(const char* name, Role role, double Case::*field, double most = 1
           [=](const Case& c) { return Json(c.*field); }};
 }
 
+/// A fraction or a percentage. A bare 5 could be either, and as a fraction it would switch a rule off.
+Key allowance_key(const char* name, double Case::*field) {
+  const auto read = [=](Case& c, const Node& node) {
+    c.*field = read_amount(name, node, 100);
+    if (c.*field >= 1 && !ends_with(trim(node.text), "%")) {
+      throw InputError(node.where, cat("'", name, "' is ", quote(node.text),
+                                       "; write a percentage such as 5%, or a fraction such as 0.05"));
+    }
+  };
+  return {name, Role::score, read, [=](const Case& c) {
+            return c.*field < 1 ? Json(c.*field) : Json(printed("%.12g%%", 100 * (c.*field)));
+          }};
+}
+
 Key flag_key(const char* name, bool Case::*field) {
   return {name, Role::setting, [=](Case& c, const Node& node) { c.*field = read_flag(name, node); },
           [=](const Case& c) { return Json(c.*field); }};
@@ -169,8 +183,8 @@ const std::vector<Key>& key_table() {
       text_key("skip", setting, &Case::skip),
       amount_key("weight", Role::score, &Case::weight),
       {"floor", Role::score, read_floor, [](const Case& c) { return Json(c.floor); }},
-      amount_key("max_noise", Role::score, &Case::max_noise, 100),
-      amount_key("max_spread", Role::score, &Case::max_spread, 100),
+      allowance_key("max_noise", &Case::max_noise),
+      allowance_key("max_spread", &Case::max_spread),
   };
   return table;
 }

@@ -89,8 +89,8 @@ class Translator {
     if (flag("repeatability_check", "false")) put("repeat", "10");
     copy("guard", "pad", "4096");
     if (!timed) return;
-    // Upstream reads the clock once, around all of its iterations.
-    put("iters", "1");
+    // Upstream reads the clock once, around all of its iterations. A few such samples also give a spread.
+    put("iters", "5");
     if (integer("iters", "10") < 1) put("timing", "false");
     if (integer("iters", "10") >= 1) copy("calls_per_sample", "iters", "10");
     copy("cold_iters", "cold_iters", "2");

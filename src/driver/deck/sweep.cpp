@@ -179,6 +179,39 @@ Case make_case(const Sweep& sweep, const std::vector<size_t>& choice, bool check
   return c;
 }
 
+/// A key that the entry itself gives, and that none of its cases could use, is a mistake.
+void refuse_dropped_keys(const Sweep& sweep, const Case* first, const Case* end) {
+  for (const auto& dropped : first->dropped) {
+    const auto drops_it = [&](const Case& c) {
+      return std::any_of(c.dropped.begin(), c.dropped.end(),
+                         [&](const auto& other) { return other.first == dropped.first; });
+    };
+    for (const Node::Entry& own : sweep.entry->keys->entries) {
+      if (folded(own.key) != dropped.first || first->check_status || !std::all_of(first, end, drops_it))
+        continue;
+      throw InputError(own.where, cat("'", dropped.first, "' ", dropped.second));
+    }
+  }
+}
+
+bool is_overridden_by(const Axis& axis, const std::string& setting) {
+  if (axis.key != "matrix" || setting.rfind("matrix.", 0) != 0) return axis.key == setting;
+  return std::any_of(axis.values.begin(), axis.values.end(),
+                     [&](const NodePtr& matrix) { return matrix->find(setting.substr(7)) != nullptr; });
+}
+
+void refuse_unused_overrides(const std::vector<Sweep>& sweeps, const Node& overrides) {
+  for (const Node::Entry& setting : overrides.entries) {
+    const auto uses_it = [&](const Sweep& sweep) {
+      return std::any_of(sweep.axes.begin(), sweep.axes.end(),
+                         [&](const Axis& axis) { return is_overridden_by(axis, setting.key); });
+    };
+    if (setting.key == "function" || sweeps.empty() || std::any_of(sweeps.begin(), sweeps.end(), uses_it))
+      continue;
+    throw InputError(setting.where, "no case takes the key " + quote(setting.key));
+  }
+}
+
 void flatten_into(const NodePtr& node, std::vector<NodePtr>& values) {
   if (!node->is_list()) return values.push_back(node);
   for (const NodePtr& item : node->items) flatten_into(item, values);
@@ -245,11 +278,15 @@ std::vector<Case> expand_entries(const std::vector<DeckEntry>& entries, const No
     }
     add_sweeps(entry, defaults, overrides, registry, sweeps, total);
   }
+  refuse_unused_overrides(sweeps, overrides);
   std::vector<Case> cases;
   cases.reserve(static_cast<size_t>(total));
   for (const Sweep& sweep : sweeps) {
+    const size_t first = cases.size();
     for_each_choice(sizes_of(sweep.axes),
                     [&](const auto& choice) { cases.push_back(make_case(sweep, choice, check_files)); });
+    const bool narrowed = overrides.find("precision") || overrides.find("partition");
+    if (!narrowed) refuse_dropped_keys(sweep, cases.data() + first, cases.data() + cases.size());
   }
   return cases;
 }

@@ -34,12 +34,14 @@ void Trend::add(double value) {
   points.back() += (value - points.back()) / static_cast<double>(held + 1);
 }
 
+double Trend::last_quarter() const {
+  return statistics_of({points.end() - static_cast<long>((points.size() + 3) / 4), points.end()}).mean;
+}
+
 double Trend::drift() const {
-  if (points.size() < 2 || points[0] <= 0) return 0;
-  const auto quarter = static_cast<long>((points.size() + 3) / 4);
-  return std::accumulate(points.end() - quarter, points.end(), 0.0) /
-             std::accumulate(points.begin(), points.begin() + quarter, 0.0) -
-         1;
+  const double first =
+      statistics_of({points.begin(), points.begin() + static_cast<long>((points.size() + 3) / 4)}).mean;
+  return first > 0 ? last_quarter() / first - 1 : 0;
 }
 
 }  // namespace minimove::driver

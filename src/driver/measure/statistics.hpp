@@ -25,7 +25,10 @@ struct Trend {
 
   void add(double value);
 
-  /// The mean of the last quarter of the points over that of the first, minus 1.
+  /// The mean of the last quarter of the points; 0 if there are none.
+  double last_quarter() const;
+
+  /// That over the mean of the first quarter, minus 1.
   double drift() const;
 };
 

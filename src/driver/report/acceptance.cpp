@@ -103,14 +103,14 @@ class Acceptance {
     const double floor = run_.cases[index].floor;
     if (floor == 0) return;
     const auto under =
-        ranks_where(run_, index, [&](const Record& r) { return r.timed() && r.figures.rate < floor; });
+        ranks_where(run_, index, [&](const Record& r) { return r.timed() && r.figures.sustained < floor; });
     const auto unshown = ranks_where(
         run_, index, [](const Record& r) { return !r.timed() || r.figures.state != State::passed; });
     slow_.insert(under.begin(), under.end());
     if (!under.empty()) {
       reasons.push_back(cat(run_.case_text(index),
                             printed(" is under its floor of %g GB/s, at %.4g", floor,
-                                    run_.record(index, under[0]).figures.rate),
+                                    run_.record(index, under[0]).figures.sustained),
                             on(under)));
     }
     if (!unshown.empty())
@@ -133,7 +133,7 @@ class Acceptance {
   void check_spread(size_t index) {
     std::vector<double> rates;
     for (const size_t rank : ranks_where(run_, index, [](const Record& r) { return r.timed(); }))
-      rates.push_back(run_.record(index, rank).figures.rate);
+      rates.push_back(run_.record(index, rank).figures.sustained);
     if (rates.empty()) return;
     std::sort(rates.begin(), rates.end());
     const double mean = std::accumulate(rates.begin(), rates.end(), 0.0) / static_cast<double>(rates.size());
@@ -143,7 +143,7 @@ class Acceptance {
     const double middle = rates[rates.size() / 2];
     const auto beyond = [&](double sign) {
       return ranks_where(run_, index, [&](const Record& r) {
-        return spread > limit && r.timed() && sign * (r.figures.rate - middle) > limit * mean / 2;
+        return spread > limit && r.timed() && sign * (r.figures.sustained - middle) > limit * mean / 2;
       });
     };
     const std::vector<size_t> slow = beyond(-1);

@@ -57,7 +57,16 @@ void check_facts(const std::string& path, const Result& result, Names& found) {
   if (!c.skip.empty()) found.push_back(path + " ran, but the deck skips it");
   if (result.shape.rows > 0 && !fits_spec(c, result.shape))
     found.push_back(path + ".matrix does not have the sizes that the deck gives");
-  if (samples.empty()) return;
+  if (!c.skip.empty()) return;
+  const double bytes = c.function->work(c, result.shape).bytes;
+  if (samples.empty()) {
+    if (c.timing && !c.check_status && bytes > 0)
+      found.push_back(path + ".seconds is missing, but the deck times it");
+    return;
+  }
+  // A format may do without its indices, which are at most half of the model's bytes.
+  if (result.moved_bytes < (result.shape.nnz > 0 ? bytes / 2 : bytes))
+    found.push_back(path + ".moved_bytes is less than the data itself");
   if (!c.timing) found.push_back(path + " has samples, but the deck does not time it");
   if (*std::min_element(samples.begin(), samples.end()) <= 0)
     found.push_back(path + ".seconds.samples has a time that is not positive");

@@ -1,6 +1,6 @@
 #include "driver/report/compare.hpp"
 
-#include <set>
+#include <filesystem>
 
 #include "driver/deck/keys.hpp"
 #include "driver/report/summary.hpp"
@@ -19,6 +19,10 @@ std::map<std::string, size_t> cases_by_identity(const RunFile& run) {
                             "max_noise", "max_spread", "save", "skip"}) {
       entry.erase(key);
     }
+    for (const char* path : {"/matrix/file", "/x", "/y", "/p"}) {
+      const Json::json_pointer at(path);
+      if (entry.contains(at)) entry[at] = std::filesystem::path(entry[at].get<std::string>()).filename();
+    }
     const std::string identity = dump(entry);
     cases[cat(identity, repeats[identity]++)] = index;
   }
@@ -33,6 +37,7 @@ struct Side {
       const Record& record = run.record(index, rank);
       failed = failed || (record.present() && record.figures.state == State::failed);
       ran = ran || record.ran();
+      if (record.present() && !record.ran()) reason = ": " + record.reason;
       if (!record.timed() || record.figures.rate <= 0) continue;
       const Record::Figures& f = record.figures;
       rates.push_back(f.rate);
@@ -44,6 +49,7 @@ struct Side {
   }
   double rate = 0, uncertainty = 0;
   bool failed = false, ran = false;
+  std::string reason;
 };
 
 /// A call is made only if it holds at both ends of the ratio's interval.
@@ -114,13 +120,17 @@ class Comparison {
                                : before.ran == after.ran ? "not timed"
                                : before.ran              ? "missing from the new run"
                                                          : "missing from the reference";
-      const bool worse = call == "FAILED" || call == "slower";
+      // A build may lack a peer, but a case of ours that can no longer run is a loss.
+      const bool lost =
+          before.ran && !after.ran && !after.reason.empty() && !is_peer(fresh_.cases[new_index].variant);
+      const bool worse = call == "FAILED" || call == "slower" || lost;
       regressed = regressed || worse;
       if (&group == groups_.data()) ++tally[call];
       if (&group != groups_.data() && !worse) continue;
       rows << (rated ? printed("%10.4g %10.4g %7.3f  ", before.rate, after.rate, after.rate / before.rate)
                      : std::string(31, ' '))
-           << printed("%-17s  ", call.c_str()) << fresh_.case_text(new_index) << group.label << '\n';
+           << printed("%-17s  ", call.c_str()) << fresh_.case_text(new_index) << group.label
+           << (rated && !after.failed ? "" : after.reason) << '\n';
     }
   }
 

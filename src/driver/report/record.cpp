@@ -20,6 +20,11 @@ Record::Record(const Json& record) : reason(one_line(record.value("reason", ""))
   figures.min = seconds.at("min");
   figures.spread = seconds.at("spread");
   figures.rate = record.at("gbytes_per_s");
+  figures.sustained = figures.rate;
+  if (record.contains("soak")) {
+    const double late = Trend{record["soak"].at("medians").get<std::vector<double>>()}.last_quarter();
+    if (late > figures.median) figures.sustained *= figures.median / late;
+  }
   figures.gflops = record.at("gflops_per_s");
   figures.share = record.at("share_of_ceiling");
   figures.working_set = record.at("working_set_bytes");

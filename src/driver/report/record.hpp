@@ -25,6 +25,7 @@ struct Record {
     State state;
     bool fits_in_cache, beyond_hardware;
     double median, min, spread, rate, gflops, share, working_set, cache_multiple, drift;
+    double sustained;  ///< The rate, or that at the end of a soak if it is lower.
   } figures{};
   std::string reason, text;
 };

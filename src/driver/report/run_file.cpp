@@ -30,6 +30,16 @@ Json describe_run(const RunFile& run) {
           {"hosts", run.hosts},     {"expected_hosts", run.expected_hosts}, {"lost_ranks", lost}};
 }
 
+/// Tools that save JSON again write 1.0 as 1, or the reverse.
+void write_whole_numbers_plainly(nlohmann::json& value) {
+  if (value.is_structured()) {
+    for (nlohmann::json& item : value) write_whole_numbers_plainly(item);
+  } else if (value.is_number_float() && std::abs(value.get<double>()) < 0x1p63 &&
+             value == std::floor(value.get<double>())) {
+    value = value.get<int64_t>();
+  }
+}
+
 std::string indented(const Json& value) { return value.dump(1, ' ', false, Json::error_handler_t::replace); }
 
 void require_known_version(const Json& head, const Location& where) {
@@ -99,7 +109,11 @@ Json describe_deck(const Deck& deck) {
           {"cases", std::move(cases)}};
 }
 
-std::string hash_of_cases(const Json& cases) { return sha256(nlohmann::json(cases).dump()); }
+std::string hash_of_cases(const Json& cases) {
+  nlohmann::json sorted(cases);
+  write_whole_numbers_plainly(sorted);
+  return sha256(sorted.dump());
+}
 
 void write_run_file(const std::string& path, const RunFile& run, const Json& summary) {
   write_file(path, [&](std::ostream& out) {

@@ -43,7 +43,7 @@ struct RunFile {
 /// The `deck` of a result file: the resolved cases, and hashes of them and of every file read.
 Json describe_deck(const Deck& deck);
 
-/// The SHA-256 of a deck's cases as JSON with sorted keys and no blanks.
+/// The SHA-256 of a deck's cases as JSON with sorted keys, no blanks, and whole numbers without a point.
 std::string hash_of_cases(const Json& cases);
 
 void write_run_file(const std::string& path, const RunFile& run, const Json& summary);

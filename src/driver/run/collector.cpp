@@ -34,6 +34,7 @@ void check_outputs(const Deck& deck, const RunOptions& options) {
   }
   for (const std::string& path : outputs) {
     if (path.empty()) continue;
+    if (path == "-") throw InputError("'-' is no file name here, since the table takes the standard output");
     require_writable(path);
     if (!is_stream(path) && !taken.insert(canonical_path(path)).second)
       throw InputError(Location(path), "is an input of this run, or another of its outputs");
@@ -70,6 +71,8 @@ void Collector::resume() {
                                    earlier.cases.size() == run_.cases.size());
   require_same("other input files", earlier.deck.value("inputs", Json()) == run_.deck["inputs"]);
   require_same("other ranks or hosts", earlier.hosts == run_.hosts);
+  require_same("--duration; a soak has to be started again", earlier.duration == 0);
+  if (run_.expected_hosts.empty()) run_.expected_hosts = earlier.expected_hosts;
   run_.started = earlier.started;
   run_.systems = earlier.systems;
   // All ranks time a case at once, so one that some did not finish is run again by all.

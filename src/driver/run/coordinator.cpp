@@ -3,7 +3,10 @@
 namespace minimove::driver {
 
 void Coordinator::receive(int rank, Message kind, std::string_view text) {
-  if (ranks_[rank].phase != Phase::busy) return;  // It was given up on, and has woken too late.
+  if (ranks_[rank].phase != Phase::busy) {
+    if (kind != Message::record) answer_(rank, dismissed);
+    return;
+  }
   ranks_[rank].since_heard = Stopwatch();
   if (kind == Message::join) {
     const Json answer = collector_.welcome(rank, Json::parse(text));

@@ -10,6 +10,9 @@ namespace minimove::driver {
 
 enum class Message : int { join = 1, meet, record, end_of_pass, close, answer };
 
+/// The answer to a rank that was given up on and has woken too late. It waits for the job to be ended.
+inline constexpr const char* dismissed = "dismissed";
+
 class Coordinator {
  public:
   using Answer = std::function<void(int rank, const std::string& text)>;

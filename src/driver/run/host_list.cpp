@@ -65,7 +65,10 @@ Names read_host_list(const std::string& path) {
   for (std::string_view line; file.read_line(line);) {
     for (const std::string& word : split_outside_brackets(line.substr(0, line.find('#')), " \t\r,;\"'")) {
       if (word.size() > 4096) throw InputError(file.where(), quote(word) + " is too long for a host name");
-      if (word.find('=') == std::string::npos) add_hosts(word.substr(0, word.find(':')), file.where(), hosts);
+      if (is_count(word))
+        throw InputError(file.where(), quote(word) + " is not a host name; write a count as slots=N");
+      const std::string name = lower(word).rfind("nodename=", 0) == 0 ? word.substr(9) : word;
+      if (name.find('=') == std::string::npos) add_hosts(name.substr(0, name.find(':')), file.where(), hosts);
     }
   }
   if (hosts.empty()) throw InputError(Location(path), "names no host");

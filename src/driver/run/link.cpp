@@ -9,7 +9,10 @@ namespace {
 
 class LocalLink : public Link {
  public:
-  LocalLink() { hosts = {host::name()}; }
+  LocalLink() {
+    hosts = {host::name()};
+    alone = true;
+  }
 
   int agree(int status, const std::string& message) override {
     if (status != exit_ok) std::cerr << "minimove: " << message << '\n';

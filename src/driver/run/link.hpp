@@ -12,6 +12,7 @@ class Link {
   /// The host of every rank; complete only on rank 0.
   Names hosts;
   int rank = 0, local_rank = 0, local_ranks = 1;
+  bool alone = false;  ///< No coordinator waits to hear from this rank.
 
   /// Every rank calls this with how its preparations went. The first that failed prints its message, and
   /// all get that one's status.

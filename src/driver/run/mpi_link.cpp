@@ -137,7 +137,10 @@ class MpiLink : public Link {
 
   std::string await_answer(double limit, bool interruptible) {
     for (const Stopwatch watch; watch.seconds() < limit; pause(200)) {
-      if (const auto answer = poll(answers_)) return answer->text;
+      if (const auto answer = poll(answers_)) {
+        if (answer->text != dismissed) return answer->text;
+        limit = HUGE_VAL;
+      }
       if (interruptible) stop_if_asked();
     }
     give_up_on(0);

@@ -70,10 +70,11 @@ int run_rank(const Deck& deck, const RunOptions& options, const Names& kokkos_fl
     Runner runner(machine, sensors, {link.local_ranks, link.rank == 0, tamper});
     run_passes(deck, options, welcome["done"].get<std::set<size_t>>(), machine, runner, link);
   } catch (const Interrupted&) {
-    failure = cat("stopped by signal ", stop_signal(),
-                  options.json.empty() ? "" : "; --resume goes on from the result file");
+    failure =
+        cat("stopped by signal ", stop_signal(),
+            options.json.empty() || options.duration > 0 ? "" : "; --resume goes on from the result file");
   } catch (const InputError& error) {
-    if (link.hosts.size() == 1) throw;
+    if (link.alone) throw;
     failure = error.what();  // The other ranks must still hear from this one.
   } catch (const std::exception& error) {
     failure = error.what();

@@ -66,6 +66,14 @@ void fence(const Space& space, [[maybe_unused]] const char* label) {
 #endif
 }
 
+/// A command-line flag of current Kokkos, as this version spells it.
+inline std::string kokkos_flag(const std::string& flag) {
+  const std::string threads = "--kokkos-num-threads";
+  return KOKKOS_VERSION < 30700 && flag.rfind(threads, 0) == 0
+             ? "--kokkos-threads" + flag.substr(threads.size())
+             : flag;
+}
+
 /// A profiling region that lasts as long as the object.
 class Region {
  public:

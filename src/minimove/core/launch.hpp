@@ -12,8 +12,20 @@
 
 namespace minimove::detail {
 
+// Before 4.2 a HIP graph only launches its kernels again, and each team kernel in it holds a lock that
+// the next one waits for. There the launches are kept in a list instead.
+#if defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION < 40200
+#define MINIMOVE_KOKKOS_GRAPHS 0
+#else
+#define MINIMOVE_KOKKOS_GRAPHS 1
+#endif
+
 struct Recording {
+#if MINIMOVE_KOKKOS_GRAPHS
   Kokkos::Experimental::GraphNodeRef<Exec> last;
+#else
+  std::vector<std::function<void()>> launches;
+#endif
   int64_t kernels = 0;
 };
 
@@ -31,7 +43,11 @@ void launch(const Exec&, const char* label, const Policy& policy, const Kernel& 
 template <class Policy, class Kernel>
 void launch(const Queue& queue, const char* label, Policy policy, Kernel kernel) {
   if (Recording* recording = queue.recording()) {
+#if MINIMOVE_KOKKOS_GRAPHS
     recording->last = recording->last.then_parallel_for(label, std::move(policy), std::move(kernel));
+#else
+    recording->launches.emplace_back([=] { Kokkos::parallel_for(label, policy, kernel); });
+#endif
     ++recording->kernels;
   } else {
     Kokkos::parallel_for(label, policy, kernel);
@@ -44,7 +60,10 @@ inline const Exec& exec_of(const Queue& queue) { return queue.exec(); }
 /// kernel(i) for i in [0, count).
 template <class Where, class Kernel>
 void for_each(const Where& where, const char* label, int64_t count, const Kernel& kernel) {
-  if (count > 0) launch(where, label, Range(exec_of(where), 0, count), kernel);
+  constexpr int64_t most = int64_t{1} << 31;  // A HIP grid counts its work items in 32 bits.
+  for (int64_t begin = 0; begin < count; begin += most) {
+    launch(where, label, Range(exec_of(where), begin, smaller(count, begin + most)), kernel);
+  }
 }
 
 template <int Threads, int Lanes, class Kernel>
@@ -67,7 +86,7 @@ void launch_teams(const Where& where, const char* label, int64_t teams, const Ke
 }
 
 /// kernel(Group<Threads, Lanes>, block) for block in [0, count).
-/// Resident caps the registers so that this many blocks fit on a multiprocessor.
+/// Resident is the second launch bound: see LaunchShape.
 template <int Threads, int Lanes, int Resident = 1, class Where, class Kernel>
 void for_each_block(const Where& where, const char* label, int64_t count, const Kernel& kernel) {
   const BlockKernel<Threads, Lanes, Kernel> blocks{kernel};

@@ -4,24 +4,33 @@
 
 namespace minimove {
 
-struct Graph::State {
-  Kokkos::Experimental::Graph<Exec> graph;
-};
-
 Graph::Graph(const Exec& exec, const std::function<void(const Queue&)>& calls) {
-  bool empty = true;
-  auto graph = Kokkos::Experimental::create_graph(exec, [&](const auto& root) {
-    detail::Recording recording{root};
-    Queue queue(exec);
+  detail::Recording recording;
+  const auto record_on = [&](const Exec& instance) {
+    Queue queue(instance);
     queue.recording_ = &recording;
     calls(queue);
-    empty = recording.kernels == 0;
+  };
+#if !MINIMOVE_KOKKOS_GRAPHS
+  record_on(exec);
+  replay_ = [launches = recording.launches] {
+    for (const auto& launch : launches) launch();
+  };
+#elif KOKKOS_VERSION >= 40600
+  // Kokkos 5 wants the nodes on the default instance, and is told the real one when the graph is submitted.
+  const auto graph = Kokkos::Experimental::create_graph<Exec>([&](const auto& root) {
+    recording.last = root;
+    record_on(Exec());
   });
-  if (!empty) state_ = std::make_shared<State>(State{std::move(graph)});
-}
-
-void Graph::replay() const {
-  if (state_) state_->graph.submit();
+  replay_ = [graph, exec] { graph.submit(exec); };
+#else
+  const auto graph = Kokkos::Experimental::create_graph(exec, [&](const auto& root) {
+    recording.last = root;
+    record_on(exec);
+  });
+  replay_ = [graph] { graph.submit(); };
+#endif
+  if (recording.kernels == 0) replay_ = [] {};
 }
 
 }  // namespace minimove

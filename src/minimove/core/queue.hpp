@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
 #include "minimove/core/kokkos.hpp"
 
@@ -31,11 +30,10 @@ class Graph {
   Graph(const Exec& exec, const std::function<void(const Queue&)>& calls);
 
   /// Runs the recorded calls in order, asynchronously.
-  void replay() const;
+  void replay() const { replay_(); }
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::function<void()> replay_;
 };
 
 }  // namespace minimove

@@ -1,5 +1,6 @@
 #include "minimove/core/runtime.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -7,6 +8,13 @@
 #include "minimove/core/gpu_api.hpp"
 
 namespace minimove::detail {
+
+void prefer_huge_pages(void* memory, int64_t bytes) {
+  constexpr int64_t huge_page = 2 << 20;
+  const auto skipped = static_cast<int64_t>(-reinterpret_cast<std::uintptr_t>(memory) % huge_page);
+  if (on_gpu || bytes < skipped + huge_page) return;
+  madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 #if MINIMOVE_ON_GPU
 
@@ -65,7 +73,12 @@ using GpuEvent = MINIMOVE_GPU(Event_t);
 
 Event::Event() {
   GpuEvent event{};
-  MINIMOVE_GPU_CALL(EventCreateWithFlags, &event, MINIMOVE_GPU(EventDisableTiming));
+  unsigned flags = MINIMOVE_GPU(EventDisableTiming);
+#if defined(KOKKOS_ENABLE_HIP)
+  flags |= hipEventReleaseToSystem;  // Kokkos's pinned memory is not coherent, and the host reads what
+                                     // kernels wrote.
+#endif
+  MINIMOVE_GPU_CALL(EventCreateWithFlags, &event, flags);
   handle_ = event;
 }
 

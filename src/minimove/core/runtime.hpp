@@ -38,6 +38,10 @@ class Event {
   void* handle_ = nullptr;
 };
 
+/// On a host back end, asks for huge pages: streams then run on past page ends, and gathers miss the TLB
+/// less.
+void prefer_huge_pages(void* memory, int64_t bytes);
+
 /// Labelled and uninitialised. Throws MemoryError, with the size, if it does not fit.
 template <class T, class Space = DeviceSpace>
 Kokkos::View<T*, Space> allocate(const std::string& label, int64_t count) {
@@ -49,7 +53,9 @@ Kokkos::View<T*, Space> allocate(const std::string& label, int64_t count) {
     throw refusal("more than the machine has");
   }
   try {
-    return Kokkos::View<T*, Space>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+    const Kokkos::View<T*, Space> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+    prefer_huge_pages(view.data(), count * sizeof(T));
+    return view;
   } catch (const std::exception& error) {
     throw refusal(error.what());
   }

@@ -5,27 +5,29 @@
 
 namespace minimove::detail {
 
+/// The shape of one kernel's launch.
+struct LaunchShape {
+  int threads;  ///< In a block.
+  int items;    ///< What a thread has in flight: words, elements, 32-bit entries or slots.
+  /// The second launch bound, which caps the registers: blocks on a multiprocessor. Keep it 1 for HIP,
+  /// where Kokkos 3.4 refuses the launch if that many blocks do not fit in the shared memory.
+  int resident;
+};
+
 struct Tuning {
   const char* architecture;
   bool measured;  ///< False: the values are reasoned from the architecture, and have never been timed.
-  int lanes;
-  int stream_threads;     ///< Block size of swap and of the direct scatter.
-  int swap_words;         ///< 16-byte words that a thread swaps.
-  int strided_elements;   ///< Elements that a thread swaps when they are not contiguous.
-  int scatter_elements;   ///< Entries that a thread scatters directly.
-  int spmv_threads;       ///< Block size of the product.
-  int spmv_slots;         ///< Slots of a slice that a lane has in flight.
-  int spmv_resident;      ///< The product's second launch bound, which caps its registers.
-  int partition_threads;  ///< Block size of the inversion's partition passes.
-  int partition_items;    ///< Entries that a thread partitions.
+  LaunchShape swap_words, swap_strided, scatter, partition;
+  /// The product where columns are implied, and where x is gathered. Gathers do better with fewer warps.
+  LaunchShape spmv_stream, spmv_gather;
 };
 
 // clang-format off
-//                                      architecture    measured lanes stream swap strided scatter spmv slots resident partition items
-inline constexpr Tuning hopper_tuning  {"NVIDIA Hopper", true,   32,   256,   1,   2,      4,      128, 4,    1,       512,      8};
-inline constexpr Tuning nvidia_tuning  {"other NVIDIA",  false,  32,   256,   1,   2,      4,      128, 4,    1,       512,      8};
-inline constexpr Tuning cdna_tuning    {"AMD CDNA",      false,  64,   256,   2,   4,      4,      256, 4,    1,       512,      8};
-inline constexpr Tuning rdna_tuning    {"AMD RDNA",      false,  32,   256,   2,   4,      4,      128, 4,    1,       512,      8};
+//                                     architecture     measured swap_words   swap_strided scatter      partition    spmv_stream   spmv_gather
+inline constexpr Tuning hopper_tuning {"NVIDIA Hopper", true,    {256, 2, 8}, {256, 2, 6}, {256, 4, 8}, {512, 8, 2}, {128, 4, 16}, {256, 6, 5}};
+inline constexpr Tuning nvidia_tuning {"other NVIDIA",  false,   {256, 2, 4}, {256, 2, 4}, {256, 4, 4}, {512, 8, 2}, {128, 4, 8},  {256, 6, 4}};
+inline constexpr Tuning cdna_tuning   {"AMD CDNA",      false,   {256, 2, 1}, {256, 4, 1}, {256, 4, 1}, {512, 8, 1}, {256, 4, 1},  {256, 4, 1}};
+inline constexpr Tuning rdna_tuning   {"AMD RDNA",      false,   {256, 2, 1}, {256, 4, 1}, {256, 4, 1}, {512, 8, 1}, {128, 4, 1},  {128, 4, 1}};
 // clang-format on
 
 /// The row for this build at a lane count. A host back end steps through Hopper's and CDNA's.

@@ -26,7 +26,7 @@ inline constexpr int64_t choice_bytes = 256;
 /// It also clears the partition passes' cursors.
 template <int Lanes, class I>
 struct ChoosePath {
-  static constexpr int threads = 256;
+  static constexpr int threads = 512;
   static constexpr int samples = 64;
   static constexpr int stretch = 256;
   static constexpr int threads_per_sample = threads / samples;

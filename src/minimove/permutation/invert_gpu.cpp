@@ -36,8 +36,8 @@ struct PartitionLayout {
 /// Scatters straight away: the fastest path when the writes are local.
 template <int Lanes, class I>
 struct ScatterTiles {
-  static constexpr int threads = tuning<Lanes>.stream_threads;
-  static constexpr int items = tuning<Lanes>.scatter_elements;
+  static constexpr int threads = tuning<Lanes>.scatter.threads;
+  static constexpr int items = tuning<Lanes>.scatter.items * 4 / sizeof(I);
   Inversion<I> call;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<threads, Lanes>& block, int64_t index) const {
@@ -64,8 +64,8 @@ struct ScatterTiles {
 /// itself, with each entry's place in its tile in `offsets`.
 template <int Lanes, class I, bool Coarse>
 struct Partition {
-  static constexpr int threads = tuning<Lanes>.partition_threads;
-  static constexpr int items = tuning<Lanes>.partition_items;
+  static constexpr int threads = tuning<Lanes>.partition.threads;
+  static constexpr int items = tuning<Lanes>.partition.items;
   static constexpr int batch = threads * items;
   static_assert(threads >= most_buckets, "a thread looks after a bucket");
   static_assert(tile_size % batch == 0, "a fine batch must lie within one coarse bucket");
@@ -177,7 +177,7 @@ struct Partition {
 /// Puts the entries of each tile of q in their places.
 template <int Lanes, class I>
 struct FinishTiles {
-  static constexpr int threads = tuning<Lanes>.partition_threads;
+  static constexpr int threads = tuning<Lanes>.partition.threads;
   static constexpr int items = tile_size / threads;
   struct Shared {
     uint32_t sources[tile_size];
@@ -224,19 +224,29 @@ struct FinishTiles {
 };
 
 template <int Lanes, class I>
-void launch_partitioned(const Queue& queue, const Inversion<I>& call, char* scratch) {
-  constexpr int threads = tuning<Lanes>.partition_threads;
-  constexpr int resident = 2;
+void launch_scatter(const Queue& queue, const Inversion<I>& call) {
+  using Kernel = ScatterTiles<Lanes, I>;
+  for_each_block<Kernel::threads, Lanes, tuning<Lanes>.scatter.resident>(
+      queue, "minimove::inverse_permutation::scatter_tiles",
+      ceil_div(call.n, Kernel::threads * Kernel::items), Kernel{call});
+}
+
+template <int Lanes, class I>
+void launch_both_paths(const Queue& queue, const Inversion<I>& call, char* scratch) {
+  constexpr int threads = tuning<Lanes>.partition.threads;
+  constexpr int resident = tuning<Lanes>.partition.resident;
   const PartitionLayout layout(call.n);
   const Span<Move> moves(reinterpret_cast<Move*>(scratch), call.n);
   const Span<uint16_t> offsets(reinterpret_cast<uint16_t*>(scratch + layout.offsets_at), call.n);
   auto* cursors = reinterpret_cast<uint32_t*>(scratch + layout.cursors_at);
   choose_path<Lanes>(queue, call, device_traits().cache_bytes / 8,
                      Span<uint32_t>(cursors, layout.cursor_count));
+  // The scatter goes first, so that the other launches are made while it runs.
+  launch_scatter<Lanes>(queue, call);
 
-  // Few blocks, each with a loop, so that a pass which is not needed costs next to nothing.
+  // Only the blocks that fit at once, each with a loop, so that a pass which is not needed costs little.
   const auto blocks =
-      static_cast<int>(smaller<int64_t>(layout.tiles, 12 * int64_t{device_traits().multiprocessors}));
+      static_cast<int>(smaller<int64_t>(layout.tiles, int64_t{resident} * device_traits().multiprocessors));
   for_each_block<threads, Lanes, resident>(
       queue, "minimove::inverse_permutation::coarse", blocks,
       Partition<Lanes, I, true>{call, moves, offsets, Span<uint32_t>(cursors, most_buckets),
@@ -261,10 +271,8 @@ template <class I>
 void invert_gpu(const Queue& queue, const Inversion<I>& call, char* scratch, Variant variant) {
   with_lanes(variant, [&](auto lanes) {
     constexpr int width = decltype(lanes)::value;
-    if (call.partitioned != nullptr) launch_partitioned<width>(queue, call, scratch);
-    using Kernel = ScatterTiles<width, I>;
-    for_each_block<Kernel::threads, width>(queue, "minimove::inverse_permutation::scatter_tiles",
-                                           ceil_div(call.n, Kernel::threads * Kernel::items), Kernel{call});
+    if (call.partitioned == nullptr) return launch_scatter<width>(queue, call);
+    launch_both_paths<width>(queue, call, scratch);
   });
 }
 

@@ -68,15 +68,15 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_interleaved(int64_t first, int64_t n, cons
 /// GPU, any increments: a block swaps one tile of one pair.
 template <int Lanes, class T, class Vectors>
 struct SwapTiles {
-  static constexpr int threads = tuning<Lanes>.stream_threads;
-  static constexpr int per_thread = tuning<Lanes>.strided_elements;
+  static constexpr int threads = tuning<Lanes>.swap_strided.threads;
+  static constexpr int per_thread = tuning<Lanes>.swap_strided.items;
   static constexpr int tile = threads * per_thread;
   Vectors x, y;
   int64_t n;
   uint32_t tiles_per_pair;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<threads, Lanes>& block, int64_t index) const {
-    const int64_t batch = static_cast<uint32_t>(index) / tiles_per_pair;
+    const int64_t batch = index < tiles_per_pair ? 0 : static_cast<uint32_t>(index) / tiles_per_pair;
     const int64_t first = (index - batch * tiles_per_pair) * tile;
     block.each([&](int thread) {
       swap_interleaved<threads, per_thread, T>(
@@ -90,8 +90,8 @@ struct SwapTiles {
 /// The first block also swaps the few 4-byte words before and after the aligned part.
 template <int Lanes>
 struct SwapWords {
-  static constexpr int threads = tuning<Lanes>.stream_threads;
-  static constexpr int per_thread = tuning<Lanes>.swap_words;
+  static constexpr int threads = tuning<Lanes>.swap_words.threads;
+  static constexpr int per_thread = tuning<Lanes>.swap_words.items;
   static constexpr int tile = threads * per_thread;
   Span<Word<16>> x, y;
   int head, tail;

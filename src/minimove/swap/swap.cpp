@@ -51,8 +51,8 @@ void launch_swap(const Queue& queue, int64_t n, const Vectors& x, const Vectors&
       constexpr int width = decltype(lanes)::value;
       using Kernel = SwapTiles<width, T, Vectors>;
       const int64_t tiles = ceil_div(n, Kernel::tile);
-      for_each_block<Kernel::threads, width>(queue, "minimove::swap::tiles", batches * tiles,
-                                             Kernel{x, y, n, static_cast<uint32_t>(tiles)});
+      for_each_block<Kernel::threads, width, tuning<width>.swap_strided.resident>(
+          queue, "minimove::swap::tiles", batches * tiles, Kernel{x, y, n, static_cast<uint32_t>(tiles)});
     });
   }
 }
@@ -70,8 +70,8 @@ bool launch_word_swap(const Queue& queue, void* x, void* y, int64_t bytes, Varia
     using Kernel = SwapWords<width>;
     const Kernel kernel{aligned(x), aligned(y), static_cast<int>(head / 4),
                         static_cast<int>((bytes - head) % 16 / 4)};
-    for_each_block<Kernel::threads, width>(queue, "minimove::swap::words", ceil_div(words, Kernel::tile),
-                                           kernel);
+    for_each_block<Kernel::threads, width, tuning<width>.swap_words.resident>(
+        queue, "minimove::swap::words", ceil_div(words, Kernel::tile), kernel);
   });
   return true;
 }

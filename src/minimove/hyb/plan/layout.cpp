@@ -242,10 +242,12 @@ void place_slices(const Exec& exec, const Span<int64_t>& sizes, PanelLayout& lay
   }
 }
 
-/// One lane works through a short row alone. In a small matrix the longest such row sets the time.
-int short_row_limit(int64_t nnz) {
-  if (const char* e = std::getenv("X_SHORT")) return std::atoi(e);
-  return static_cast<int>(std::clamp<int64_t>(nnz / device_traits().resident_lanes, 24, 128));
+/// One lane works through a short row alone, so in a small matrix the longest such row sets the time.
+/// But a warp for each typical row pays only while the device has warps to spare.
+int short_row_limit(int64_t rows, int64_t nnz) {
+  const int64_t lanes = device_traits().resident_lanes;
+  const int64_t typical = rows > 2 * lanes / hardware_lanes ? 2 * nnz / rows : 0;
+  return static_cast<int>(larger(smaller<int64_t>(typical, 128), std::clamp<int64_t>(nnz / lanes, 24, 64)));
 }
 
 template <int Lanes>
@@ -263,7 +265,7 @@ LaidOutPanel lay_out(const Exec& exec, const RowSource& source, const Span<const
   const Span<int64_t> first_slices(sorted.data() + windows + 1, groups);
   const Span<int64_t> split_count(first_slices.data() + groups, 1);
 
-  Grouping<Lanes> grouping{ranges, rows, short_row_limit(nnz), value_bytes + 4, sorted, {}};
+  Grouping<Lanes> grouping{ranges, rows, short_row_limit(rows, nnz), value_bytes + 4, sorted, {}};
   for_each_warp<Lanes>(exec, "minimove::plan::choose_windows", windows, ChooseSortedWindows<Lanes>{grouping});
   if (fetch(exec, sorted, windows) > 0) {
     grouping.order = layout.order = allocate<uint16_t>("minimove::plan::order", rows);

@@ -1,5 +1,6 @@
 #include "minimove/core/tuning.hpp"
-#include "minimove/hyb/plan/lane_sums.hpp"
+#include "minimove/hyb/plan/cpu_sums.hpp"
+#include "minimove/hyb/plan/gpu_sums.hpp"
 #include "minimove/hyb/product.hpp"
 
 namespace minimove::detail {
@@ -22,7 +23,7 @@ struct PanelOutput {
   }
 };
 
-template <int Lanes, class T>
+template <int Lanes, int Slots, class T>
 struct MultiplySlices {
   Span<const Slice> slices;
   Span<const T> values;
@@ -32,6 +33,20 @@ struct MultiplySlices {
   PanelOutput<T> output;
   int64_t rows;
 
+  /// CPU: the common slice, in loops with no branch.
+  bool store_plain_rows(const Slice& slice, const T* sums) const {
+    const Update<T> update = output.update();
+    if (slice.shape != Shape::rows || rows - slice.row < Lanes || !output.first || update.alpha == T(0))
+      return false;
+    T* y = &output.product.y(slice.row);
+    if (update.beta == T(0)) {
+      for (int lane = 0; lane < Lanes; ++lane) y[lane] = update.alpha * sums[lane];
+    } else {
+      for (int lane = 0; lane < Lanes; ++lane) y[lane] = update.alpha * sums[lane] + update.beta * y[lane];
+    }
+    return true;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
     const Slice slice = slices(index);
     const T* own_values = values.data() + slice.value_begin;
@@ -39,8 +54,9 @@ struct MultiplySlices {
     typename Warp<Lanes>::template Private<T> sums;
     if constexpr (Lanes == cpu_lanes) {
       cpu_lane_sums(slice, own_values, own_indices, output.product.x.data(), sums.held);
+      if (store_plain_rows(slice, sums.held)) return;
     } else {
-      constexpr int in_flight = sizeof(T) == 16 ? tuning<Lanes>.spmv_slots / 2 : tuning<Lanes>.spmv_slots;
+      constexpr int in_flight = sizeof(T) == 16 ? Slots / 2 : Slots;
       warp.each([&](int lane) {
         sums[lane] = gpu_lane_sum<Lanes, in_flight>(slice, own_values, own_indices, output.product.x, lane);
       });
@@ -81,13 +97,25 @@ struct JoinSplitRows {
   }
 };
 
+template <int Lanes, bool Gathers, class T>
+void multiply_slices(const Queue& queue, const Panel<T>& panel, int64_t rows, const PanelOutput<T>& output) {
+  constexpr LaunchShape shape = Gathers ? tuning<Lanes>.spmv_gather : tuning<Lanes>.spmv_stream;
+  const PanelLayout& layout = panel.layout;
+  for_each_slice<Lanes, shape.threads, shape.resident>(
+      queue, "minimove::hybmv::slices", layout,
+      MultiplySlices<Lanes, shape.items, T>{layout.slices, panel.values, layout.indices, layout.order,
+                                            panel.partial_sums, output, rows});
+}
+
 template <int Lanes, class T>
 void multiply_panel(const Queue& queue, const Panel<T>& panel, int64_t rows, const PanelOutput<T>& output) {
   const PanelLayout& layout = panel.layout;
-  for_each_slice<Lanes, tuning<Lanes>.spmv_threads, tuning<Lanes>.spmv_resident>(
-      queue, "minimove::hybmv::slices", layout,
-      MultiplySlices<Lanes, T>{layout.slices, panel.values, layout.indices, layout.order, panel.partial_sums,
-                               output, rows});
+  // Explicit columns take at least half a word an entry, and implied ones a small part of that.
+  if (Lanes != cpu_lanes && static_cast<int64_t>(layout.indices.extent(0)) > layout.value_count / 4) {
+    multiply_slices<Lanes, Lanes != cpu_lanes>(queue, panel, rows, output);
+  } else {
+    multiply_slices<Lanes, false>(queue, panel, rows, output);
+  }
   for_each_warp<Lanes>(queue, "minimove::hybmv::join_split_rows", layout.split_count,
                        JoinSplitRows<Lanes, T>{layout.split_rows, panel.partial_sums, output});
 }
