@@ -24,7 +24,7 @@ inline std::vector<Variant> variants() {
 
 template <class T>
 Vector<T> upload(const std::vector<T>& host) {
-  const auto device = detail::allocate<T>("test", host.size());
+  auto device = detail::allocate<T>("test", host.size());
   detail::copy_bytes(Exec(), device.data(), host.data(), host.size() * sizeof(T));
   Kokkos::fence();
   return device;
@@ -91,7 +91,8 @@ testing::AssertionResult same_bits(const std::vector<T>& found, const std::vecto
   if (found.size() != expected.size())
     return testing::AssertionFailure() << found.size() << " elements, not " << expected.size();
   for (size_t i = 0; i < found.size(); ++i) {
-    if (std::memcmp(&found[i], &expected[i], sizeof(T)) != 0)
+    if (std::memcmp(static_cast<const void*>(&found[i]), static_cast<const void*>(&expected[i]), sizeof(T)) !=
+        0)
       return testing::AssertionFailure() << "element " << i << " differs";
   }
   return testing::AssertionSuccess();

@@ -45,8 +45,10 @@ Samples take_samples(const SampleCounts& counts, const std::function<double(int6
   const bool adapts =
       counts.calls_per_sample == unset && counts.samples == unset && counts.warm_up_calls == unset;
   int64_t batch = counts.calls_per_sample != unset ? counts.calls_per_sample : 1;
+  // The faster of two tries, so that one hiccup does not leave the batch short.
   const auto too_short = [&] {
-    return warm_up(batch) < least_sample_seconds || warm_up(batch) < least_sample_seconds;
+    const double first = warm_up(batch);
+    return std::min(first, warm_up(batch)) < least_sample_seconds;
   };
   while (adapts && batch < most_batch && too_short()) batch *= 2;
   taken.calls_per_sample = batch;

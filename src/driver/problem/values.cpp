@@ -43,7 +43,8 @@ Fill from_parts(Precision precision, Part part) {
   };
   if (is_index(precision)) return with_index_type(precision, [&](auto type) { return fill_as(type, 1); });
   const int parts = is_complex(precision) ? 2 : 1;
-  return size_of(precision) / parts == 4 ? fill_as(float(), parts) : fill_as(double(), parts);
+  if (is_single(precision)) return fill_as(0.0F, parts);
+  return fill_as(0.0, parts);
 }
 
 }  // namespace

@@ -22,7 +22,18 @@ namespace minimove::detail {
 /// Bytes that move in one aligned access, whatever type they really have.
 template <int Bytes>
 struct __attribute__((aligned(Bytes), may_alias)) Word {
+#if defined(KOKKOS_ENABLE_HIP)
+  // Copied as a vector: what is only ever copied as bytes, HIP's compiler keeps in scratch memory.
+  std::conditional_t<(Bytes >= 4), uint32_t, unsigned char> part __attribute__((vector_size(Bytes)));
+  Word() = default;
+  KOKKOS_FORCEINLINE_FUNCTION Word(const Word& other) : part(other.part) {}
+  KOKKOS_FORCEINLINE_FUNCTION Word& operator=(const Word& other) {
+    part = other.part;
+    return *this;
+  }
+#else
   std::conditional_t<(Bytes >= 4), uint32_t, unsigned char> part[Bytes >= 4 ? Bytes / 4 : Bytes];
+#endif
 };
 
 /// Loads read-only data that is used once, so that it does not push reused data out of the caches.

@@ -27,7 +27,7 @@ void copy_bytes(const Exec& exec, void* to, const void* from, int64_t bytes);
 class Event {
  public:
   Event();
-  ~Event();
+  ~Event();  // NOLINT(performance-trivially-destructible): only on a host back end.
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
 
@@ -53,7 +53,7 @@ Kokkos::View<T*, Space> allocate(const std::string& label, int64_t count) {
     throw refusal("more than the machine has");
   }
   try {
-    const Kokkos::View<T*, Space> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+    Kokkos::View<T*, Space> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
     prefer_huge_pages(view.data(), count * sizeof(T));
     return view;
   } catch (const std::exception& error) {

@@ -64,7 +64,7 @@ int64_t choose_width(int64_t rows, int64_t nnz, int64_t longest, Partition parti
 /// For each row, where its COO entries start; the last element is their number.
 Vector<int64_t> overflow_offsets(const Exec& exec, int64_t rows, int64_t width,
                                  const Span<const int64_t>& row_ptr) {
-  const auto offsets = allocate<int64_t>("minimove::csr2hyb::overflow", rows + 1);
+  auto offsets = allocate<int64_t>("minimove::csr2hyb::overflow", rows + 1);
   for_each(
       exec, "minimove::csr2hyb::count_overflow", rows + 1, KOKKOS_LAMBDA(int64_t row) {
         offsets(row) = row < rows ? larger<int64_t>(0, row_ptr(row + 1) - row_ptr(row) - width) : 0;

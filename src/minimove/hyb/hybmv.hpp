@@ -19,8 +19,8 @@ class Coefficient {
   Coefficient(const Number& value) : value_(value) {}  // NOLINT(google-explicit-constructor)
 
   template <class View, std::enable_if_t<Kokkos::is_view<View>::value, int> = 0>
-  Coefficient(const View& view)
-      : device_(view.data()), on_device_(true) {  // NOLINT(google-explicit-constructor)
+  Coefficient(const View& view)  // NOLINT(google-explicit-constructor)
+      : device_(view.data()), on_device_(true) {
     static_assert(int(View::rank) == 0 && detail::reachable_from<View, Exec>,
                   "a rank-0 device View is expected");
   }

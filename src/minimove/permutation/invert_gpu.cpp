@@ -207,7 +207,7 @@ struct FinishTiles {
       MINIMOVE_UNROLL
       for (int k = 0; k < items; ++k) {
         const int i = thread + k * threads;
-        if (i < count) call.q(first + i) = static_cast<I>(shared.sources[i] + call.base);
+        if (i < count) call.q(first + i) = static_cast<I>(int64_t{shared.sources[i]} + call.base);
       }
     });
     block_barrier();
