@@ -80,6 +80,7 @@ add_custom_target(minimove_revision BYPRODUCTS ${build_info} VERBATIM
     -P ${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake)
 add_library(minimove_build_info STATIC ${build_info})
 target_include_directories(minimove_build_info PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_features(minimove_build_info PRIVATE cxx_std_17)
 add_dependencies(minimove_build_info minimove_revision)
 
 add_executable(minimove_driver cli/main.cpp)

@@ -64,6 +64,25 @@ KOKKOS_FORCEINLINE_FUNCTION T load_streaming(const T* address) {
 #endif
 }
 
+/// Exchanges two elements without keeping them in a GPU's L1, which slows stores to part of a sector.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void exchange_past_l1(T& a, T& b) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (alignof(T) == sizeof(T)) {
+    using Bits =
+        std::conditional_t<sizeof(T) == 16, uint4, std::conditional_t<sizeof(T) == 8, uint2, unsigned>>;
+    const Bits from_a = __ldcg(reinterpret_cast<Bits*>(&a));
+    const Bits from_b = __ldcg(reinterpret_cast<Bits*>(&b));
+    __stcg(reinterpret_cast<Bits*>(&a), from_b);
+    __stcg(reinterpret_cast<Bits*>(&b), from_a);
+    return;
+  }
+#endif
+  const T held = a;
+  a = b;
+  b = held;
+}
+
 /// The value that `lane` of this warp holds. Every lane of the warp must call it.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int lane) {

@@ -24,7 +24,7 @@ struct Tuning {
 
 // clang-format off
 //                                     architecture     measured swap_words   swap_strided scatter      partition    spmv_stream   spmv_gather
-inline constexpr Tuning hopper_tuning {"NVIDIA Hopper", true,    {256, 2, 8}, {256, 2, 6}, {256, 4, 8}, {512, 8, 2}, {128, 4, 16}, {256, 6, 5}};
+inline constexpr Tuning hopper_tuning {"NVIDIA Hopper", true,    {256, 2, 8}, {256, 1, 8}, {256, 4, 8}, {512, 8, 2}, {128, 4, 16}, {256, 6, 5}};
 inline constexpr Tuning nvidia_tuning {"other NVIDIA",  false,   {256, 2, 4}, {256, 2, 4}, {256, 4, 4}, {512, 8, 2}, {128, 4, 8},  {256, 6, 4}};
 inline constexpr Tuning cdna_tuning   {"AMD CDNA",      false,   {256, 2, 1}, {256, 4, 1}, {256, 4, 1}, {512, 8, 1}, {256, 4, 1},  {256, 4, 1}};
 inline constexpr Tuning rdna_tuning   {"AMD RDNA",      false,   {256, 2, 1}, {256, 4, 1}, {256, 4, 1}, {512, 8, 1}, {128, 4, 1},  {128, 4, 1}};

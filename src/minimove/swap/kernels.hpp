@@ -69,7 +69,7 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_interleaved(int64_t first, int64_t n, cons
 template <int Lanes, class T, class Vectors>
 struct SwapTiles {
   static constexpr int threads = tuning<Lanes>.swap_strided.threads;
-  static constexpr int per_thread = tuning<Lanes>.swap_strided.items;
+  static constexpr int per_thread = larger(sizeof(T) == 4 ? 2 : 1, tuning<Lanes>.swap_strided.items);
   static constexpr int tile = threads * per_thread;
   Vectors x, y;
   int64_t n;
@@ -79,9 +79,13 @@ struct SwapTiles {
     const int64_t batch = index < tiles_per_pair ? 0 : static_cast<uint32_t>(index) / tiles_per_pair;
     const int64_t first = (index - batch * tiles_per_pair) * tile;
     block.each([&](int thread) {
-      swap_interleaved<threads, per_thread, T>(
-          first + thread, n, [&](int64_t i) -> T& { return x(batch, i); },
-          [&](int64_t i) -> T& { return y(batch, i); });
+      if constexpr (per_thread == 1) {
+        if (first + thread < n) exchange_past_l1(x(batch, first + thread), y(batch, first + thread));
+      } else {
+        swap_interleaved<threads, per_thread, T>(
+            first + thread, n, [&](int64_t i) -> T& { return x(batch, i); },
+            [&](int64_t i) -> T& { return y(batch, i); });
+      }
     });
   }
 };
