@@ -44,7 +44,8 @@ template <class Policy, class Kernel>
 void launch(const Queue& queue, const char* label, Policy policy, Kernel kernel) {
   if (Recording* recording = queue.recording()) {
 #if MINIMOVE_KOKKOS_GRAPHS
-    recording->last = recording->last.then_parallel_for(label, std::move(policy), std::move(kernel));
+    recording->last =
+        recording->last.then_parallel_for(std::string(label), std::move(policy), std::move(kernel));
 #else
     recording->launches.emplace_back([=] { Kokkos::parallel_for(label, policy, kernel); });
 #endif
