@@ -16,7 +16,7 @@ class InputFile {
  public:
   static constexpr size_t longest_line = 1 << 20;
   /// A gzip file may unpack to this much, or to `most_expansion` times its size if that is more.
-  static constexpr std::int64_t free_unpacked_bytes = 256 << 20;
+  static constexpr std::int64_t free_unpacked_bytes = 128 << 20;
   static constexpr std::int64_t most_expansion = 100;
 
   explicit InputFile(const std::string& path);
