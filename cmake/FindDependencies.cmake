@@ -15,6 +15,7 @@ if(NOT TARGET Kokkos::kokkos)
     message(FATAL_ERROR "Kokkos was not found. Point at one with -DKokkos_ROOT=/its/prefix, "
       "or on Debian 12 run scripts/setup ${MINIMOVE_LANE}. See docs/building.md.")
   endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/KokkosTarget.cmake)
   message(STATUS "Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) from ${Kokkos_DIR}")
 endif()
 

@@ -11,7 +11,7 @@ endforeach()
 configure_file(cmake/minimoveConfig.cmake.in minimoveConfig.cmake @ONLY)
 write_basic_package_version_file(minimoveConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/minimoveConfig.cmake ${PROJECT_BINARY_DIR}/minimoveConfigVersion.cmake
-  DESTINATION ${package_dir})
+  cmake/KokkosTarget.cmake DESTINATION ${package_dir})
 
 if(MINIMOVE_BUILD_DRIVER)
   install(TARGETS minimove_driver)
