@@ -160,7 +160,9 @@ void Collector::checkpoint() {
 bool Collector::wants_another_pass() {
   ++passes_;
   next_ = 0;
-  return std::exchange(added_, 0) > 0 && since_start_.seconds() < options_.duration;
+  // One pass shows no drift, however long the machine took to start.
+  const bool owed = options_.duration > 0 && passes_ < 2;
+  return std::exchange(added_, 0) > 0 && (owed || since_start_.seconds() < options_.duration);
 }
 
 int Collector::finish(bool reached_the_end) {
