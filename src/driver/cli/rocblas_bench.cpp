@@ -42,16 +42,11 @@ const std::vector<BenchFlag> rocblas_flags{
     {{"--log_datatype"}, nullptr, "Print the types first", false},
     {{"-h", "--help"}, nullptr, "Print this", false}};
 
-const Names rocblas_bench_functions{
-    "swap",           "swap_batched",        "swap_strided_batched", "set_get_vector", "set_get_vector_async",
-    "set_get_matrix", "set_get_matrix_async"};
-
 RocmTest test_from_flags(const BenchFlags& flags) {
   const NodePtr function = flags.value("--function");
   RocmTest test{
-      {"function",
-       scalar_node(rocblas_bench_functions[read_choice("function", *function, rocblas_bench_functions)],
-                   Location("rocblas-bench"))},
+      {"function", scalar_node(rocblas_functions[read_choice("function", *function, rocblas_functions)],
+                               Location("rocblas-bench"))},
       {"a_type", flags.value(flags.given("--a_type") ? "--a_type" : "--precision")},
       {"norm_check", flags.value("--verify")},
       {"HMM", scalar_node(flags.given("--HMM") ? "1" : "0", Location("--HMM"))}};
@@ -97,7 +92,7 @@ std::vector<Case> wanted_cases(const BenchFlags& flags) {
        flags.given("--yaml") ? tests_from_deck(flags) : std::vector{test_from_flags(flags)}) {
     const std::string& function = test["function"]->text;
     const std::string name = test.count("name") != 0 ? test["name"]->text : "rocblas-bench";
-    if (!contains(rocblas_bench_functions, function) ||
+    if (!contains(rocblas_functions, function) ||
         function.find(flags.text("--function_filter")) == std::string::npos ||
         name.find(flags.text("--name_filter")) == std::string::npos) {
       continue;

@@ -88,7 +88,7 @@ Case rocsparse_case(const BenchFlags& flags) {
                           const Names& meant) {
     return scalar_node(prefix + meant[read_choice(flag, *flags.value(flag), typed)], where);
   };
-  const Names functions{"hybmv", "csr2hyb", "hyb2csr", "identity", "inverse_permutation"};
+
   std::string file;
   flags.integer("--sizem", 0);
   flags.integer("--sizen", 0);
@@ -97,7 +97,7 @@ Case rocsparse_case(const BenchFlags& flags) {
     if (std::isnan(read_real(flag, *flags.value(flag)))) throw InputError(Location(flag), "must be finite");
   }
   RocmTest test{
-      {"function", choice("--function", functions, "", functions)},
+      {"function", choice("--function", rocsparse_functions, "", rocsparse_functions)},
       {"compute_type", choice("--precision", {"s", "d", "c", "z"}, "", {"f32_r", "f64_r", "f32_c", "f64_c"})},
       {"transA", choice("--transposeA", {"N", "T", "C"}, "rocsparse_operation_",
                         {"none", "transpose", "conjugate_transpose"})},

@@ -8,6 +8,12 @@
 
 namespace minimove::driver {
 
+/// The upstream functions that miniMove has.
+inline const Names rocblas_functions{
+    "swap",           "swap_batched",        "swap_strided_batched", "set_get_vector", "set_get_vector_async",
+    "set_get_matrix", "set_get_matrix_async"};
+inline const Names rocsparse_functions{"hybmv", "csr2hyb", "hyb2csr", "identity", "inverse_permutation"};
+
 /// One expanded upstream test: a single value for each field.
 using RocmTest = std::map<std::string, NodePtr>;
 

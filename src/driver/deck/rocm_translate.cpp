@@ -8,11 +8,6 @@
 namespace minimove::driver {
 namespace {
 
-const Names rocblas_functions{
-    "swap",           "swap_batched",        "swap_strided_batched", "set_get_vector", "set_get_vector_async",
-    "set_get_matrix", "set_get_matrix_async"};
-const Names rocsparse_functions{"hybmv", "csr2hyb", "hyb2csr", "identity", "inverse_permutation"};
-
 std::string without_bad_arg(const std::string& name) {
   return ends_with(name, "_bad_arg") ? name.substr(0, name.size() - 8) : name;
 }

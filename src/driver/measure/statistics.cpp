@@ -6,6 +6,8 @@
 
 namespace minimove::driver {
 
+double uncertainty_of(double spread, double samples) { return 1.57 * spread / std::sqrt(samples); }
+
 Statistics statistics_of(std::vector<double> samples) {
   if (samples.empty()) return {};
   std::sort(samples.begin(), samples.end());
@@ -20,7 +22,7 @@ Statistics statistics_of(std::vector<double> samples) {
   const double spread = median > 0 ? (quantile(0.75) - quantile(0.25)) / median : 0;
   return {median,         samples.front(),
           samples.back(), std::accumulate(samples.begin(), samples.end(), 0.0) / count,
-          spread,         1.57 * spread / std::sqrt(count)};
+          spread,         uncertainty_of(spread, count)};
 }
 
 void Trend::add(double value) {

@@ -9,9 +9,11 @@ struct Statistics {
   double median = 0, min = 0, max = 0, mean = 0;
   /// The interquartile range over the median.
   double spread = 0;
-  /// Half the width of a 95% interval for the median, over the median: 1.57 * spread / sqrt(samples).
-  double uncertainty = 0;
+  double uncertainty = 0;  ///< See uncertainty_of.
 };
+
+/// Half the width of a 95% interval for the median, over the median.
+double uncertainty_of(double spread, double samples);
 
 /// Quantiles interpolate linearly between the sorted samples. All zero for no samples.
 Statistics statistics_of(std::vector<double> samples);

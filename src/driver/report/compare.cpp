@@ -42,7 +42,7 @@ struct Side {
       const Record::Figures& f = record.figures;
       rates.push_back(f.rate);
       // Under three samples there is no spread to judge by.
-      uncertainty += f.samples < 3 ? 1 : 1.57 * f.spread / std::sqrt(static_cast<double>(f.samples));
+      uncertainty += f.samples < 3 ? 1 : uncertainty_of(f.spread, static_cast<double>(f.samples));
     }
     rate = statistics_of(rates).mean;
     if (!rates.empty()) uncertainty /= static_cast<double>(rates.size());
