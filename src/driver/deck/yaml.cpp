@@ -154,7 +154,7 @@ NodePtr Node::find(std::string_view key) const {
 void Node::set(const std::string& key, const NodePtr& value) {
   const auto found =
       std::find_if(entries.rbegin(), entries.rend(), [&](const Entry& e) { return e.key == key; });
-  (found == entries.rend() ? entries.emplace_back() : *found) = {key, value->where, value};
+  (found == entries.rend() ? entries.emplace_back() : *found) = Entry{key, value->where, value};
 }
 
 NodePtr scalar_node(const std::string& text, const Location& where) {

@@ -93,9 +93,10 @@ Json Collector::welcome(int rank, const Json& system) {
   if (known.is_null()) known = system;
   for (const char* field : {"/commit", "/flags", "/backend", "/device/id", "/cpu/threads"}) {
     const Json::json_pointer at(field);
-    if (known.value(at, Json()) == system[at]) continue;
-    return {{"error", cat(options_.json, ": cannot be resumed: system", field, " was ",
-                          dump(known.value(at, Json())), ", and is now ", dump(system[at]))}};
+    const Json was = known.contains(at) ? known.at(at) : Json();
+    if (was == system.at(at)) continue;
+    return {{"error", cat(options_.json, ": cannot be resumed: system", field, " was ", dump(was),
+                          ", and is now ", dump(system.at(at)))}};
   }
   if (!std::exchange(introduced_, true)) {
     print_system(std::cout, known);
