@@ -19,10 +19,11 @@ std::map<std::string, size_t> cases_by_identity(const RunFile& run) {
                             "max_noise", "max_spread", "save", "skip"}) {
       entry.erase(key);
     }
-    for (const char* path : {"/matrix/file", "/x", "/y", "/p"}) {
-      const Json::json_pointer at(path);
-      if (entry.contains(at)) entry[at] = std::filesystem::path(entry[at].get<std::string>()).filename();
-    }
+    const auto drop_folder = [](Json& owner, const char* key) {
+      if (owner.contains(key)) owner[key] = std::filesystem::path(owner[key].get<std::string>()).filename();
+    };
+    if (entry.contains("matrix")) drop_folder(entry["matrix"], "file");
+    for (const char* key : {"x", "y", "p"}) drop_folder(entry, key);
     const std::string identity = dump(entry);
     cases[cat(identity, repeats[identity]++)] = index;
   }

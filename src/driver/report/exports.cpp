@@ -78,19 +78,15 @@ void write_csv(const std::string& path, const RunFile& run) {
                                                          {"reason", "/reason"},
                                                          {"params", "/params"}};
   write_file(path, [&](std::ostream& out) {
-    std::vector<Json::json_pointer> pointers;
-    for (const auto& [heading, pointer] : columns) {
-      out << (pointers.empty() ? "" : ",") << heading;
-      pointers.emplace_back(pointer);
-    }
+    for (const auto& column : columns) out << (&column == columns ? "" : ",") << column.first;
     out << '\n';
     for (const Record& record : run.records) {
       if (!record.present()) continue;
       const Json fields = Json::parse(record.text);
-      for (const Json::json_pointer& pointer : pointers) {
-        if (&pointer != pointers.data()) out << ',';
-        if (!fields.contains(pointer)) continue;
-        const Json& value = fields[pointer];
+      for (const auto& column : columns) {
+        if (&column != columns) out << ',';
+        const Json& value = field_at(fields, column.second);
+        if (value.is_null()) continue;
         out << (value.is_string()   ? csv_text(value)
                 : value.is_object() ? csv_text(dump(value))
                                     : dump(value));

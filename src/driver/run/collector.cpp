@@ -92,11 +92,10 @@ Json Collector::welcome(int rank, const Json& system) {
   Json& known = run_.systems[rank];
   if (known.is_null()) known = system;
   for (const char* field : {"/commit", "/flags", "/backend", "/device/id", "/cpu/threads"}) {
-    const Json::json_pointer at(field);
-    const Json was = known.contains(at) ? known.at(at) : Json();
-    if (was == system.at(at)) continue;
+    const Json &was = field_at(known, field), &is = field_at(system, field);
+    if (was == is) continue;
     return {{"error", cat(options_.json, ": cannot be resumed: system", field, " was ", dump(was),
-                          ", and is now ", dump(system.at(at)))}};
+                          ", and is now ", dump(is))}};
   }
   if (!std::exchange(introduced_, true)) {
     print_system(std::cout, known);
