@@ -44,7 +44,7 @@ void copy_piece(const Layout& to, const Layout& from, int64_t begin, int64_t end
     if (streaming && count * Bytes >= 4096) {
       copy_streaming(target + to.offset(word), source + from.offset(word), count * Bytes);
     } else {
-      std::memcpy(target + to.offset(word), source + from.offset(word), count * Bytes);
+      std::memcpy(static_cast<void*>(target + to.offset(word)), source + from.offset(word), count * Bytes);
     }
     word += count;
   }
