@@ -33,8 +33,10 @@ using GpuProperties = hipDeviceProp_t;
 inline hipStream_t stream_of(const Exec& exec) { return exec.hip_stream(); }
 #endif
 
-/// The properties of the device that Kokkos runs on.
-const GpuProperties& gpu_properties();
+GpuProperties gpu_properties(int device);
+
+/// The bytes of a GPU's last-level cache, or 0 where they are not known.
+int64_t last_level_cache(const GpuProperties& gpu);
 
 }  // namespace minimove::detail
 

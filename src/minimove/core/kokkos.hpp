@@ -66,6 +66,17 @@ void fence(const Space& space, [[maybe_unused]] const char* label) {
 #endif
 }
 
+/// The runtime's number for the GPU of an instance; 0 on a host back end.
+inline int device_of([[maybe_unused]] const Exec& exec) {
+#if defined(KOKKOS_ENABLE_CUDA)
+  return exec.cuda_device();
+#elif defined(KOKKOS_ENABLE_HIP)
+  return exec.hip_device();
+#else
+  return 0;
+#endif
+}
+
 /// A command-line flag of current Kokkos, as this version spells it.
 inline std::string kokkos_flag(const std::string& flag) {
   const std::string threads = "--kokkos-num-threads";

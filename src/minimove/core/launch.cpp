@@ -1,8 +1,20 @@
 #include "minimove/core/launch.hpp"
 
+#include "minimove/core/gpu_api.hpp"
 #include "minimove/core/runtime.hpp"
 
 namespace minimove::detail {
+
+#if defined(KOKKOS_ENABLE_HIP)
+void check_launch(const char* label) {
+  // The answer to the last call alone: from ROCm 7, hipGetLastError also holds the caller's older errors.
+#if HIP_VERSION_MAJOR >= 6
+  check_gpu(hipExtGetLastError(), label);
+#else
+  check_gpu(hipGetLastError(), label);
+#endif
+}
+#endif
 
 int64_t exclusive_scan(const Exec& exec, const char* label, const Span<int64_t>& sizes) {
   if (sizes.extent(0) == 0) return 0;

@@ -3,6 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Graph.hpp>
+#include <optional>
+#include <vector>
 
 #include "minimove/core/error.hpp"
 #include "minimove/core/group.hpp"
@@ -13,7 +15,7 @@
 namespace minimove::detail {
 
 // Before 4.2 a HIP graph only launches its kernels again, and each team kernel in it holds a lock that
-// the next one waits for. There the launches are kept in a list instead.
+// the next one waits for.
 #if defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION < 40200
 #define MINIMOVE_KOKKOS_GRAPHS 0
 #else
@@ -22,12 +24,20 @@ namespace minimove::detail {
 
 struct Recording {
 #if MINIMOVE_KOKKOS_GRAPHS
-  Kokkos::Experimental::GraphNodeRef<Exec> last;
-#else
-  std::vector<std::function<void()>> launches;
+  std::optional<Kokkos::Experimental::GraphNodeRef<Exec>> last;
 #endif
+  /// Where there is no Kokkos graph, the launches are kept in a list.
+  std::vector<std::function<void()>> launches;
   int64_t kernels = 0;
 };
+
+/// Throws DeviceError if HIP refused the launch just made. Kokkos does not ask, and before ROCm 7 the
+/// next call of the runtime overwrites the answer. CUDA keeps it for the next fence.
+#if defined(KOKKOS_ENABLE_HIP)
+void check_launch(const char* label);
+#else
+inline void check_launch(const char*) {}
+#endif
 
 // Keeps a functor in the kernel's arguments; through constant memory a launch can wait for the last one.
 using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
@@ -38,21 +48,22 @@ using HostRange = Kokkos::RangePolicy<HostExec, Kokkos::IndexType<int64_t>>;
 template <class Policy, class Kernel>
 void launch(const Exec&, const char* label, const Policy& policy, const Kernel& kernel) {
   Kokkos::parallel_for(label, policy, kernel);
+  check_launch(label);
 }
 
 template <class Policy, class Kernel>
 void launch(const Queue& queue, const char* label, Policy policy, Kernel kernel) {
-  if (Recording* recording = queue.recording()) {
+  Recording* recording = queue.recording();
+  if (recording == nullptr) return launch(queue.exec(), label, policy, kernel);
+  ++recording->kernels;
 #if MINIMOVE_KOKKOS_GRAPHS
-    recording->last =
-        recording->last.then_parallel_for(std::string(label), std::move(policy), std::move(kernel));
-#else
-    recording->launches.emplace_back([=] { Kokkos::parallel_for(label, policy, kernel); });
-#endif
-    ++recording->kernels;
-  } else {
-    Kokkos::parallel_for(label, policy, kernel);
+  if (recording->last) {
+    *recording->last =
+        recording->last->then_parallel_for(std::string(label), std::move(policy), std::move(kernel));
+    return;
   }
+#endif
+  recording->launches.emplace_back([=] { launch(policy.space(), label, policy, kernel); });
 }
 
 inline const Exec& exec_of(const Exec& exec) { return exec; }

@@ -4,6 +4,9 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <map>
+#include <mutex>
+#include <utility>
 
 #include "minimove/core/gpu_api.hpp"
 
@@ -18,27 +21,38 @@ void prefer_huge_pages(void* memory, int64_t bytes) {
 
 #if MINIMOVE_ON_GPU
 
-const GpuProperties& gpu_properties() {
-  static const GpuProperties properties = [] {
-    int device = 0;
-    GpuProperties found{};
-    MINIMOVE_GPU_CALL(GetDevice, &device);
-    MINIMOVE_GPU_CALL(GetDeviceProperties, &found, device);
-    if (found.warpSize != hardware_lanes) {
-      throw DeviceError("runtime", "built for ", hardware_lanes, " lanes, but the GPU has ", found.warpSize);
-    }
-    return found;
-  }();
-  return properties;
+GpuProperties gpu_properties(int device) {
+  GpuProperties gpu{};
+  MINIMOVE_GPU_CALL(GetDeviceProperties, &gpu, device);
+  return gpu;
 }
 
-const DeviceTraits& device_traits() {
-  const GpuProperties& gpu = gpu_properties();
-  // Some ROCm releases report no L2 size; 8 MiB is that of gfx908 and gfx90a.
-  static const DeviceTraits traits{gpu.multiProcessorCount,
-                                   int64_t{gpu.multiProcessorCount} * gpu.maxThreadsPerMultiProcessor,
-                                   gpu.l2CacheSize > 0 ? gpu.l2CacheSize : 8 << 20};
-  return traits;
+int64_t last_level_cache(const GpuProperties& gpu) {
+#if defined(KOKKOS_ENABLE_HIP)
+  const auto is = [&](const char* family) { return std::string_view(gpu.gcnArchName).rfind(family, 0) == 0; };
+  // The runtime reports the L2, but from MI300 on a 256 MiB Infinity Cache stands behind it.
+  if (is("gfx94") || is("gfx95")) return 256 << 20;
+  // Some ROCm releases report no L2 at all.
+  if (gpu.l2CacheSize == 0 && (is("gfx908") || is("gfx90a"))) return 8 << 20;
+#endif
+  return gpu.l2CacheSize;
+}
+
+const DeviceTraits& device_traits(const Exec& exec) {
+  static std::mutex mutex;
+  static std::map<int, DeviceTraits> known;
+  const std::lock_guard<std::mutex> lock(mutex);
+  const int device = device_of(exec);
+  if (const auto found = known.find(device); found != known.end()) return found->second;
+  const GpuProperties gpu = gpu_properties(device);
+  if (gpu.warpSize != hardware_lanes) {
+    throw DeviceError("runtime", "built for ", hardware_lanes, " lanes, but the GPU has ", gpu.warpSize);
+  }
+  // The size steers only the choice between correct paths, so a common one serves where none is known.
+  const int64_t cache = last_level_cache(gpu);
+  return known[device] = {gpu.multiProcessorCount,
+                          int64_t{gpu.multiProcessorCount} * gpu.maxThreadsPerMultiProcessor,
+                          cache > 0 ? cache : 8 << 20};
 }
 
 int64_t allocatable_bytes() {
@@ -71,28 +85,34 @@ void copy_bytes(const Exec& exec, void* to, const void* from, int64_t bytes) {
 
 using GpuEvent = MINIMOVE_GPU(Event_t);
 
-Event::Event() {
-  GpuEvent event{};
-  unsigned flags = MINIMOVE_GPU(EventDisableTiming);
-#if defined(KOKKOS_ENABLE_HIP)
-  flags |= hipEventReleaseToSystem;  // Kokkos's pinned memory is not coherent, and the host reads what
-                                     // kernels wrote.
-#endif
-  MINIMOVE_GPU_CALL(EventCreateWithFlags, &event, flags);
-  handle_ = event;
+Event::~Event() {
+  if (handle_ != nullptr) static_cast<void>(MINIMOVE_GPU(EventDestroy)(static_cast<GpuEvent>(handle_)));
 }
 
-Event::~Event() { static_cast<void>(MINIMOVE_GPU(EventDestroy)(static_cast<GpuEvent>(handle_))); }
-
 void Event::record(const Exec& exec) {
+  if (device_ != device_of(exec)) {
+    unsigned flags = MINIMOVE_GPU(EventDisableTiming);
+#if defined(KOKKOS_ENABLE_HIP)
+    // Kokkos's pinned memory is not coherent, and the host reads what kernels wrote.
+    flags |= hipEventReleaseToSystem;
+#endif
+    GpuEvent event{};
+    MINIMOVE_GPU_CALL(SetDevice, device_of(exec));  // As each of Kokkos's own calls does.
+    MINIMOVE_GPU_CALL(EventCreateWithFlags, &event, flags);
+    device_ = device_of(exec);
+    if (void* old = std::exchange(handle_, event))
+      MINIMOVE_GPU_CALL(EventDestroy, static_cast<GpuEvent>(old));
+  }
   MINIMOVE_GPU_CALL(EventRecord, static_cast<GpuEvent>(handle_), stream_of(exec));
 }
 
-void Event::wait() const { MINIMOVE_GPU_CALL(EventSynchronize, static_cast<GpuEvent>(handle_)); }
+void Event::wait() const {
+  if (handle_ != nullptr) MINIMOVE_GPU_CALL(EventSynchronize, static_cast<GpuEvent>(handle_));
+}
 
 #else
 
-const DeviceTraits& device_traits() {
+const DeviceTraits& device_traits(const Exec&) {
   // The C library reports 0 on machines whose caches it does not know; 32 MiB is a common size.
   static const int64_t cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
   static const DeviceTraits traits{Exec().concurrency(), Exec().concurrency(), cache > 0 ? cache : 32 << 20};
@@ -108,7 +128,6 @@ void copy_bytes(const Exec&, void* to, const void* from, int64_t bytes) {
 }
 
 // A host back end has finished a kernel when its launch returns, so there is never anything to wait for.
-Event::Event() = default;
 Event::~Event() = default;
 void Event::record(const Exec&) {}
 void Event::wait() const {}

@@ -9,10 +9,11 @@ namespace minimove::detail {
 struct DeviceTraits {
   int multiprocessors;     ///< Or host threads.
   int64_t resident_lanes;  ///< Threads that the device runs at once.
-  int64_t cache_bytes;     ///< A GPU's L2, or one of a CPU's last-level caches.
+  int64_t cache_bytes;     ///< A GPU's last-level cache, or one of a CPU's.
 };
 
-const DeviceTraits& device_traits();
+/// Those of the device that `exec` runs on.
+const DeviceTraits& device_traits(const Exec& exec);
 
 /// Free memory on a GPU; all physical memory on a host, which can reclaim what it has cached.
 int64_t allocatable_bytes();
@@ -26,25 +27,30 @@ void copy_bytes(const Exec& exec, void* to, const void* from, int64_t bytes);
 /// A point in an instance's work that the host can wait for.
 class Event {
  public:
-  Event();
+  Event() = default;
   ~Event();  // NOLINT(performance-trivially-destructible): only on a host back end.
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
 
   void record(const Exec& exec);
+  /// Returns at once if nothing has been recorded.
   void wait() const;
 
+#if MINIMOVE_ON_GPU
  private:
   void* handle_ = nullptr;
+  int device_ = -1;  ///< The runtime's event serves only the device on which it was made.
+#endif
 };
 
 /// On a host back end, asks for huge pages: streams then run on past page ends, and gathers miss the TLB
 /// less.
 void prefer_huge_pages(void* memory, int64_t bytes);
 
-/// Labelled and uninitialised. Throws MemoryError, with the size, if it does not fit.
-template <class T, class Space = DeviceSpace>
-Kokkos::View<T*, Space> allocate(const std::string& label, int64_t count) {
+/// Labelled and uninitialised. Throws MemoryError, with the size, if it does not fit. `instance` is
+/// nothing, or the Exec whose device is to hold it.
+template <class T, class Space = DeviceSpace, class... Instance>
+Kokkos::View<T*, Space> allocate(const std::string& label, int64_t count, const Instance&... instance) {
   const auto refusal = [&](const std::string& cause) {
     return MemoryError("allocate", label, " needs ", count, " elements of ", sizeof(T), " bytes: ", cause);
   };
@@ -53,7 +59,7 @@ Kokkos::View<T*, Space> allocate(const std::string& label, int64_t count) {
     throw refusal("more than the machine has");
   }
   try {
-    Kokkos::View<T*, Space> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+    Kokkos::View<T*, Space> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label, instance...), count);
     prefer_huge_pages(view.data(), count * sizeof(T));
     return view;
   } catch (const std::exception& error) {

@@ -64,7 +64,7 @@ int64_t choose_width(int64_t rows, int64_t nnz, int64_t longest, Partition parti
 /// For each row, where its COO entries start; the last element is their number.
 Vector<int64_t> overflow_offsets(const Exec& exec, int64_t rows, int64_t width,
                                  const Span<const int64_t>& row_ptr) {
-  auto offsets = allocate<int64_t>("minimove::csr2hyb::overflow", rows + 1);
+  auto offsets = allocate<int64_t>("minimove::csr2hyb::overflow", rows + 1, exec);
   for_each(
       exec, "minimove::csr2hyb::count_overflow", rows + 1, KOKKOS_LAMBDA(int64_t row) {
         offsets(row) = row < rows ? larger<int64_t>(0, row_ptr(row + 1) - row_ptr(row) - width) : 0;
@@ -173,11 +173,11 @@ HybMatrix<T> to_hyb(const Exec& exec, int64_t rows, int64_t cols, const Descript
   const Vector<int64_t> overflow = overflow_offsets(exec, rows, hyb.ell_width, csr.row_ptr);
   hyb.coo_nnz = fetch(exec, overflow, rows);
   try {
-    hyb.ell_col = allocate<int32_t>("minimove::hyb::ell_col", hyb.ell_nnz());
-    hyb.ell_val = allocate<T>("minimove::hyb::ell_val", hyb.ell_nnz());
-    hyb.coo_row = allocate<int32_t>("minimove::hyb::coo_row", hyb.coo_nnz);
-    hyb.coo_col = allocate<int32_t>("minimove::hyb::coo_col", hyb.coo_nnz);
-    hyb.coo_val = allocate<T>("minimove::hyb::coo_val", hyb.coo_nnz);
+    hyb.ell_col = allocate<int32_t>("minimove::hyb::ell_col", hyb.ell_nnz(), exec);
+    hyb.ell_val = allocate<T>("minimove::hyb::ell_val", hyb.ell_nnz(), exec);
+    hyb.coo_row = allocate<int32_t>("minimove::hyb::coo_row", hyb.coo_nnz, exec);
+    hyb.coo_col = allocate<int32_t>("minimove::hyb::coo_col", hyb.coo_nnz, exec);
+    hyb.coo_val = allocate<T>("minimove::hyb::coo_val", hyb.coo_nnz, exec);
   } catch (const MemoryError&) {
     throw MemoryError(conversion, "ELL width ", hyb.ell_width, " makes a matrix of ", hyb.bytes(),
                       " bytes, which does not fit in memory");

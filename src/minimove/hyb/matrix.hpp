@@ -103,7 +103,7 @@ Kokkos::View<const To*, DeviceSpace> as_integers(const Exec& exec, const View& v
     return from;
   } else {
     if (from.data() == nullptr || from.extent(0) == 0) return {};
-    const auto to = allocate<To>("minimove::csr2hyb::converted_indices", from.extent(0));
+    const auto to = allocate<To>("minimove::csr2hyb::converted_indices", from.extent(0), exec);
     Kokkos::deep_copy(exec, to, from);
     return to;
   }

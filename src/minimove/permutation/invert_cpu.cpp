@@ -94,7 +94,7 @@ void invert_cpu(const Queue& queue, const Inversion<I>& call, char* scratch) {
              [=](int64_t i) { scatter_range(call, i * piece, smaller(call.n, (i + 1) * piece)); });
     return;
   }
-  choose_path<32>(queue, call, device_traits().cache_bytes / 32, {});
+  choose_path<32>(queue, call, device_traits(queue.exec()).cache_bytes / 32, {});
   auto* words = reinterpret_cast<uint32_t*>(scratch);
   const BlockedInversion<I> blocked{call, Span<uint32_t>(words, call.n),
                                     Span<uint32_t>(words + call.n, run_table_size(call.n)),

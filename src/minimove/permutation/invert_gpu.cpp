@@ -239,14 +239,14 @@ void launch_both_paths(const Queue& queue, const Inversion<I>& call, char* scrat
   const Span<Move> moves(reinterpret_cast<Move*>(scratch), call.n);
   const Span<uint16_t> offsets(reinterpret_cast<uint16_t*>(scratch + layout.offsets_at), call.n);
   auto* cursors = reinterpret_cast<uint32_t*>(scratch + layout.cursors_at);
-  choose_path<Lanes>(queue, call, device_traits().cache_bytes / 8,
-                     Span<uint32_t>(cursors, layout.cursor_count));
+  const DeviceTraits& device = device_traits(queue.exec());
+  choose_path<Lanes>(queue, call, device.cache_bytes / 8, Span<uint32_t>(cursors, layout.cursor_count));
   // The scatter goes first, so that the other launches are made while it runs.
   launch_scatter<Lanes>(queue, call);
 
   // Only the blocks that fit at once, each with a loop, so that a pass which is not needed costs little.
   const auto blocks =
-      static_cast<int>(smaller<int64_t>(layout.tiles, int64_t{resident} * device_traits().multiprocessors));
+      static_cast<int>(smaller<int64_t>(layout.tiles, int64_t{resident} * device.multiprocessors));
   for_each_block<threads, Lanes, resident>(
       queue, "minimove::inverse_permutation::coarse", blocks,
       Partition<Lanes, I, true>{call, moves, offsets, Span<uint32_t>(cursors, most_buckets),

@@ -10,10 +10,21 @@ namespace detail {
 namespace {
 
 /// Whether a permutation of this size could gain from partitioning. The passes hold 32-bit moves.
-bool may_partition(int64_t n, int64_t index_bytes, Variant variant) {
+bool may_partition(const Exec& exec, int64_t n, int64_t index_bytes, Variant variant) {
   if (variant == Variant::baseline || n > int64_t{1} << 31) return false;
   if (variant != Variant::tuned) return n >= 1024;  // Asked for by name, which tests do at small sizes.
-  return n * index_bytes > device_traits().cache_bytes / (on_gpu ? 2 : 8);
+  return n * index_bytes > device_traits(exec).cache_bytes / (on_gpu ? 2 : 8);
+}
+
+/// A workspace on another GPU is of no use to the passes.
+bool may_partition(const Exec& exec, int64_t n, int64_t index_bytes, const PermutationWorkspace& workspace) {
+  return workspace.device() == device_of(exec) && may_partition(exec, n, index_bytes, workspace.variant());
+}
+
+int64_t workspace_bytes(const Exec& exec, int64_t capacity, Variant variant) {
+  const int64_t n = smaller(capacity, int64_t{1} << 31);
+  if (!may_partition(exec, n, sizeof(int64_t), variant)) return 0;
+  return choice_bytes + (takes_cpu_path(variant) ? cpu_inversion_bytes(n) : gpu_inversion_bytes(n));
 }
 
 template <class I>
@@ -68,11 +79,12 @@ void invert(const Queue& queue, int64_t n, const Span<const I>& p, const Span<I>
 
   const Region region("minimove::inverse_permutation");
   const Variant variant = workspace.variant();
-  const bool choose = may_partition(n, sizeof(I), variant);
+  const bool choose = may_partition(queue.exec(), n, sizeof(I), workspace);
   const Inversion<I> call{p, q, n, base, choose ? reinterpret_cast<int*>(workspace.data()) : nullptr};
   char* scratch = choose ? workspace.data() + choice_bytes : nullptr;
   // While the device is not full, the flat kernel has the cheaper launch.
-  if (variant == Variant::baseline || (on_gpu && !choose && n <= 4 * device_traits().resident_lanes)) {
+  if (variant == Variant::baseline ||
+      (on_gpu && !choose && n <= 4 * device_traits(queue.exec()).resident_lanes)) {
     for_each(queue, "minimove::inverse_permutation::scatter", n, ScatterEntries<I>{call});
   } else if (takes_cpu_path(variant)) {
     if constexpr (!on_gpu) invert_cpu(queue, call, scratch);
@@ -105,7 +117,7 @@ std::optional<PermutationFault> first_fault(const Exec& exec, int64_t n, const S
   if (n == 0) return std::nullopt;
 
   // The lowest index that holds each value. An entry is at fault if it is not that index.
-  const auto first_holder = allocate<int64_t>("minimove::check_permutation::first_holder", n);
+  const auto first_holder = allocate<int64_t>("minimove::check_permutation::first_holder", n, exec);
   for_each(
       exec, "minimove::check_permutation::clear", n, KOKKOS_LAMBDA(int64_t i) { first_holder(i) = n; });
   for_each(
@@ -137,24 +149,21 @@ MINIMOVE_INSTANTIATE_PERMUTATION(int64_t)
 }  // namespace detail
 
 int64_t PermutationWorkspace::bytes_for(int64_t capacity, Variant variant) {
-  const int64_t n = detail::smaller(capacity, int64_t{1} << 31);
-  if (!detail::may_partition(n, sizeof(int64_t), variant)) return 0;
-  return detail::choice_bytes +
-         (detail::takes_cpu_path(variant) ? detail::cpu_inversion_bytes(n) : detail::gpu_inversion_bytes(n));
+  return detail::workspace_bytes(Exec(), capacity, variant);
 }
 
-PermutationWorkspace::PermutationWorkspace(int64_t capacity, Variant variant)
-    : capacity_(capacity), variant_(variant) {
+PermutationWorkspace::PermutationWorkspace(const Exec& exec, int64_t capacity, Variant variant)
+    : capacity_(capacity), variant_(variant), device_(detail::device_of(exec)) {
   if (capacity < 0)
     throw InvalidSize("PermutationWorkspace", "capacity is ", capacity, ", but must not be negative");
   detail::require_variant("PermutationWorkspace", variant);
-  if (const int64_t bytes = bytes_for(capacity, variant); bytes > 0) {
-    storage_ = detail::allocate<char>("minimove::inverse_permutation::workspace", bytes);
+  if (const int64_t bytes = detail::workspace_bytes(exec, capacity, variant); bytes > 0) {
+    storage_ = detail::allocate<char>("minimove::inverse_permutation::workspace", bytes, exec);
   }
 }
 
 int64_t PermutationWorkspace::moved_bytes(const Exec& exec, int64_t n, int64_t index_bytes) const {
-  const bool partitioned = detail::may_partition(n, index_bytes, variant_) &&
+  const bool partitioned = detail::may_partition(exec, n, index_bytes, *this) &&
                            detail::fetch(exec, Span<int>(reinterpret_cast<int*>(data()), 1), 0) != 0;
   // A CPU writes and reads a 4-byte move; a GPU an 8-byte move, then an index with a 2-byte offset.
   const int64_t passes = detail::takes_cpu_path(variant_) ? 2 * 4 : 2 * 8 + 2 * (index_bytes + 2);

@@ -12,7 +12,10 @@ namespace minimove {
 /// Scratch memory for inverting permutations of up to `capacity` entries, one call at a time.
 class PermutationWorkspace {
  public:
-  explicit PermutationWorkspace(int64_t capacity, Variant variant = Variant::tuned);
+  /// On the device of `exec`. A call on another device does without it, and scatters directly.
+  PermutationWorkspace(const Exec& exec, int64_t capacity, Variant variant = Variant::tuned);
+  explicit PermutationWorkspace(int64_t capacity, Variant variant = Variant::tuned)
+      : PermutationWorkspace(Exec(), capacity, variant) {}
 
   /// What a workspace holds: none for the baseline or where q fits in cache, else about 10 bytes an entry
   /// on a GPU and 4 on a CPU.
@@ -20,6 +23,7 @@ class PermutationWorkspace {
 
   int64_t capacity() const { return capacity_; }
   Variant variant() const { return variant_; }
+  int device() const { return device_; }
   int64_t bytes() const { return static_cast<int64_t>(storage_.extent(0)); }
   char* data() const { return storage_.data(); }
 
@@ -29,6 +33,7 @@ class PermutationWorkspace {
  private:
   int64_t capacity_;
   Variant variant_;
+  int device_;
   Vector<char> storage_;
 };
 

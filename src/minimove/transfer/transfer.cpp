@@ -91,7 +91,8 @@ void transfer(const Exec& exec, const TransferCall& call, const TransferWorkspac
   if (staging == nullptr && baseline) {
     copy_on_device(exec, words.to, words.from, words.all);
   } else if (staging == nullptr) {
-    copy_runs_on_host(words.to, words.from, words.all, words.all.bytes() > device_traits().cache_bytes / 2);
+    copy_runs_on_host(words.to, words.from, words.all,
+                      words.all.bytes() > device_traits(exec).cache_bytes / 2);
   } else if (goes_direct(call, words, workspace.variant())) {
     move_over_link(exec, words.to, words.from, words.all);
   } else if (call.to_device) {

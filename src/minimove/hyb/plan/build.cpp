@@ -69,9 +69,9 @@ template <class T>
 Panel<T> fill_panel(const Exec& exec, const HybMatrix<T>& a, bool conjugate, const LaidOutPanel& laid_out,
                     Variant variant) {
   const PanelLayout& layout = laid_out.layout;
-  Panel<T> panel{
-      layout, allocate<T>("minimove::plan::values", layout.value_count),
-      allocate<T>("minimove::plan::partial_sums", layout.split_count > 0 ? layout.slices.extent(0) : 0)};
+  Panel<T> panel{layout, allocate<T>("minimove::plan::values", layout.value_count, exec),
+                 allocate<T>("minimove::plan::partial_sums",
+                             layout.split_count > 0 ? layout.slices.extent(0) : 0, exec)};
   with_plan_lanes(variant, [&](auto lanes) {
     constexpr int width = decltype(lanes)::value;
     for_each_slice<width>(
@@ -106,7 +106,7 @@ HybPlan<T>::HybPlan(const Exec& exec, Operation op, const HybMatrix<T>& a, Varia
   if (a.rows > 0 && a.cols > 0 && a.nnz > 0) {
     const detail::IndexedRows rows(exec, detail::pattern_of(a), transposed);
     const int count = detail::count_panels(exec, rows.source(), a.nnz, sizeof(T), variant);
-    const auto ranges = detail::allocate<detail::RowRange>("minimove::plan::ranges", plan.rows);
+    const auto ranges = detail::allocate<detail::RowRange>("minimove::plan::ranges", plan.rows, exec);
     for (int panel = 0; panel < count; ++panel) {
       detail::advance_ranges(exec, rows.source(), panel, count, ranges);
       const auto laid_out =

@@ -225,7 +225,7 @@ void place_slices(const Exec& exec, const Span<int64_t>& sizes, PanelLayout& lay
   const int64_t indices_start = fetch(exec, sizes, aligned_indices * count);
   const int64_t costs_start = fetch(exec, sizes, costs * count);
   layout.value_count = indices_start;
-  layout.indices = allocate<int32_t>("minimove::plan::indices", costs_start - indices_start);
+  layout.indices = allocate<int32_t>("minimove::plan::indices", costs_start - indices_start, exec);
   for_each(
       exec, "minimove::plan::place_slices", count, KOKKOS_LAMBDA(int64_t index) {
         Slice& slice = slices(index);
@@ -234,7 +234,7 @@ void place_slices(const Exec& exec, const Span<int64_t>& sizes, PanelLayout& lay
       });
   if (on_gpu) return;
   const int64_t threads = exec.concurrency();
-  layout.shares = allocate<int64_t>("minimove::plan::shares", threads + 1);
+  layout.shares = allocate<int64_t>("minimove::plan::shares", threads + 1, exec);
   for (int64_t thread = 0; thread <= threads; ++thread) {
     const int64_t cost = costs_start + (total - costs_start) * thread / threads;
     const int64_t* starts = sizes.data() + costs * count;
@@ -244,8 +244,8 @@ void place_slices(const Exec& exec, const Span<int64_t>& sizes, PanelLayout& lay
 
 /// One lane works through a short row alone, so in a small matrix the longest such row sets the time.
 /// But a warp for each typical row pays only while the device has warps to spare.
-int short_row_limit(int64_t rows, int64_t nnz) {
-  const int64_t lanes = device_traits().resident_lanes;
+int short_row_limit(const Exec& exec, int64_t rows, int64_t nnz) {
+  const int64_t lanes = device_traits(exec).resident_lanes;
   const int64_t typical = rows > 2 * lanes / hardware_lanes ? 2 * nnz / rows : 0;
   return static_cast<int>(larger(smaller<int64_t>(typical, 128), std::clamp<int64_t>(nnz / lanes, 24, 64)));
 }
@@ -259,32 +259,32 @@ LaidOutPanel lay_out(const Exec& exec, const RowSource& source, const Span<const
   LaidOutPanel panel;
   PanelLayout& layout = panel.layout;
 
-  const auto scratch = allocate<int64_t>("minimove::plan::counts", windows + 1 + groups + 1);
+  const auto scratch = allocate<int64_t>("minimove::plan::counts", windows + 1 + groups + 1, exec);
   Kokkos::deep_copy(exec, scratch, 0);
   const Span<int64_t> sorted(scratch.data(), windows + 1);
   const Span<int64_t> first_slices(sorted.data() + windows + 1, groups);
   const Span<int64_t> split_count(first_slices.data() + groups, 1);
 
-  Grouping<Lanes> grouping{ranges, rows, short_row_limit(rows, nnz), value_bytes + 4, sorted, {}};
+  Grouping<Lanes> grouping{ranges, rows, short_row_limit(exec, rows, nnz), value_bytes + 4, sorted, {}};
   for_each_warp<Lanes>(exec, "minimove::plan::choose_windows", windows, ChooseSortedWindows<Lanes>{grouping});
   if (fetch(exec, sorted, windows) > 0) {
-    grouping.order = layout.order = allocate<uint16_t>("minimove::plan::order", rows);
+    grouping.order = layout.order = allocate<uint16_t>("minimove::plan::order", rows, exec);
     sort_windows(exec, grouping);
   }
 
   for_each_warp<Lanes>(exec, "minimove::plan::count_slices", groups,
                        CountSlices<Lanes>{grouping, first_slices});
   const int64_t slices = exclusive_scan(exec, "minimove::plan::scan_slices", first_slices);
-  layout.slices = allocate<Slice>("minimove::plan::slices", slices);
+  layout.slices = allocate<Slice>("minimove::plan::slices", slices, exec);
   layout.split_rows =
-      allocate<SplitRow>("minimove::plan::split_rows", smaller(slices - groups, nnz / part_entries));
-  panel.first_entries = allocate<int32_t>("minimove::plan::first_entries", slices);
+      allocate<SplitRow>("minimove::plan::split_rows", smaller(slices - groups, nnz / part_entries), exec);
+  panel.first_entries = allocate<int32_t>("minimove::plan::first_entries", slices, exec);
   for_each_warp<Lanes>(exec, "minimove::plan::describe_slices", groups,
                        DescribeSlices<Lanes>{grouping, first_slices, layout.slices, panel.first_entries,
                                              layout.split_rows, split_count});
 
   panel.draft = {source, ranges, layout.order, layout.slices, panel.first_entries};
-  const auto sizes = allocate<int64_t>("minimove::plan::sizes", size_kinds * slices);
+  const auto sizes = allocate<int64_t>("minimove::plan::sizes", size_kinds * slices, exec);
   Kokkos::deep_copy(exec, sizes, 0);
   for_each_warp<Lanes>(exec, "minimove::plan::choose_indexing", slices,
                        ChooseIndexing<Lanes>{panel.draft, sizes});

@@ -111,20 +111,20 @@ void visit_columns(const Exec& exec, const ColumnVisitor& whole) {
 
 IndexedRows::IndexedRows(const Exec& exec, const HybPattern& a, bool transposed)
     : source_{a, {}, {}, {}, {}, transposed},
-      coo_begin_(allocate<int64_t>("minimove::plan::coo_begin", a.coo_nnz > 0 ? a.rows + 1 : 0)),
-      ell_length_(allocate<int32_t>("minimove::plan::ell_length", a.rows)) {
+      coo_begin_(allocate<int64_t>("minimove::plan::coo_begin", a.coo_nnz > 0 ? a.rows + 1 : 0, exec)),
+      ell_length_(allocate<int32_t>("minimove::plan::ell_length", a.rows, exec)) {
   index_rows(exec, a, ell_length_, coo_begin_);
   source_.coo_begin = coo_begin_;
   source_.ell_length = ell_length_;
   if (!transposed) return;
 
   // The cursors lie one element along, so each finishes as the start of the next row.
-  transposed_begin_ = allocate<int64_t>("minimove::plan::transposed_begin", a.cols + 1);
+  transposed_begin_ = allocate<int64_t>("minimove::plan::transposed_begin", a.cols + 1, exec);
   Kokkos::deep_copy(exec, transposed_begin_, 0);
   const Span<int64_t> cursors(transposed_begin_.data() + 1, a.cols);
   visit_columns(exec, {source_, cursors, {}, 0, a.cols});
   const int64_t nnz = exclusive_scan(exec, "minimove::plan::scan_columns", cursors);
-  transposed_entries_ = allocate<uint64_t>("minimove::plan::transposed_entries", nnz);
+  transposed_entries_ = allocate<uint64_t>("minimove::plan::transposed_entries", nnz, exec);
   if (nnz > 0) visit_columns(exec, {source_, cursors, transposed_entries_, 0, a.cols});
 #if MINIMOVE_ON_GPU
   for_each_warp<hardware_lanes>(exec, "minimove::plan::sort_transposed",
@@ -139,7 +139,7 @@ int count_panels(const Exec& exec, const RowSource& source, int64_t nnz, int64_t
                  Variant variant) {
   if (takes_cpu_path(variant)) return 1;
   // Where a lane count is asked for by name, as tests do, a tiny cache brings panels within their reach.
-  const int64_t panel_bytes = variant == Variant::tuned ? device_traits().cache_bytes / 3 : 16 << 10;
+  const int64_t panel_bytes = variant == Variant::tuned ? device_traits(exec).cache_bytes / 3 : 16 << 10;
   // Each panel costs another pass over y, which only rows of several entries repay.
   const int64_t panels = smaller(ceil_div(source.cols() * value_bytes, panel_bytes), nnz / source.rows() / 4);
   if (panels < 2) return 1;
