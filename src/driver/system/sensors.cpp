@@ -2,16 +2,11 @@
 
 #include <dlfcn.h>
 
-#include <cstdint>
-#include <cstdio>
 #include <vector>
 
 #include "driver/support/input_file.hpp"
 #include "driver/support/text.hpp"
-
-#ifdef MINIMOVE_HAVE_ROCM_SMI
-#include <rocm_smi/rocm_smi.h>
-#endif
+#include "driver/system/amd_sensors.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -65,48 +60,6 @@ Sensors open_nvml(const std::string& pci_bus_id) {
   return sensors;
 }
 
-#ifdef MINIMOVE_HAVE_ROCM_SMI
-
-Sensors open_rocm_smi(const std::string& pci_bus_id) {
-  Sensors sensors;
-  unsigned domain = 0, bus = 0, slot = 0, function = 0;
-  std::uint32_t count = 0;
-  if (std::sscanf(pci_bus_id.c_str(), "%x:%x:%x.%x", &domain, &bus, &slot, &function) != 4 ||
-      rsmi_init(0) != RSMI_STATUS_SUCCESS || rsmi_num_monitor_devices(&count) != RSMI_STATUS_SUCCESS) {
-    return sensors;
-  }
-  for (std::uint32_t gpu = 0; gpu < count; ++gpu) {
-    // Newer releases keep a partition number in the bits between the domain and the bus.
-    std::uint64_t id = 0;
-    if (rsmi_dev_pci_id_get(gpu, &id) != RSMI_STATUS_SUCCESS || id >> 32 != domain ||
-        (id & 0xFFFF) != (bus << 8 | slot << 3 | function))
-      continue;
-    sensors.source = "ROCm SMI";
-    if (char version[96] = {};
-        rsmi_version_str_get(RSMI_SW_COMP_DRIVER, version, sizeof version - 1) == RSMI_STATUS_SUCCESS) {
-      sensors.kernel_driver = version;
-    }
-    sensors.joules = [=]() -> std::optional<double> {
-      std::uint64_t ticks = 0, time = 0;
-      float microjoules_a_tick = 0;
-      if (rsmi_dev_energy_count_get(gpu, &ticks, &microjoules_a_tick, &time) != RSMI_STATUS_SUCCESS)
-        return std::nullopt;
-      return 1e-6 * microjoules_a_tick * static_cast<double>(ticks);
-    };
-    sensors.throttling = [=]() -> std::string {
-      rsmi_gpu_metrics_t metrics{};
-      if (rsmi_dev_gpu_metrics_info_get(gpu, &metrics) != RSMI_STATUS_SUCCESS ||
-          metrics.throttle_status == UINT32_MAX)
-        return "unavailable";
-      return metrics.throttle_status == 0 ? "none" : printed("status 0x%x", metrics.throttle_status);
-    };
-    break;
-  }
-  return sensors;
-}
-
-#endif
-
 }  // namespace
 
 Sensors open_rapl(const std::string& folder) {
@@ -142,8 +95,9 @@ Sensors open_rapl(const std::string& folder) {
 
 Sensors open_sensors(const std::string& pci_bus_id) {
   if (pci_bus_id.empty()) return open_rapl("/sys/class/powercap");
-#ifdef MINIMOVE_HAVE_ROCM_SMI
-  if (Sensors sensors = open_rocm_smi(pci_bus_id); sensors.source != "unavailable") return sensors;
+#ifdef MINIMOVE_HAVE_SMI
+  if (Sensors sensors = amd_sensors(list_amd_dies(), pci_bus_id); sensors.source != "unavailable")
+    return sensors;
 #endif
   return open_nvml(pci_bus_id);
 }

@@ -10,6 +10,8 @@ namespace minimove::driver {
 struct Sensors {
   std::string source = "unavailable";
   std::string kernel_driver = "unavailable";
+  std::optional<bool> ecc;
+  int dies = 1;  ///< How many dies share one energy counter. `joules` is then an even share of it.
   /// A running count, or nothing.
   std::function<std::optional<double>()> joules = [] { return std::nullopt; };
   /// "none", the reasons, or "unavailable".
