@@ -1,8 +1,10 @@
 """Real ranks on this machine. Every call sleeps, so that a rank's speed is the test's choice."""
+import json
+import os
 import socket
 import unittest
 
-from support import MPIEXEC, ROOT, DriverTest
+from support import BIN, MPIEXEC, ROOT, DriverTest
 
 OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_rmaps_base_oversubscribe": "1",
             "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_btl": "self,vader", "OMP_NUM_THREADS": "1",
@@ -63,6 +65,29 @@ class Ranks(DriverTest):
         run = self.launch("--hosts", "hosts", status=1)
         self.assertEqual(run["summary"]["machine"]["missing_hosts"], ["node1", "node2"])
         self.assertEqual(self.launch("--resume", status=1)["summary"]["machine"]["missing_hosts"], ["node1", "node2"])
+
+    def test_ranks_are_set_up_for_a_cray(self):
+        linked = "libmpi_gtl" in self.call(["ldd", BIN / "faulty_minimove"])
+        mode = "FI_CXI_RX_MATCH_MODE"
+        for given, expected in (({}, os.environ.get(mode, "hybrid")), ({mode: "software"}, "software")):
+            seen = self.launch(MPICH_GPU_SUPPORT_ENABLED="1", **given)["systems"][2]["environment"]
+            self.assertEqual((seen[mode], seen["MPICH_GPU_SUPPORT_ENABLED"]), (expected, "1" if linked else "0"))
+
+    def test_a_rank_far_from_its_gpu_is_flagged_in_every_form(self):
+        run = self.launch()
+        self.assertNotIn("far_from_gpu", run["summary"]["machine"])
+        run["systems"][1]["device"]["far_from_cpus"] = True
+        run["systems"][1]["warnings"] = ["<far>"]
+        self.write("out.json", json.dumps(run))
+        printed = self.minimove("audit", "out.json", status=1)
+        self.assertIn("summary.machine.far_from_gpu is missing", printed)
+        self.assertRegex(printed, r"Far from its GPU: rank 1 on .*\n(.*\n)*Warning on rank 1 on .*: <far>\n")
+        far = [{"rank": 1, "host": socket.gethostname(), "device": run["systems"][1]["device"]["id"]}]
+        run["summary"]["machine"]["far_from_gpu"] = far
+        self.write("out.json", json.dumps(run))
+        self.assertIn("Acceptance: passed", self.minimove("audit", "out.json"))
+        self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
+        self.assertRegex((self.folder / "page.html").read_text(), r"(?s)&lt;far&gt;.*far from its GPU")
 
     def test_a_bad_deck_is_refused_once(self):
         printed = self.minimove("run", self.deck("function: swpa"), status=2, launcher=[MPIEXEC, "-n", "3"], env=OPEN_MPI)

@@ -5,6 +5,7 @@
 #include "driver/cases/registry.hpp"
 #include "driver/deck/values.hpp"
 #include "driver/system/provenance.hpp"
+#include "driver/system/warnings.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -93,9 +94,11 @@ std::vector<Case> bench_cases(const std::vector<RocmTest>& tests, const std::str
 }
 
 Bench::Bench(Invocation invocation, const BenchFlags& flags)
-    : session_(with_device(invocation.kokkos_flags, flags), 0),
+    : session_(with_device(invocation.kokkos_flags, flags)),
       system_(describe_system(1, sensors_)),
-      runner_(Machine(system_), sensors_, {1, false, std::move(invocation.tamper)}) {}
+      runner_(Machine(system_), sensors_, {1, false, std::move(invocation.tamper)}) {
+  print_warnings(system_);
+}
 
 Result Bench::run(const Case& c) {
   Result result = runner_.run(c);

@@ -65,6 +65,15 @@ std::set<size_t> ranks_sharing_a_device(const RunFile& run) {
   return sharing;
 }
 
+std::vector<size_t> ranks_far_from_their_gpu(const RunFile& run) {
+  std::vector<size_t> far;
+  for (size_t rank = 0; rank < run.ranks(); ++rank) {
+    const Json& system = run.systems[rank];
+    if (!system.is_null() && system.at("device").value("far_from_cpus", Json()) == true) far.push_back(rank);
+  }
+  return far;
+}
+
 class Acceptance {
  public:
   explicit Acceptance(const RunFile& run) : run_(run) {
@@ -82,14 +91,18 @@ class Acceptance {
   Json machine() const {
     std::vector<size_t> lost;
     for (const auto& entry : run_.lost) lost.push_back(entry.first);
-    return {{"ranks", run_.ranks()},
-            {"hosts", std::set<std::string>(run_.hosts.begin(), run_.hosts.end()).size()},
-            {"slow", describe_ranks(run_, slow_)},
-            {"failed", describe_ranks(run_, failed_)},
-            {"lost", describe_ranks(run_, lost)},
-            {"missing_hosts", missing_hosts_},
-            {"shared_devices", describe_ranks(run_, ranks_sharing_a_device(run_))},
-            {"cases", cases_}};
+    Json machine{{"ranks", run_.ranks()},
+                 {"hosts", std::set<std::string>(run_.hosts.begin(), run_.hosts.end()).size()},
+                 {"slow", describe_ranks(run_, slow_)},
+                 {"failed", describe_ranks(run_, failed_)},
+                 {"lost", describe_ranks(run_, lost)},
+                 {"missing_hosts", missing_hosts_},
+                 {"shared_devices", describe_ranks(run_, ranks_sharing_a_device(run_))},
+                 {"cases", cases_}};
+    // Left out when empty, as it is in the files that were written before ranks were placed.
+    if (const auto far = ranks_far_from_their_gpu(run_); !far.empty())
+      machine["far_from_gpu"] = describe_ranks(run_, far);
+    return machine;
   }
 
   Names reasons;

@@ -53,11 +53,27 @@ void print_spreads(std::ostream& out, const RunFile& run, const Json& machine) {
 }
 
 void print_named_ranks(std::ostream& out, const RunFile& run, const Json& machine) {
-  const std::pair<const char*, const char*> lists[] = {
-      {"slow", "Slow"}, {"failed", "Failed"}, {"lost", "Lost"}, {"shared_devices", "Shares its device"}};
+  const std::pair<const char*, const char*> lists[] = {{"slow", "Slow"},
+                                                       {"failed", "Failed"},
+                                                       {"lost", "Lost"},
+                                                       {"shared_devices", "Shares its device"},
+                                                       {"far_from_gpu", "Far from its GPU"}};
   for (const auto& [key, heading] : lists) {
-    for (const Json& entry : machine[key]) out << heading << ": " << run.rank_text(entry["rank"]) << '\n';
+    for (const Json& entry : machine.value(key, Json::array()))
+      out << heading << ": " << run.rank_text(entry["rank"]) << '\n';
   }
+}
+
+void print_run_warnings(std::ostream& out, const RunFile& run) {
+  std::map<std::string, std::vector<size_t>> warned;
+  for (size_t rank = 0; rank < run.ranks(); ++rank) {
+    if (!run.systems[rank].contains("warnings")) continue;
+    for (const Json& warning : run.systems[rank]["warnings"])
+      warned[warning.get<std::string>()].push_back(rank);
+  }
+  for (const auto& [warning, ranks] : warned)
+    out << "Warning" << (run.ranks() > 1 ? " on " + ranks_text(run, ranks) : "") << ": " << one_line(warning)
+        << '\n';
 }
 
 void print_drift(std::ostream& out, const RunFile& run) {
@@ -131,9 +147,10 @@ void Table::print_rows(std::ostream& out, size_t first, size_t end) const {
     if (record.timed()) {
       const std::string ratio =
           peer && !is_peer(c.variant) ? printed("%.2f", mean_seconds(run_, *peer) / f.median) : "";
-      out << printed("%9s %9s %5.1f%% %8s %7s %6.0f%% %7s %7s  ", seconds_text(f.median).c_str(),
+      out << printed("%9s %9s %5.1f%% %8s %7s %7s %7s %7s  ", seconds_text(f.median).c_str(),
                      seconds_text(f.min).c_str(), 100 * f.spread, rate_text(f.rate).c_str(),
-                     f.gflops > 0 ? rate_text(f.gflops).c_str() : "", 100 * f.share,
+                     f.gflops > 0 ? rate_text(f.gflops).c_str() : "",
+                     f.share > 0 ? printed("%.0f%%", 100 * f.share).c_str() : "",
                      f.fits_in_cache ? "fits" : printed("%.1f", f.cache_multiple).c_str(), ratio.c_str());
     }
     out << notes_of(run_, index, index == first) << '\n';
@@ -146,6 +163,7 @@ void print_summary(std::ostream& out, const RunFile& run, const Json& summary) {
     print_spreads(out, run, summary["machine"]);
     print_named_ranks(out, run, summary["machine"]);
   }
+  print_run_warnings(out, run);
   if (run.duration > 0) print_drift(out, run);
   out << summary["passed"] << " passed, " << summary["failed"] << " failed, " << summary["skipped"]
       << " skipped";

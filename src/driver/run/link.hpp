@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/run/collector.hpp"
+#include "driver/system/host.hpp"
 
 namespace minimove::driver {
 
@@ -11,7 +12,10 @@ class Link {
 
   /// The host of every rank; complete only on rank 0.
   Names hosts;
-  int rank = 0, local_rank = 0, local_ranks = 1;
+  /// The CPUs of each rank on this host, by local rank.
+  std::vector<Cpus> neighbours{host::granted_cpus()};
+  int rank = 0, local_rank = 0;
+  int local_ranks() const { return static_cast<int>(neighbours.size()); }
   bool alone = false;  ///< No coordinator waits to hear from this rank.
 
   /// Every rank calls this with how its preparations went. The first that failed prints its message, and

@@ -1,8 +1,10 @@
 // Rank 0 runs the Coordinator on a thread of its own, so that it can name a hung rank even if that is rank 0.
 #ifdef MINIMOVE_HAVE_MPI
 
+#include <link.h>
 #include <mpi.h>
 
+#include <cstring>
 #include <iostream>
 #include <mutex>
 #include <thread>
@@ -15,9 +17,27 @@
 namespace minimove::driver {
 namespace {
 
+bool has_cray_gpu_transport() {
+  const auto is_it = [](dl_phdr_info* library, size_t, void*) {
+    return std::strstr(library->dlpi_name, "libmpi_gtl") != nullptr ? 1 : 0;
+  };
+  return dl_iterate_phdr(is_it, nullptr) != 0;
+}
+
+/// Two settings that only HPE Cray's MPI and network read.
+void prepare_for_cray() {
+  // Every rank writes to rank 0 unasked. With thousands of them, that fills the card's own table of
+  // messages, and the job is aborted unless software may take over.
+  setenv("FI_CXI_RX_MATCH_MODE", "hybrid", 0);
+  // MPI_Init exits if this is set and the library for it is not linked. We send only host memory.
+  if (std::getenv("MPICH_GPU_SUPPORT_ENABLED") != nullptr && !has_cray_gpu_transport())
+    setenv("MPICH_GPU_SUPPORT_ENABLED", "0", 1);
+}
+
 class MpiLink : public Link {
  public:
   MpiLink() {
+    prepare_for_cray();
     int level = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
     if (level < MPI_THREAD_SERIALIZED) throw MachineError("this MPI does not support MPI_THREAD_SERIALIZED");
@@ -30,7 +50,12 @@ class MpiLink : public Link {
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &local_rank);
-    MPI_Comm_size(node, &local_ranks);
+    int local_size = 0;
+    MPI_Comm_size(node, &local_size);
+    neighbours.resize(local_size);
+    static_assert(std::is_trivially_copyable_v<Cpus>);
+    MPI_Allgather(&host::granted_cpus(), sizeof(Cpus), MPI_BYTE, neighbours.data(), sizeof(Cpus), MPI_BYTE,
+                  node);
     MPI_Comm_free(&node);
     MPI_Comm_dup(MPI_COMM_WORLD, &answers_);
 

@@ -4,7 +4,9 @@
 
 #include "driver/measure/ceilings.hpp"
 #include "driver/support/signals.hpp"
+#include "driver/system/placement.hpp"
 #include "driver/system/provenance.hpp"
+#include "driver/system/warnings.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -59,15 +61,17 @@ int run_rank(const Deck& deck, const RunOptions& options, const Names& kokkos_fl
              Link& link) {
   std::string failure;
   try {
-    const device::Session session(kokkos_flags, link.local_rank);
+    const device::Session session(kokkos_flags, gpu_choice(link.neighbours, link.local_rank));
     Sensors sensors;
-    Json system = describe_system(link.local_ranks, sensors);
+    Json system = describe_system(link.local_ranks(), sensors);
+    if (link.rank == 0) print_warnings(system);  // Now, since some of them explain a crash.
     link.meet();
-    add_ceilings(system, !options.json.empty() || std::any_of(deck.cases.begin(), deck.cases.end(),
-                                                              [](const Case& c) { return c.timing; }));
+    const bool timed =
+        std::any_of(deck.cases.begin(), deck.cases.end(), [](const Case& c) { return c.timing; });
+    add_ceilings(system, deck.ceiling && (timed || !options.json.empty()));
     const Json welcome = link.join(system);
     const Machine machine(welcome["system"]);
-    Runner runner(machine, sensors, {link.local_ranks, link.rank == 0, tamper});
+    Runner runner(machine, sensors, {link.local_ranks(), link.rank == 0, tamper});
     run_passes(deck, options, welcome["done"].get<std::set<size_t>>(), machine, runner, link);
   } catch (const Interrupted&) {
     failure =

@@ -21,8 +21,12 @@ namespace device {
 /// Kokkos, and the stream that all work goes to. Everything below needs one to be open.
 class Session {
  public:
-  /// Takes the GPU of this local rank, unless Kokkos's flags or variables name one. Throws MachineError.
-  Session(std::vector<std::string> kokkos_flags, int local_rank);
+  /// Picks one of the visible GPUs, given their PCI addresses.
+  using GpuChoice = std::function<size_t(const std::vector<std::string>&)>;
+
+  /// Takes the GPU that Kokkos's flags or variables name; or else the one that `choose` picks, if there are
+  /// several; or else the first. Throws MachineError.
+  explicit Session(std::vector<std::string> kokkos_flags, const GpuChoice& choose = {});
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;

@@ -1,5 +1,6 @@
 #include "driver/system/device_query.hpp"
 
+#include "driver/support/errors.hpp"
 #include "driver/support/text.hpp"
 #include "minimove/core/gpu_api.hpp"
 #include "minimove/core/runtime.hpp"
@@ -7,6 +8,38 @@
 
 namespace minimove::driver::device {
 namespace {
+
+// A macro that is not defined expands to its own name.
+#define MINIMOVE_TEXT(...) #__VA_ARGS__
+#define MINIMOVE_EXPANDED_TEXT(macro) MINIMOVE_TEXT(macro)
+#define MINIMOVE_KOKKOS_OPTION(name) \
+  { #name, std::string_view("KOKKOS_ENABLE_" #name) != MINIMOVE_EXPANDED_TEXT(KOKKOS_ENABLE_##name) }
+
+// clang-format off
+std::vector<std::pair<std::string, bool>> kokkos_options() {
+  return {
+    MINIMOVE_KOKKOS_OPTION(DEBUG),
+    MINIMOVE_KOKKOS_OPTION(DEBUG_BOUNDS_CHECK),
+    MINIMOVE_KOKKOS_OPTION(ATOMICS_BYPASS),
+    MINIMOVE_KOKKOS_OPTION(COMPLEX_ALIGN),
+    MINIMOVE_KOKKOS_OPTION(AGGRESSIVE_VECTORIZATION),
+    MINIMOVE_KOKKOS_OPTION(TUNING),
+    MINIMOVE_KOKKOS_OPTION(HWLOC),
+    MINIMOVE_KOKKOS_OPTION(IMPL_VIEW_LEGACY),
+#if defined(KOKKOS_ENABLE_HIP)
+    MINIMOVE_KOKKOS_OPTION(IMPL_HIP_MALLOC_ASYNC),
+    MINIMOVE_KOKKOS_OPTION(IMPL_HIP_UNIFIED_MEMORY),
+    MINIMOVE_KOKKOS_OPTION(HIP_RELOCATABLE_DEVICE_CODE),
+    MINIMOVE_KOKKOS_OPTION(HIP_MULTIPLE_KERNEL_INSTANTIATIONS),
+#elif defined(KOKKOS_ENABLE_CUDA)
+    MINIMOVE_KOKKOS_OPTION(IMPL_CUDA_MALLOC_ASYNC),
+    MINIMOVE_KOKKOS_OPTION(IMPL_CUDA_UNIFIED_MEMORY),
+    MINIMOVE_KOKKOS_OPTION(CUDA_RELOCATABLE_DEVICE_CODE),
+    MINIMOVE_KOKKOS_OPTION(CUDA_UVM),
+#endif
+  };
+}
+// clang-format on
 
 #if MINIMOVE_ON_GPU
 
@@ -23,6 +56,7 @@ std::string version_text(int version) { return cat(version / 1000, ".", version 
 void query_vendor(int device, const detail::GpuProperties& gpu, Facts& facts) {
   facts.architecture = cat("sm_", gpu.major, gpu.minor);
   facts.uuid = hexadecimal(gpu.uuid.bytes);
+  facts.ecc = gpu.ECCEnabled != 0;
   int kilohertz = 0;
   MINIMOVE_GPU_CALL(DeviceGetAttribute, &kilohertz, cudaDevAttrClockRate, device);
   facts.clock_mhz = kilohertz / 1000;
@@ -38,7 +72,7 @@ std::string version_text(int version) {
 }
 
 // No peak rate: the transfers in a memory clock differ between AMD's generations, and the runtime does not
-// say.
+// say. No ECC: the runtime says "off" of every GPU.
 void query_vendor(int device, const detail::GpuProperties& gpu, Facts& facts) {
   facts.architecture = gpu.gcnArchName;
   hipUUID uuid{};
@@ -46,31 +80,30 @@ void query_vendor(int device, const detail::GpuProperties& gpu, Facts& facts) {
   static_cast<void>(hipGetLastError());
   facts.clock_mhz = gpu.clockRate / 1000;
   facts.memory_clock_mhz = gpu.memoryClockRate / 1000;
-  // The runtime reports the L2, but from MI300 on a 256 MiB Infinity Cache stands behind it.
-  if (facts.architecture.rfind("gfx94", 0) == 0 || facts.architecture.rfind("gfx95", 0) == 0)
-    facts.cache_bytes = 256 << 20;
+  // The runtime has marked an APU as integrated only since ROCm 6.2.
+  if (facts.name.find("MI300A") != std::string::npos) facts.shares_host_memory = true;
 }
 
 #endif
 
 void query_gpu(Facts& facts) {
-  const detail::GpuProperties& gpu = detail::gpu_properties();
-  int device = 0;
+  const int device = detail::device_of(Exec());
+  const detail::GpuProperties gpu = detail::gpu_properties(device);
+  const Names gpus = visible_gpus();
   int version = 0;
-  char bus[32] = {};
-  MINIMOVE_GPU_CALL(GetDevice, &device);
-  MINIMOVE_GPU_CALL(DeviceGetPCIBusId, bus, sizeof bus, device);
   MINIMOVE_GPU_CALL(RuntimeGetVersion, &version);
   facts.runtime_version = version_text(version);
   MINIMOVE_GPU_CALL(DriverGetVersion, &version);
   facts.driver_version = version_text(version);
   facts.name = gpu.name;
-  facts.pci_bus_id = bus;
+  facts.pci_bus_id = gpus.at(device);
+  facts.ordinal = device;
+  facts.visible = static_cast<int>(gpus.size());
   facts.memory_bytes = static_cast<int64_t>(gpu.totalGlobalMem);
-  facts.cache_bytes = detail::device_traits().cache_bytes;
-  facts.multiprocessors = gpu.multiProcessorCount;
+  facts.cache_bytes = detail::last_level_cache(gpu);
+  facts.multiprocessors = detail::device_traits(Exec()).multiprocessors;  // Refuses other lane counts.
   facts.lanes = gpu.warpSize;
-  facts.ecc = gpu.ECCEnabled != 0;
+  facts.shares_host_memory = gpu.integrated != 0;
   constexpr detail::Tuning row = detail::tuning_for(hardware_lanes);
   facts.tuning = cat(row.architecture, row.measured ? "" : " (unmeasured)");
   query_vendor(device, gpu, facts);
@@ -80,6 +113,23 @@ void query_gpu(Facts& facts) {
 
 }  // namespace
 
+#if MINIMOVE_ON_GPU
+Names visible_gpus() {
+  int count = 0;
+  const auto code = MINIMOVE_GPU(GetDeviceCount)(&count);
+  if (code != MINIMOVE_GPU(Success) || count == 0)
+    throw MachineError(
+        cat("this build runs on a GPU, but none is usable here: ", MINIMOVE_GPU(GetErrorString)(code)));
+  Names addresses;
+  for (int device = 0; device < count; ++device) {
+    char address[32] = {};
+    MINIMOVE_GPU_CALL(DeviceGetPCIBusId, address, sizeof address, device);
+    addresses.emplace_back(address);
+  }
+  return addresses;
+}
+#endif
+
 Facts query() {
   Facts facts;
   facts.backend = Exec::name();
@@ -87,6 +137,7 @@ Facts query() {
   facts.host_threads = HostExec().concurrency();
   facts.kokkos_version =
       printed("%d.%d.%02d", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100, KOKKOS_VERSION % 100);
+  facts.kokkos_options = kokkos_options();
   facts.managed_memory = has_managed_space ? "available" : "unavailable";
 #if MINIMOVE_ON_GPU
   query_gpu(facts);

@@ -1,8 +1,9 @@
-#include <algorithm>
 #include <cstdlib>
 
 #include "driver/support/errors.hpp"
+#include "driver/support/text.hpp"
 #include "driver/system/device.hpp"
+#include "driver/system/device_query.hpp"
 #include "minimove/core/gpu_api.hpp"
 #include "minimove/core/queue.hpp"
 #include "minimove/core/runtime.hpp"
@@ -19,18 +20,24 @@ int recorded_fences = 0;
 #if MINIMOVE_ON_GPU
 MINIMOVE_GPU(Stream_t) session_stream;
 
-void bind_to_gpu(std::vector<std::string>& flags, int local_rank) {
-  int count = 0;
-  const auto code = MINIMOVE_GPU(GetDeviceCount)(&count);
-  if (code != MINIMOVE_GPU(Success) || count == 0) {
-    throw MachineError(std::string("this build runs on a GPU, but none is usable here: ") +
-                       MINIMOVE_GPU(GetErrorString)(code));
+/// Kokkos aborts on a number that is too high.
+void require_visible(const std::string& setting, const char* number, size_t count) {
+  if (number != nullptr && std::strtoull(number, nullptr, 10) >= count)
+    throw MachineError(cat(setting, one_line(number), " names no GPU: ", count, " can be seen, from 0 on"));
+}
+
+void bind_to_gpu(Names& flags, const Session::GpuChoice& choose) {
+  const Names gpus = visible_gpus();
+  const std::string id_flag = "--kokkos-device-id=";
+  bool named = false;
+  for (const std::string& flag : flags) {
+    named = named || flag.find("device") != std::string::npos;
+    if (flag.rfind(id_flag, 0) == 0) require_visible(id_flag, flag.c_str() + id_flag.size(), gpus.size());
   }
-  const auto names_device = [](const std::string& flag) { return flag.find("device") != std::string::npos; };
-  if (std::none_of(flags.begin(), flags.end(), names_device) && std::getenv("KOKKOS_DEVICE_ID") == nullptr &&
-      std::getenv("KOKKOS_VISIBLE_DEVICES") == nullptr) {
-    flags.push_back("--kokkos-device-id=" + std::to_string(local_rank % count));
-  }
+  if (!named) require_visible("KOKKOS_DEVICE_ID=", std::getenv("KOKKOS_DEVICE_ID"), gpus.size());
+  for (const char* variable : {"KOKKOS_DEVICE_ID", "KOKKOS_VISIBLE_DEVICES", "KOKKOS_MAP_DEVICE_ID_BY"})
+    named = named || std::getenv(variable) != nullptr;
+  if (!named) flags.push_back(cat(id_flag, choose && gpus.size() > 1 ? choose(gpus) : 0));
 }
 #endif
 
@@ -67,9 +74,9 @@ class KokkosWatch {
 
 }  // namespace
 
-Session::Session(std::vector<std::string> kokkos_flags, [[maybe_unused]] int local_rank) {
+Session::Session(std::vector<std::string> kokkos_flags, [[maybe_unused]] const GpuChoice& choose) {
 #if MINIMOVE_ON_GPU
-  bind_to_gpu(kokkos_flags, local_rank);
+  bind_to_gpu(kokkos_flags, choose);
 #endif
   kokkos_flags.insert(kokkos_flags.begin(), "minimove");
   std::vector<char*> argv;
@@ -109,8 +116,9 @@ const Queue& queue() { return *session_queue; }
 
 void fence() {
 #if MINIMOVE_ON_GPU
-  MINIMOVE_GPU_CALL(DeviceSynchronize);
+  // A peer's refused launch is asked for first: before ROCm 7, every call overwrites the stored error.
   MINIMOVE_GPU_CALL(GetLastError);
+  MINIMOVE_GPU_CALL(DeviceSynchronize);
 #else
   Kokkos::fence();
 #endif

@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <set>
 
 #include "driver/support/input_file.hpp"
+#include "driver/support/parallel.hpp"
 #include "driver/support/text.hpp"
 
 namespace minimove::driver::host {
@@ -28,18 +28,11 @@ std::string field(const std::string& path, const std::string& key) {
 
 std::int64_t leading_number(const std::string& text) { return std::strtoll(text.c_str(), nullptr, 10); }
 
-/// OpenMP may have bound each thread to its own CPU, so all the threads are asked.
-std::set<int> own_cpus() {
-  std::set<int> cpus;
-  std::error_code ignored;
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
-    cpu_set_t allowed;
-    const auto thread = static_cast<pid_t>(leading_number(task.path().filename()));
-    if (sched_getaffinity(thread, sizeof allowed, &allowed) != 0) continue;
-    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-      if (CPU_ISSET(cpu, &allowed)) cpus.insert(cpu);
-    }
-  }
+Cpus cpus_of_thread(pid_t thread) {
+  Cpus cpus;
+  cpu_set_t allowed;
+  if (sched_getaffinity(thread, sizeof allowed, &allowed) != 0) return cpus;
+  for (size_t cpu = 0; cpu < cpus.size(); ++cpu) cpus[cpu] = CPU_ISSET(cpu, &allowed);
   return cpus;
 }
 
@@ -62,13 +55,32 @@ std::string cpu_model() {
 
 int cpu_mhz() { return static_cast<int>(leading_number(field("/proc/cpuinfo", "cpu MHz"))); }
 
-std::string cpu_list() {
-  const std::set<int> cpus = own_cpus();
+const Cpus& granted_cpus() {
+  // With OMP_PROC_BIND, OpenMP binds the first thread before main, and only its places still show the rest.
+  static const Cpus granted = [] {
+    Cpus cpus = cpus_of_thread(0);
+    for (const size_t cpu : openmp_place_cpus()) {
+      if (cpu < cpus.size()) cpus.set(cpu);
+    }
+    return cpus;
+  }();
+  return granted;
+}
+
+Cpus thread_cpus() {
+  Cpus cpus;
+  std::error_code ignored;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored))
+    cpus |= cpus_of_thread(static_cast<pid_t>(leading_number(task.path().filename())));
+  return cpus;
+}
+
+std::string cpu_list(const Cpus& cpus) {
   Names ranges;
-  for (const int first : cpus) {
-    if (cpus.count(first - 1) != 0) continue;
-    int last = first;
-    while (cpus.count(last + 1) != 0) ++last;
+  for (size_t first = 0; first < cpus.size(); ++first) {
+    if (!cpus[first] || (first > 0 && cpus[first - 1])) continue;
+    size_t last = first;
+    while (last + 1 < cpus.size() && cpus[last + 1]) ++last;
     ranges.push_back(last > first ? cat(first, "-", last) : cat(first));
   }
   return join(ranges, ",");
@@ -76,7 +88,9 @@ std::string cpu_list() {
 
 std::int64_t cache_bytes() {
   std::map<std::string, std::int64_t> caches;  // By the CPUs that share each.
-  for (const int cpu : own_cpus()) {
+  const Cpus cpus = thread_cpus();
+  for (size_t cpu = 0; cpu < cpus.size(); ++cpu) {
+    if (!cpus[cpu]) continue;
     for (int index = 4; index >= 0; --index) {
       const std::string folder = cat("/sys/devices/system/cpu/cpu", cpu, "/cache/index", index, "/");
       const std::int64_t kibibytes = leading_number(system_file(folder + "size"));

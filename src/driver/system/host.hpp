@@ -1,20 +1,32 @@
 // What Linux says of the host.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <string>
 
-namespace minimove::driver::host {
+namespace minimove::driver {
+
+/// A set of CPUs, by the system's numbers.
+using Cpus = std::bitset<1024>;
+
+namespace host {
 
 std::string name();
 std::string kernel();
 std::string cpu_model();
 int cpu_mhz();
 
-/// The CPUs that this process's threads may run on, as in "0-3,8".
-std::string cpu_list();
+/// The CPUs that the launcher gave this process. Ask before a GPU runtime starts.
+const Cpus& granted_cpus();
 
-/// The last-level caches of those CPUs, added up.
+/// The CPUs that this process's threads may run on.
+Cpus thread_cpus();
+
+/// As in "0-3,8".
+std::string cpu_list(const Cpus& cpus);
+
+/// The last-level caches of the threads' CPUs, added up.
 std::int64_t cache_bytes();
 
 std::int64_t memory_bytes();
@@ -22,4 +34,5 @@ std::int64_t memory_bytes();
 /// What can be allocated without swapping, within any control group's limit.
 std::int64_t available_bytes();
 
-}  // namespace minimove::driver::host
+}  // namespace host
+}  // namespace minimove::driver
