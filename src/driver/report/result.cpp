@@ -87,6 +87,7 @@ Machine::Machine(const Json& system)
     : host(system.at("host")),
       device(system.at("device").at("id")),
       gpu(system["device"].at("kind") == "gpu"),
+      one_pool(!gpu || system["device"].value("shares_host_memory", false)),
       memory_bytes(system["device"].at("memory_bytes")),
       cache_bytes(system["device"].at("cache_bytes")),
       copy(number_or_zero(system, "copy_gbytes_per_s")),

@@ -20,6 +20,7 @@ struct Machine {
   explicit Machine(const Json& system);
   std::string host, device;
   bool gpu;
+  bool one_pool;  ///< The device's memory is the host's.
   int64_t memory_bytes, cache_bytes;
   double copy, to_device, to_host, peak;  ///< GB/s, or 0 where not known.
 };

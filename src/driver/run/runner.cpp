@@ -4,6 +4,7 @@
 #include "driver/deck/keys.hpp"
 #include "driver/measure/timer.hpp"
 #include "driver/report/sizing.hpp"
+#include "driver/run/memory.hpp"
 #include "driver/run/verify.hpp"
 #include "driver/system/host.hpp"
 
@@ -12,18 +13,10 @@ namespace minimove::driver {
 void Runner::require_memory(const Case& c) const {
   const Work work = expected_work(c);
   if (work.device_bytes + work.host_bytes < 64 << 20) return;  // Asking would take longer than the case.
-  const auto require = [](const char* kind, double needed, double free) {
-    if (needed > free)
-      throw Skip(cat("does not fit in memory: needs about ", bytes_text(needed), " of ", kind,
-                     " memory, and ", bytes_text(free), " is free"));
-  };
-  const auto host_share =
-      static_cast<double>(std::min(host::available_bytes(), host::memory_bytes() / options_.local_ranks));
-  require("host", work.host_bytes + (machine_.gpu ? 0 : work.device_bytes), host_share);
-  if (!machine_.gpu) return;
-  const auto free = static_cast<double>(device::free_bytes());
-  require(c.memory == DeviceMemory::managed ? "managed" : "device", work.device_bytes,
-          c.memory == DeviceMemory::managed ? free / 2 : free);
+  const int64_t host_share = std::min(host::available_bytes(), host::memory_bytes() / options_.local_ranks);
+  require_fit(
+      work, c.memory,
+      {static_cast<double>(host_share), static_cast<double>(device::free_bytes()), machine_.one_pool});
 }
 
 Problem& Runner::problem_for(const Case& c) {

@@ -1,0 +1,95 @@
+// AMD machines that no test can have, made up.
+#include <nlohmann/json.hpp>
+
+#include "driver/run/memory.hpp"
+#include "driver/system/amd_sensors.hpp"
+#include "driver/system/warnings.hpp"
+#include "support.hpp"
+
+namespace minimove::driver::test {
+namespace {
+
+AmdDie die(unsigned bus, std::uint16_t model, const std::string& serial, double joules) {
+  AmdDie made{bus << 8, model, serial};
+  made.sensors.source = "test";
+  made.sensors.joules = [=] { return joules; };
+  return made;
+}
+
+TEST(AmdSensors, EachDieOfAnMi250xGetsHalfOfItsModulesEnergy) {
+  const std::vector<AmdDie> dies{die(0xc1, 0x7408, "a", 100), die(0xc6, 0x7408, "a", 0),
+                                 die(0xc9, 0x7408, "b", 0),   die(0xce, 0x7408, "b", 300),
+                                 die(0xd1, 0x7408, "", 500),  die(0xd6, 0x7408, "", 0)};
+  const auto joules = [&](const char* address) { return amd_sensors(dies, address).joules(); };
+  EXPECT_EQ(joules("0000:c1:00.0"), 50);
+  EXPECT_EQ(joules("0000:C6:00.0"), 50);
+  EXPECT_EQ(joules("0000:c9:00.0"), 150);
+  EXPECT_EQ(joules("0000:d1:00.0"), 250);
+  EXPECT_EQ(joules("0000:d6:00.0"), std::nullopt);  // Nothing says which module it is on.
+  EXPECT_EQ(amd_sensors(dies, "0000:c6:00.0").dies, 2);
+}
+
+TEST(AmdSensors, AOneDieGpuKeepsAllOfItsEnergy) {
+  const Sensors sensors = amd_sensors({die(0xc1, 0x740F, "a", 100)}, "0000:c1:00.0");
+  EXPECT_EQ(sensors.joules(), 100);
+  EXPECT_EQ(sensors.dies, 1);
+  EXPECT_EQ(amd_sensors({die(0xc1, 0x740F, "a", 100)}, "0001:c1:00.0").source, "unavailable");
+}
+
+TEST(AmdSensors, EccIsKnownOnlyWhereTheLibrarySaysSomething) {
+  const auto ecc = [](std::uint64_t blocks) {
+    AmdDie gpu = die(0xc1, 0x74A1, "a", 1);
+    gpu.ecc_blocks = blocks;
+    return amd_sensors({gpu}, "0000:c1:00.0").ecc;
+  };
+  EXPECT_EQ(ecc(0x3F), true);
+  EXPECT_EQ(ecc(0x3E), false);
+  EXPECT_EQ(ecc(0), std::nullopt);
+}
+
+TEST(Memory, OnAnApuTheHostAndDeviceArraysMustFitTogether) {
+  Work work;
+  work.host_bytes = work.device_bytes = 70e9;
+  EXPECT_NO_THROW(require_fit(work, DeviceMemory::device, {120e9, 120e9, false}));
+  EXPECT_TRUE(fails_with(
+      [&] {
+        require_fit(work, DeviceMemory::device, {120e9, 120e9, true});
+      },
+      "needs about 130"));
+  EXPECT_TRUE(fails_with(
+      [&] {
+        require_fit(work, DeviceMemory::managed, {120e9, 120e9, false});
+      },
+      "managed"));
+}
+
+/// The warnings about a healthy rank, once one of its facts is changed.
+std::string warned(const char* part, const char* fact, const Json& value, int local_ranks = 8) {
+  Json system = Json::parse(R"({"kokkos_options": {"IMPL_HIP_MALLOC_ASYNC": false},
+      "cpu": {"backend": "OpenMP", "threads": 7, "numa_domains": [0]},
+      "device": {"kind": "gpu", "visible": 8, "numa_domains": [0], "far_from_cpus": false}})");
+  system[part][fact] = value;
+  return join(warnings_about(system, local_ranks), "\n");
+}
+
+TEST(Warnings, EachBrokenSetUpIsGivenItsRemedy) {
+  const std::tuple<const char*, const char*, Json, const char*> broken[] = {
+      {"kokkos_options", "IMPL_HIP_MALLOC_ASYNC", true, "-DKokkos_ENABLE_IMPL_HIP_MALLOC_ASYNC=OFF"},
+      {"kokkos_options", "DEBUG_BOUNDS_CHECK", true, "-DKokkos_ENABLE_DEBUG_BOUNDS_CHECK=OFF"},
+      {"cpu", "backend", "Serial", "-DKokkos_ENABLE_OPENMP=ON"},
+      {"cpu", "threads", 1, "--cpus-per-task"},
+      {"cpu", "numa_domains", Json::array({0, 1}), "--cpu-bind"},
+      {"device", "far_from_cpus", true, "spread the ranks"},
+      {"device", "far_from_cpus", "unknown", "hwloc"}};
+  for (const auto& [part, fact, value, remedy] : broken)
+    EXPECT_NE(warned(part, fact, value).find(remedy), std::string::npos) << fact;
+}
+
+TEST(Warnings, AHealthySetUpGetsNone) {
+  EXPECT_EQ(warned("cpu", "threads", 16), "");
+  EXPECT_EQ(warned("cpu", "numa_domains", Json::array({0, 1}), 1), "");
+  EXPECT_EQ(warned("device", "far_from_cpus", "unknown", 1), "");
+}
+
+}  // namespace
+}  // namespace minimove::driver::test
