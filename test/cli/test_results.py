@@ -62,6 +62,11 @@ class Records(DriverTest):
         del run["results"][0]["seconds"]["samples"]
         self.assertRaises(jsonschema.ValidationError, jsonschema.validate, run, schema)
 
+    def test_the_ceiling_is_measured_if_any_deck_wants_it(self):
+        without = self.write("without.yaml", "ceiling: false\ncases: [{function: swap, n: 9, iters: 1}]\n")
+        self.assertEqual(self.run_deck(without)["system"]["copy_gbytes_per_s"], 0)
+        self.assertGreater(self.run_deck(without, self.deck(THREE[0]))["system"]["copy_gbytes_per_s"], 0)
+
     def test_released_files_still_open(self):
         results = sorted((ROOT / "test/released").glob("*.json"))
         self.assertTrue(results)

@@ -28,6 +28,8 @@ constexpr const char* deck_primer =
 
 rocBLAS and rocSPARSE test decks run as they are. Under mpirun or srun, each rank takes one device.)";
 
+constexpr const char* no_ceiling_help = "Leave out the copy ceiling, which is too large for an emulator";
+
 /// A number that may end in one of `units`, such as 90s or 5%.
 double quantity(const std::string& flag, const std::string& text, const std::map<char, double>& units) {
   const auto unit = text.empty() ? units.end() : units.find(text.back());
@@ -68,6 +70,7 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
   run.add_option("--matrices-dir", decks.matrices_directory, "Where the matrix files of a rocSPARSE deck are")
       ->type_name("DIR");
   run.add_flag("--dry-run", dry_run, "Check the decks and list their cases, without running any");
+  run.add_flag("--no-ceiling", decks.no_ceiling, no_ceiling_help);
   CLI::Option* resume =
       run.add_flag("--resume", options.resume, "Go on from the result file, if there is one")->needs(json);
   add_quantity(run, "--duration", options.duration, times,
@@ -95,6 +98,7 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
   CLI::App& run = *app.add_subcommand("run", "Run decks");
   add_run_flags(run, decks, options, dry_run);
   CLI::App& info = *app.add_subcommand("info", "Describe this build and this machine");
+  info.add_flag("--no-ceiling", decks.no_ceiling, no_ceiling_help);
 
   std::string first, second;
   double tolerance = 5;
@@ -122,7 +126,7 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
     return app.exit(error) == 0 ? exit_ok : exit_bad_input;
   }
   if (run) return run_command(decks, options, dry_run, invocation);
-  if (info) return info_command(invocation);
+  if (info) return info_command(!decks.no_ceiling, invocation);
   return audit ? audit_command(first) : compare_command(first, second, tolerance);
 }
 
@@ -140,7 +144,8 @@ int dispatch(const std::string& program, Names arguments, Invocation invocation)
     return rocblas_bench_command({arguments.begin() + 1, arguments.end()}, invocation);
   if (command == "rocsparse-bench")
     return rocsparse_bench_command({arguments.begin() + 1, arguments.end()}, invocation);
-  if (command.empty() && contains(invocation.kokkos_flags, "--kokkos-help")) return info_command(invocation);
+  if (command.empty() && contains(invocation.kokkos_flags, "--kokkos-help"))
+    return info_command(true, invocation);
   return parse_and_run(arguments, invocation);
 }
 

@@ -17,7 +17,7 @@ int driver_main(int argc, char** argv, const Tamper& tamper = {});
 
 int run_command(const DeckOptions& decks, const RunOptions& options, bool dry_run,
                 const Invocation& invocation);
-int info_command(const Invocation& invocation);
+int info_command(bool ceiling, const Invocation& invocation);
 int audit_command(const std::string& path);
 int compare_command(const std::string& reference, const std::string& fresh, double tolerance_percent);
 int rocblas_bench_command(const Names& arguments, Invocation invocation);

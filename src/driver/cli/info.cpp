@@ -3,7 +3,9 @@
 #include "driver/cases/registry.hpp"
 #include "driver/cli/commands.hpp"
 #include "driver/measure/ceilings.hpp"
+#include "driver/system/placement.hpp"
 #include "driver/system/provenance.hpp"
+#include "driver/system/warnings.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -13,7 +15,7 @@ void print_fields(const Json& fields, const std::string& prefix) {
     if (value.is_object()) {
       print_fields(value, prefix + key + ".");
     } else {
-      std::cout << printed("%-28s ", (prefix + key).c_str())
+      std::cout << printed("%-32s ", (prefix + key).c_str())
                 << (value.is_string() ? value.get<std::string>() : dump(value)) << '\n';
     }
   }
@@ -21,11 +23,13 @@ void print_fields(const Json& fields, const std::string& prefix) {
 
 }  // namespace
 
-int info_command(const Invocation& invocation) {
-  const device::Session session(invocation.kokkos_flags, 0);
+int info_command(bool ceiling, const Invocation& invocation) {
+  const device::Session session(invocation.kokkos_flags, gpu_choice({host::granted_cpus()}, 0));
   Sensors sensors;
   Json system = describe_system(1, sensors);
-  add_ceilings(system, true);
+  print_warnings(system);
+  system.erase("warnings");
+  if (ceiling) add_ceilings(system, true);
 #ifdef MINIMOVE_HAVE_MPI
   system["mpi"] = "available";
 #else

@@ -16,8 +16,10 @@ namespace fs = std::filesystem;
 void add_own_entries(const Node& document, const std::string& path, Deck& deck,
                      std::vector<DeckEntry>& entries) {
   const Node top =
-      checked_map("a deck", document, {"name", "description", "definitions", "defaults", "cases"});
+      checked_map("a deck", document, {"name", "description", "definitions", "ceiling", "defaults", "cases"});
   if (const NodePtr name = top.find("name"); name && deck.name.empty()) deck.name = read_utf8("name", *name);
+  if (const NodePtr ceiling = top.find("ceiling"); !ceiling || read_flag("ceiling", *ceiling))
+    deck.ceiling = true;
   const NodePtr cases = top.find("cases");
   if (!cases || !cases->is_list() || cases->items.empty()) {
     throw InputError((cases ? *cases : top).where, "a deck needs 'cases', a list of at least one case");
@@ -101,6 +103,7 @@ Deck load_deck(const DeckOptions& options, const Registry& registry) {
     if (documents.empty()) throw InputError(Location(path, 1), "the deck is empty");
     if (std::any_of(documents.begin(), documents.end(),
                     [](const NodePtr& d) { return is_rocm_document(*d); })) {
+      deck.ceiling = true;
       const bool beside_deck = options.matrices_directory.empty();
       for (const RocmTest& test : expand_rocm(documents, foreign)) {
         const std::string directory =
@@ -112,6 +115,7 @@ Deck load_deck(const DeckOptions& options, const Registry& registry) {
     }
   }
   if (deck.name.empty()) deck.name = fs::path(options.paths.at(0)).stem();
+  if (options.no_ceiling) deck.ceiling = false;
   deck.left_out = describe(foreign);
   deck.changes = changes_of(options);
   deck.cases = expand_entries(entries, overrides, registry, true);

@@ -8,6 +8,7 @@ namespace minimove::driver {
 struct DeckOptions {
   Names paths, include_directories, filters, categories, settings;
   std::string matrices_directory;
+  bool no_ceiling = false;
 };
 
 /// The checked cases of one or more deck files.
@@ -17,6 +18,7 @@ struct Deck {
   Names files;           ///< The decks, and what they include.
   Names changes;         ///< The flags that filtered or overrode the decks.
   bool scored = false;   ///< Whether, as written, the decks give any case a weight.
+  bool ceiling = false;  ///< Whether any of the decks wants the ceiling measured.
   std::string left_out;  ///< A line on the tests of functions that are not ours.
 };
 

@@ -29,6 +29,8 @@ std::vector<std::pair<std::string, std::string>> broken_rules(const Case& c, con
     broken.emplace_back("is too noisy",
                         printed("its spread is %.3g%%, over %g%%", 100 * f.spread, 100 * c.max_noise));
   }
+  if (f.share <= 0)
+    broken.emplace_back("has no ceiling", "without one its rate cannot be held against the hardware");
   if (f.beyond_hardware)
     broken.emplace_back("is faster than the hardware allows",
                         printed("%.3g times the copy ceiling", f.share));

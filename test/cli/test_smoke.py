@@ -1,0 +1,50 @@
+"""What a site runs first. All of it is small enough for an emulator."""
+import itertools
+import unittest
+
+from support import ROOT, DriverTest
+
+TINY = "function: swap, n: 9"
+VALUE_TYPES = ("f32_r", "f64_r", "f32_c", "f64_c")
+
+
+class Smoke(DriverTest):
+    def info(self):
+        self.minimove("info", "--no-ceiling")
+        return dict((line.split(None, 1) + [""])[:2] for line in self.stdout.splitlines())
+
+    def test_the_smoke_deck_verifies_every_function_precision_and_tier(self):
+        run = self.run_deck(ROOT / "inputs/smoke.yaml")
+        self.assertEqual(set(self.statuses(run)), {"passed"})
+        wanted = set()
+        for function in self.info()["functions"].split():
+            types = ("i32", "i64") if function.startswith(("identity", "inverse")) else VALUE_TYPES
+            wanted.update(itertools.product([function], types, ("baseline", "tuned")))
+        self.assertEqual({(r["function"], r["precision"], r["variant"]) for r in run["results"]}, wanted)
+        self.assertEqual(run["system"]["copy_gbytes_per_s"], 0)
+        self.assertIn("Audit: consistent", self.minimove("audit", "out.json"))
+
+    def test_info_describes_the_build_and_guesses_nothing(self):
+        facts = self.info()
+        self.assertNotIn("copy_gbytes_per_s", facts)
+        self.assertIn(facts["kokkos_options.DEBUG_BOUNDS_CHECK"], ("true", "false"))
+        if facts["device.kind"] == "gpu":
+            self.assertRegex(facts["device.pci_address"], r"^[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-9a-f]$")
+            self.assertIn("names no GPU", self.minimove("info", f"--kokkos-device-id={facts['device.visible']}", status=3))
+        if facts["backend"] == "HIP" and facts["sensors"] == "unavailable":
+            self.assertEqual(facts["device.ecc"], "unknown")
+
+    def test_a_run_without_a_ceiling_shows_no_share_of_it_and_cannot_be_valid(self):
+        run = self.run_deck(self.deck(TINY + ", weight: 1", defaults="iters: 5"), "--no-ceiling", status=1)
+        self.assertEqual((run["summary"]["verdict"], self.statuses(run)), ("INVALID", ["passed"]))
+        self.assertIn("has no ceiling", " ".join(run["summary"]["reasons"]))
+        self.assertNotRegex(self.printed, r"Copy ceiling| 0% ")
+        self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
+        self.assertNotRegex((self.folder / "page.html").read_text(encoding="utf-8"), r"copy ceiling<|>0%<")
+
+    def test_the_ceiling_key_takes_only_a_flag(self):
+        self.assert_refused(self.write("deck.yaml", f"cases: [{{{TINY}}}]\nceiling: 3000\n"), "deck.yaml:2", "ceiling '3000'")
+
+
+if __name__ == "__main__":
+    unittest.main()
