@@ -1,33 +1,14 @@
-#include <rocsparse/rocsparse.h>
-
-#include "driver/peers/vendor.hpp"
+#include "driver/peers/rocsparse.hpp"
 
 namespace minimove::driver {
 namespace {
 
-void check_rocsparse(rocsparse_status status) {
-  if (status == rocsparse_status_success) return;
-  const std::string cause = cat("rocSPARSE: status ", static_cast<int>(status));
-  if (status == rocsparse_status_not_implemented || status == rocsparse_status_memory_error)
-    throw Skip(cause);
-  throw std::runtime_error(cause);
-}
-
-auto rocsparse_on_session_stream() {
-  auto handle = owned<rocsparse_handle>([](auto made) { check_rocsparse(rocsparse_create_handle(made)); },
-                                        rocsparse_destroy_handle);
-  check_rocsparse(rocsparse_set_stream(handle.get(), session_stream()));
-  return handle;
-}
-
-/// What both of rocSPARSE's products start from.
+/// What rocSPARSE's HYB and CSR products start from.
 struct RocsparseProduct {
   explicit RocsparseProduct(const SpmvOperands& operands)
       : csr(upload_csr(operands)),
         scalars(operands.c),
-        op(operands.c.trans == Trans::n   ? rocsparse_operation_none
-           : operands.c.trans == Trans::t ? rocsparse_operation_transpose
-                                          : rocsparse_operation_conjugate_transpose),
+        op(operation_of(operands.c.trans)),
         rows(static_cast<rocsparse_int>(operands.a.shape.rows)),
         cols(static_cast<rocsparse_int>(operands.a.shape.cols)),
         nnz(static_cast<rocsparse_int>(operands.a.shape.nnz)),
@@ -48,6 +29,7 @@ Implementation rocsparse_hyb_product(const SpmvOperands& operands) {
   const Precision precision = operands.c.precision;
   const MatrixShape& shape = operands.a.shape;
   if (shape.rows * shape.ell_width > INT32_MAX) throw Skip("rocSPARSE counts ELL slots in 32 bits");
+  if (shape.nnz > int64_t{1} << 30) throw Skip("rocSPARSE's csr2hyb doubles the count of entries in 32 bits");
   RocsparseProduct p(operands);
   const auto hyb = owned<rocsparse_hyb_mat>(
       [](auto made) { check_rocsparse(rocsparse_create_hyb_mat(made)); }, rocsparse_destroy_hyb_mat);
@@ -104,6 +86,7 @@ Candidates vendor_spmv(const SpmvOperands& operands) {
                         [=] { return rocsparse_csr_product(operands, false); }};
   if (operands.c.trans == Trans::n)
     candidates.emplace_back([=] { return rocsparse_csr_product(operands, true); });
+  for (auto& candidate : rocsparse_generic_products(operands)) candidates.push_back(std::move(candidate));
   return candidates;
 }
 
