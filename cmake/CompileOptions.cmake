@@ -1,5 +1,6 @@
 option(MINIMOVE_NATIVE "Use the vector instructions of the machine that builds" OFF)
 option(MINIMOVE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(MINIMOVE_HIP_HARDWARE_ATOMICS "Add floating-point numbers with the AMD GPU's own atomic instruction" ON)
 
 function(minimove_compile_options target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
@@ -10,5 +11,25 @@ function(minimove_compile_options target)
   if(MINIMOVE_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
+endfunction()
+
+# For a target whose sources include Kokkos. Call it once they are all listed.
+function(minimove_device_code target)
+  minimove_compile_options(${target})
+  minimove_use_kokkos_language(${target})
+  # Without this, ROCm 6 makes each addition a compare-and-swap loop, which crawls on a long row.
+  if(MINIMOVE_HIP_HARDWARE_ATOMICS AND HIP IN_LIST Kokkos_DEVICES)
+    target_compile_options(${target} PRIVATE -munsafe-fp-atomics)
+  endif()
+endfunction()
+
+# For a target of plain C++. hipcc and nvcc_wrapper take every source for device code unless they are told.
+function(minimove_host_code target)
+  minimove_compile_options(${target})
+  if(CMAKE_CXX_COMPILER MATCHES "hipcc$")
+    target_compile_options(${target} PRIVATE -xc++)
+  elseif(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+    target_compile_options(${target} PRIVATE --host-only)
   endif()
 endfunction()

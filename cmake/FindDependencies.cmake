@@ -13,11 +13,11 @@ if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos CONFIG QUIET HINTS ${minimove_cache}/${MINIMOVE_LANE})
   if(NOT Kokkos_FOUND)
     message(FATAL_ERROR "Kokkos was not found. Point at one with -DKokkos_ROOT=/its/prefix, "
-      "or on Debian 12 run scripts/setup ${MINIMOVE_LANE}. See docs/building.md.")
+      "or on Debian or Ubuntu run scripts/setup ${MINIMOVE_LANE}. See docs/building.md.")
   endif()
-  include(${CMAKE_CURRENT_LIST_DIR}/KokkosTarget.cmake)
   message(STATUS "Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) from ${Kokkos_DIR}")
 endif()
+include(${CMAKE_CURRENT_LIST_DIR}/KokkosTarget.cmake)
 
 string(TOUPPER "${MINIMOVE_LANE}" minimove_back_end)
 if(minimove_back_end MATCHES "^(CUDA|HIP)$" AND NOT minimove_back_end IN_LIST Kokkos_DEVICES)

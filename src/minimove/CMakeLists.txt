@@ -7,7 +7,7 @@ target_include_directories(minimove PUBLIC
 target_compile_features(minimove PUBLIC cxx_std_17)
 target_link_libraries(minimove PUBLIC Kokkos::kokkos)
 set_target_properties(minimove PROPERTIES POSITION_INDEPENDENT_CODE ON)
-minimove_compile_options(minimove)
+minimove_device_code(minimove)
 
 # What is installed: the entry points, and what they include.
 set(minimove_public_headers
