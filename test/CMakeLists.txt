@@ -3,45 +3,53 @@ find_package(ZLIB REQUIRED)
 set(MINIMOVE_SHARED_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
   "Public matrices and AMD's decks; the tests that read them skip if they are absent")
 
-function(minimove_add_program name)
-  cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
-  add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE ${arg_LINK})
-  minimove_compile_options(${name})
+# A program of plain C++.
+function(minimove_add_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE minimove_control ${ARGN})
+  minimove_host_code(${name})
 endfunction()
 
-function(minimove_add_test name)
+# The label is small for a test that an emulator can run, and large for the rest.
+function(minimove_add_test name label)
   add_test(NAME ${name} COMMAND ${ARGN})
   # Threads that spin or are bound would fight over the cores when ctest runs tests side by side.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${label}
     ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;PYTHONDONTWRITEBYTECODE=1")
 endfunction()
 
 # By suite, and not by discovery, which would run a GPU binary on the machine that only builds it.
+# A test with Large in its name goes to the suite of that name.
 function(minimove_add_suites program)
   foreach(suite ${ARGN})
-    minimove_add_test(${program}.${suite} ${program} --gtest_filter=${suite}*)
+    minimove_add_test(${program}.${suite} small ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${program}>
+      --gtest_filter=${suite}*:-*Large*)
   endforeach()
   list(JOIN ARGN "*:" named)
-  minimove_add_test(${program}.Others ${program} --gtest_filter=-${named}*)
+  minimove_add_test(${program}.Others small ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${program}>
+    --gtest_filter=-${named}*:*Large*)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS minimove/*.cpp)
-minimove_add_program(library_tests SOURCES ${sources} LINK minimove::minimove GTest::gtest)
+add_executable(library_tests ${sources})
+target_link_libraries(library_tests PRIVATE minimove::minimove GTest::gtest)
+minimove_device_code(library_tests)
 if(minimove_has_kokkos_kernels)
   find_package(KokkosKernels CONFIG REQUIRED)
   target_compile_definitions(library_tests PRIVATE MINIMOVE_HAVE_KOKKOS_KERNELS)
   target_link_libraries(library_tests PRIVATE Kokkos::kokkoskernels)
 endif()
-minimove_add_suites(library_tests Swap Transfer Conversion Hybmv Permutation)
+minimove_add_suites(library_tests Swap Transfer Conversion Hybmv Permutation Manners)
+minimove_add_test(library_tests.Large large ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:library_tests>
+  --gtest_filter=*Large*)
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
-minimove_add_program(driver_tests SOURCES ${sources} LINK minimove_control GTest::gtest_main ZLIB::ZLIB)
+minimove_add_program(driver_tests "${sources}" GTest::gtest_main ZLIB::ZLIB)
 target_compile_definitions(driver_tests PRIVATE MINIMOVE_SHARED_DATA="${MINIMOVE_SHARED_DATA}")
-minimove_add_suites(driver_tests MatrixFiles)
+minimove_add_test(driver_tests small ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:driver_tests>)
 
-minimove_add_program(faulty_minimove SOURCES cli/faulty_main.cpp LINK minimove_control)
-minimove_add_program(minimove_scaling SOURCES bench/scaling.cpp LINK minimove_control)
+minimove_add_program(faulty_minimove cli/faulty_main.cpp)
+minimove_add_program(minimove_scaling bench/scaling.cpp)
 
 # The command-line tests need jsonschema, which the first python3 on the path may lack.
 find_program(MINIMOVE_PYTHON NAMES python3 REQUIRED)
@@ -53,10 +61,15 @@ file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 if(MINIMOVE_SANITIZE)
   list(FILTER scripts EXCLUDE REGEX test_install)  # A sanitized build is not one to install.
 endif()
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "\t" emulator)
 foreach(script ${scripts})
   cmake_path(GET script STEM name)
   string(REPLACE test_ cli. name ${name})
-  minimove_add_test(${name} ${CMAKE_COMMAND} -E env MINIMOVE_BIN=$<TARGET_FILE_DIR:minimove_driver>
+  set(label large)
+  if(name MATCHES "^cli.(smoke|launch_scripts)$")
+    set(label small)
+  endif()
+  minimove_add_test(${name} ${label} ${CMAKE_COMMAND} -E env MINIMOVE_BIN=$<TARGET_FILE_DIR:minimove_driver>
     MINIMOVE_SHARED_DATA=${MINIMOVE_SHARED_DATA} MINIMOVE_MPIEXEC=${minimove_mpiexec} MINIMOVE_CXX=${CMAKE_CXX_COMPILER}
-    ${MINIMOVE_PYTHON} ${script} -v)
+    "MINIMOVE_EMULATOR=${emulator}" ${MINIMOVE_PYTHON} ${script} -v)
 endforeach()

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("MINIMOVE_BIN", ROOT / "build/bin")).resolve()
 SHARED = Path(os.environ.get("MINIMOVE_SHARED_DATA", ROOT.parent / "shared/data")).resolve()
 MPIEXEC = os.environ.get("MINIMOVE_MPIEXEC", "")
+EMULATOR = [word for word in os.environ.get("MINIMOVE_EMULATOR", "").split("\t") if word]
 
 needs_shared_data = unittest.skipUnless(SHARED.is_dir(), f"{SHARED} is absent")
 
@@ -51,7 +52,7 @@ class DriverTest(unittest.TestCase):
         """With a FAULT or PACE_MS in `env`, runs the build that can plant faults."""
         faulty = env and ("FAULT" in env or "PACE_MS" in env)
         program = BIN / ("faulty_minimove" if faulty else "minimove")
-        return self.call([*launcher, program, *arguments], status, env, **options)
+        return self.call([*launcher, *EMULATOR, program, *arguments], status, env, **options)
 
     def run_deck(self, deck, *flags, **options):
         """Returns the result file; what was printed is in self.printed."""

@@ -47,7 +47,59 @@ template <class T>
 class Hybmv : public testing::Test {};
 TYPED_TEST_SUITE(Hybmv, ValueTypes);
 
-TYPED_TEST(Hybmv, AllVariantsOperationsAndPartitionsAgreeWithTheCsr) {
+template <class T>
+class HybmvLarge : public testing::Test {};
+TYPED_TEST_SUITE(HybmvLarge, ValueTypes);
+
+/// The kinds of slice, and the most panels, in the plans that it is shown.
+struct PlanCensus {
+  template <class T>
+  void add(const HybPlan<T>& plan) {
+    most_panels = std::max(most_panels, plan.panels());
+    for (const detail::Slice& slice : download(plan.data().panels[0].layout.slices)) {
+      shapes.insert(slice.shape);
+      indexings.insert(slice.indexing);
+    }
+  }
+  void expect_every_kind(bool with_panels) const {
+    EXPECT_EQ(shapes.size(), 4U);
+    EXPECT_EQ(indexings.size(), 3U);
+    EXPECT_EQ(most_panels > 1, with_panels);
+  }
+  std::set<detail::Shape> shapes;
+  std::set<detail::Indexing> indexings;
+  int most_panels = 0;
+};
+
+TYPED_TEST(Hybmv, TheSmallestMatricesWithEveryKindOfSliceAgreeWithTheCsr) {
+  using T = TypeParam;
+  const auto ragged =
+      scattered<T>(200, 16, 1, [](int64_t row, Draw& d) { return row == 7 ? 2100 : d.between(0, 9); });
+  const std::pair<TestMatrix<T>, Operation> products[] = {
+      {stencil<T>(20, 7), Operation::none},
+      {ragged, Operation::none},
+      {ragged, Operation::conjugate_transpose},  // Its rows are of the lengths that a GPU sorts.
+      {scattered<T>(70, 70000, 2, [](int64_t, Draw&) { return 3; }), Operation::none},
+      {scattered<T>(70, 9000, 3, [](int64_t, Draw&) { return 11; }), Operation::none}};
+  const T alpha = some_number<T>(2, -1), beta = some_number<T>(-3, 1);
+  PlanCensus census;
+  for (const auto& [a, op] : products) {
+    const auto x = Draw(1).numbers<T>(op == Operation::none ? a.cols : a.rows);
+    const auto y = Draw(2).numbers<T>(op == Operation::none ? a.rows : a.cols);
+    const HybMatrix<T> hyb = a.to_hyb();
+    const HybPlan<T> plan(Exec(), op, hyb, variants().back());
+    census.add(plan);
+    const Vector<T> device_x = upload(x), planned = upload(y), plain = upload(y);
+    hybmv(Exec(), alpha, plan, device_x, beta, planned);
+    hybmv(Exec(), op, alpha, hyb, device_x, beta, plain);
+    for (const Vector<T>& found : {planned, plain})
+      ASSERT_TRUE(equal(found, a.times(op, alpha, x, beta, y)))
+          << a.rows << " x " << a.cols << ", op " << int(op);
+  }
+  census.expect_every_kind(true);
+}
+
+TYPED_TEST(HybmvLarge, AllVariantsOperationsAndPartitionsAgreeWithTheCsr) {
   using T = TypeParam;
   const T alpha = some_number<T>(2, -1);
   int trial = 0;
@@ -70,7 +122,7 @@ TYPED_TEST(Hybmv, AllVariantsOperationsAndPartitionsAgreeWithTheCsr) {
   }
 }
 
-TYPED_TEST(Hybmv, TheConjugateTransposeIsTheAdjoint) {
+TYPED_TEST(HybmvLarge, TheConjugateTransposeIsTheAdjoint) {
   using T = TypeParam;
   const auto inner = [](const std::vector<T>& a, const std::vector<T>& b) {
     return std::inner_product(a.begin(), a.end(), b.begin(), T(0), std::plus<>(),
@@ -157,7 +209,7 @@ TEST(HybmvRules, AlphaZeroHidesANanInXOnlyWhereRocsparseDoes) {
   }
 }
 
-TEST(HybmvRules, ThePlainProductHasTheSameBitsWithEveryPlan) {
+TEST(HybmvRulesLarge, ThePlainProductHasTheSameBitsWithEveryPlan) {
   auto a = scattered<float>(500, 3000, 1,
                             [](int64_t row, Draw& d) { return row % 50 == 0 ? 7000 : d.between(0, 30); });
   for (size_t e = 0; e < a.val.size(); ++e)
@@ -176,27 +228,17 @@ TEST(HybmvRules, ThePlainProductHasTheSameBitsWithEveryPlan) {
   }
 }
 
-TEST(HybmvRules, ThePlansOfTheseMatricesUseEveryKindOfSlice) {
+TEST(HybmvRulesLarge, ThePlansOfTheseMatricesUseEveryKindOfSlice) {
   for (const Variant variant : variants()) {
     if (variant == Variant::baseline) continue;
-    std::set<detail::Shape> shapes;
-    std::set<detail::Indexing> indexings;
-    int most_panels = 0;
-    for (const auto& a : varied_matrices<double>()) {
-      const HybPlan<double> plan(Exec(), Operation::none, a.to_hyb(), variant);
-      most_panels = std::max(most_panels, plan.panels());
-      for (const detail::Slice& slice : download(plan.data().panels[0].layout.slices)) {
-        shapes.insert(slice.shape);
-        indexings.insert(slice.indexing);
-      }
-    }
-    EXPECT_EQ(shapes.size(), 4U);
-    EXPECT_EQ(indexings.size(), 3U);
-    EXPECT_EQ(most_panels > 1, variant != Variant::tuned);
+    PlanCensus census;
+    for (const auto& a : varied_matrices<double>())
+      census.add(HybPlan<double>(Exec(), Operation::none, a.to_hyb(), variant));
+    census.expect_every_kind(variant != Variant::tuned);
   }
 }
 
-TEST(HybmvRules, APlanTakesAtMostAQuarterMoreThanTheCsr) {
+TEST(HybmvRulesLarge, APlanTakesAtMostAQuarterMoreThanTheCsr) {
   for (const auto& a : varied_matrices<float>()) {
     for (const Variant variant : variants()) {
       for (const Operation op : {Operation::none, Operation::transpose}) {

@@ -41,8 +41,10 @@ Seen watch(const std::function<void()>& calls) {
 
 /// One call of each asynchronous routine, on operands that are made beforehand.
 struct Calls {
-  explicit Calls(Variant which)
-      : variant(which),
+  Calls(Variant which, int64_t side)
+      : n(side * side),
+        variant(which),
+        a(stencil<double>(side, side, 3).to_hyb()),
         plan(Exec(), Operation::none, a, which == Variant::baseline ? Variant::tuned : which),
         workspace(n, which) {}
 
@@ -58,14 +60,19 @@ struct Calls {
     identity_permutation(queue, n, p, variant);
   }
 
-  static constexpr int64_t n = 40000;
+  int64_t n;
   Variant variant;
-  HybMatrix<double> a = stencil<double>(200, 200, 3).to_hyb();
+  HybMatrix<double> a;
   HybPlan<double> plan;
   PermutationWorkspace workspace;
   Vector<double> x = upload(Draw(1).numbers<double>(n)), y = upload(Draw(2).numbers<double>(n));
-  Vector<int32_t> p = upload(Draw(3).permutation<int32_t>(n, 0)), q{"q", n};
+  Vector<int32_t> p = upload(Draw(3).permutation<int32_t>(n, 0)), q{"q", static_cast<size_t>(n)};
 };
+
+/// The parameter is the side of the mesh. Only at the large one does a GPU take every tuned kernel.
+class MannersAt : public testing::TestWithParam<int64_t> {};
+INSTANTIATE_TEST_SUITE_P(Manners, MannersAt, testing::Values(46));
+INSTANTIATE_TEST_SUITE_P(MannersLarge, MannersAt, testing::Values(200));
 
 using Labels = std::vector<std::string>;
 
@@ -77,9 +84,9 @@ Labels foreign(Labels labels) {
   return labels;
 }
 
-TEST(Manners, ARepeatedCallNeitherAllocatesNorFences) {
+TEST_P(MannersAt, ARepeatedCallNeitherAllocatesNorFences) {
   for (const Variant variant : variants()) {
-    const Calls calls(variant);
+    const Calls calls(variant, GetParam());
     calls(Exec());
     const Seen found = watch([&] { calls(Exec()); });
     EXPECT_GE(found.kernels.size(), 6U);
@@ -89,7 +96,7 @@ TEST(Manners, ARepeatedCallNeitherAllocatesNorFences) {
   }
 }
 
-TEST(Manners, ARepeatedTransferDoesNotAllocate) {
+TEST(MannersLarge, ARepeatedTransferDoesNotAllocate) {
   std::vector<double> memory(200000);
   const Span<double, Kokkos::HostSpace> host(memory.data(), memory.size());
   const Vector<double> device("device", 300000);
@@ -117,7 +124,7 @@ struct DoNothing {
   KOKKOS_FUNCTION void operator()(int) const {}
 };
 
-TEST(Manners, KernelsRunOnTheGivenInstance) {
+TEST_P(MannersAt, KernelsRunOnTheGivenInstance) {
 #if MINIMOVE_ON_GPU
   MINIMOVE_GPU(Stream_t) stream{};
   MINIMOVE_GPU_CALL(StreamCreate, &stream);
@@ -131,7 +138,7 @@ TEST(Manners, KernelsRunOnTheGivenInstance) {
                           Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(given, 0, 1), DoNothing());
                         }).instances.at(0);
     for (const Variant variant : variants()) {
-      const Calls calls(variant);
+      const Calls calls(variant, GetParam());
       const Seen found = watch([&] {
         calls(given);
         HybPlan<double>(given, Operation::transpose, calls.a).bytes();
@@ -145,10 +152,10 @@ TEST(Manners, KernelsRunOnTheGivenInstance) {
 #endif
 }
 
-TEST(Manners, AGraphRunsNothingUntilItIsReplayed) {
+TEST_P(MannersAt, AGraphRunsNothingUntilItIsReplayed) {
   for (const Variant variant : variants()) {
-    const Calls direct(variant);
-    const Calls recorded(variant);
+    const Calls direct(variant, GetParam());
+    const Calls recorded(variant, GetParam());
     const Graph graph(Exec(), recorded);
     EXPECT_TRUE(same_bits(download(recorded.y), download(direct.y)));
     for (int run = 0; run < 2; ++run) {
@@ -159,6 +166,22 @@ TEST(Manners, AGraphRunsNothingUntilItIsReplayed) {
     }
   }
 }
+
+#if defined(KOKKOS_ENABLE_HIP)
+__global__ void do_nothing() {}
+
+TEST(Manners, ARefusedLaunchIsNamedAndAnOlderErrorIsNot) {
+  const auto refuse = [](uint64_t) { do_nothing<<<1, 4096>>>(); };
+  const Vector<float> x("x", 4), y("y", 4);
+  // The callback makes the last call of the runtime within parallel_for a refused launch.
+  Kokkos::Tools::Experimental::set_end_parallel_for_callback(refuse);
+  EXPECT_TRUE(refused<DeviceError>([&] { swap(Exec(), 4, x, 1, y, 1); }, "minimove::swap::elements failed"));
+  Kokkos::Tools::Experimental::set_end_parallel_for_callback(nullptr);
+  refuse(0);
+  EXPECT_NO_THROW(swap(Exec(), 4, x, 1, y, 1));
+  static_cast<void>(hipGetLastError());
+}
+#endif
 
 }  // namespace
 }  // namespace minimove::test

@@ -24,13 +24,31 @@ TYPED_TEST_SUITE(Permutation, IndexTypes);
 
 TYPED_TEST(Permutation, InvertsAtSizesAroundEachTile) {
   for (const Variant variant : variants()) {
-    for (const int64_t n : {0, 1, 2, 33, 1023, 4097, 8192, 8193, 70001}) {
+    for (const int64_t n : {0, 1, 2, 33, 1023, 4097, 8192, 8193}) {
       check_inverse(Draw(n).permutation<TypeParam>(n, n % 2), static_cast<int>(n % 2), variant);
     }
   }
 }
 
-TYPED_TEST(Permutation, TwiceIsTheIdentity) {
+TYPED_TEST(Permutation, AGpuVariantPartitionsInBothPassesOrScattersInTiles) {
+  const int64_t n = 2 * 8192 + 5;  // Three tiles, so that each pass has a bit to sort by.
+  const int64_t direct = 2 * sizeof(TypeParam);
+  std::vector<TypeParam> reversed(n);
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  EXPECT_GT(check_inverse(Draw(4).permutation<TypeParam>(n, 1), 1, variants().back()), direct);
+  EXPECT_EQ(check_inverse(reversed, 0, variants().back()), direct);
+}
+
+template <class I>
+class PermutationLarge : public testing::Test {};
+TYPED_TEST_SUITE(PermutationLarge, IndexTypes);
+
+TYPED_TEST(PermutationLarge, InvertsManyTiles) {
+  for (const Variant variant : variants())
+    check_inverse(Draw(70001).permutation<TypeParam>(70001, 1), 1, variant);
+}
+
+TYPED_TEST(PermutationLarge, TwiceIsTheIdentity) {
   Draw draw(9);
   for (int trial = 0; trial < 12; ++trial) {
     const int64_t n = draw.between(1, 40000);
@@ -70,13 +88,9 @@ TYPED_TEST(Permutation, TheCheckNamesTheFirstBadEntry) {
   EXPECT_EQ(fault({1, 5, 1, 0, 2}, 0), (Fields{1, 5, -1}));
 }
 
-template <class I>
-class PermutationLarge : public testing::Test {};
-TYPED_TEST_SUITE(PermutationLarge, IndexTypes);
-
 TYPED_TEST(PermutationLarge, OnlyAScatteredOneIsPartitioned) {
   const int64_t direct = 2 * sizeof(TypeParam);
-  const int64_t n = detail::device_traits().cache_bytes / (on_gpu ? 1 : 4) / sizeof(TypeParam) + 5;
+  const int64_t n = detail::device_traits(Exec()).cache_bytes / (on_gpu ? 1 : 4) / sizeof(TypeParam) + 5;
   const auto shuffled = Draw(4).permutation<TypeParam>(n, 1);
   std::vector<TypeParam> reversed(n);
   std::vector<TypeParam> interleaved(n);

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "minimove/swap/overlap.hpp"
 #include "support.hpp"
 
@@ -12,27 +14,48 @@ template <class T>
 class Swap : public testing::Test {};
 TYPED_TEST_SUITE(Swap, ValueTypes);
 
-TYPED_TEST(Swap, MovesEachElementAtEveryAlignmentAndLeavesTheRest) {
-  using T = TypeParam;
-  const int64_t layouts[][4] = {{1, 1, 0, 0}, {1, 1, 1, 1},  {1, 1, 3, 2},  {-1, -1, 3, 3},
-                                {2, 1, 0, 1}, {1, -2, 0, 0}, {-3, -2, 1, 0}};
+template <class T>
+class SwapLarge : public testing::Test {};
+TYPED_TEST_SUITE(SwapLarge, ValueTypes);
+
+/// The increments of x and y, and how many elements each starts after its array does.
+using Layout = std::array<int64_t, 4>;
+const Layout layouts[] = {{1, 1, 0, 0}, {1, 1, 1, 1},  {1, 1, 3, 2},  {-1, -1, 3, 3},
+                          {2, 1, 0, 1}, {1, -2, 0, 0}, {-3, -2, 1, 0}};
+
+template <class T>
+void check_swap(int64_t n, const Layout& layout, Variant variant) {
+  const auto [incx, incy, skip_x, skip_y] = layout;
+  auto x = Draw(n).bits<T>(n * std::abs(incx) + 9);
+  auto y = Draw(n + 1).bits<T>(n * std::abs(incy) + 9);
+  const auto dx = upload(x);
+  const auto dy = upload(y);
+  swap(Exec(), n, from(dx, skip_x), incx, from(dy, skip_y), incy, variant);
+  for (int64_t i = 0; i < n; ++i) std::swap(x[skip_x + place(n, incx, i)], y[skip_y + place(n, incy, i)]);
+  ASSERT_TRUE(same_bits(download(dx), x)) << "n " << n << ", incx " << incx << ", variant " << int(variant);
+  ASSERT_TRUE(same_bits(download(dy), y)) << "n " << n << ", incy " << incy << ", variant " << int(variant);
+}
+
+template <class T>
+void check_every_layout(std::initializer_list<int64_t> sizes) {
   for (const Variant variant : variants()) {
-    for (const int64_t n : {1, 2, 5, 257, 4099, 40001}) {
-      for (const auto& [incx, incy, skip_x, skip_y] : layouts) {
-        auto x = Draw(n).bits<T>(n * std::abs(incx) + 9);
-        auto y = Draw(n + 1).bits<T>(n * std::abs(incy) + 9);
-        const auto dx = upload(x);
-        const auto dy = upload(y);
-        swap(Exec(), n, from(dx, skip_x), incx, from(dy, skip_y), incy, variant);
-        for (int64_t i = 0; i < n; ++i)
-          std::swap(x[skip_x + place(n, incx, i)], y[skip_y + place(n, incy, i)]);
-        ASSERT_TRUE(same_bits(download(dx), x))
-            << "n " << n << ", incx " << incx << ", variant " << int(variant);
-        ASSERT_TRUE(same_bits(download(dy), y))
-            << "n " << n << ", incy " << incy << ", variant " << int(variant);
-      }
+    for (const int64_t n : sizes) {
+      for (const Layout& layout : layouts) check_swap<T>(n, layout, variant);
     }
   }
+}
+
+TYPED_TEST(Swap, MovesEachElementAtEveryAlignmentAndLeavesTheRest) {
+  check_every_layout<TypeParam>({1, 2, 5, 257});
+}
+
+TYPED_TEST(SwapLarge, MovesEachElementAtEveryAlignmentAndLeavesTheRest) {
+  check_every_layout<TypeParam>({4099, 40001});
+}
+
+TYPED_TEST(Swap, TheWordAndTileKernelsAreRightAtTheLeastSizeThatAGpuGivesThem) {
+  for (const Layout& layout : {layouts[1], layouts[5]})
+    check_swap<TypeParam>(32772, layout, variants().back());
 }
 
 TYPED_TEST(Swap, TwiceIsTheIdentity) {
