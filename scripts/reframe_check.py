@@ -1,13 +1,17 @@
 """A ReFrame check that runs a scored deck and reports each tier's score.
 
-    reframe -c reframe_check.py -S executable=PREFIX/bin/minimove -S deck=/path/to/deck.yaml -S num_tasks=8 -r
+    reframe -c reframe_check.py -S executable=PREFIX/bin/minimove -S deck=/path/to/deck.yaml -S nodes=2 -r
+
+Each GPU that the partition lists under `devices` gets a rank, and the ranks share the CPUs that it lists under
+`processor`. Where it lists none, or Slurm keeps some cores back, set num_gpus_per_node and num_cpus_per_task.
 """
 import json
+import math
 from typing import Any
 
 import reframe as rfm
 import reframe.utility.sanity as sn
-from reframe.core.builtins import performance_function, run_before, sanity_function, variable
+from reframe.core.builtins import performance_function, run_after, run_before, sanity_function, variable
 
 
 @rfm.simple_test
@@ -17,8 +21,27 @@ class MiniMoveCheck(rfm.RunOnlyRegressionTest):  # type: ignore[misc]
     valid_prog_environs = ["*"]
     executable = "minimove"
     keep_files = ["result.json"]
-    env_vars = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"}
+    env_vars = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "threads", "SLURM_KILL_BAD_EXIT": "1"}
+    exclusive_access = True
     deck = variable(str)
+    nodes = variable(int, value=1)
+
+    @run_after("setup")
+    def give_each_device_a_rank(self) -> None:
+        partition = self.current_partition
+        gpus = self.num_gpus_per_node or sum(device.num_devices for device in partition.select_devices("gpu"))
+        if gpus:
+            self.num_gpus_per_node = gpus
+        if self.num_tasks == 1:
+            self.num_tasks_per_node = self.num_tasks_per_node or gpus or 1
+            self.num_tasks = self.nodes * self.num_tasks_per_node
+        ranks_a_node = self.num_tasks_per_node or gpus or math.ceil(self.num_tasks / self.nodes)
+        self.num_cpus_per_task = self.num_cpus_per_task or (partition.processor.num_cpus or 0) // ranks_a_node or None
+        if self.num_cpus_per_task:
+            self.env_vars.update(OMP_NUM_THREADS=str(self.num_cpus_per_task), SRUN_CPUS_PER_TASK=str(self.num_cpus_per_task))
+        # num_gpus_per_node alone asks for nothing, unless the site has defined a resource for it.
+        if gpus and partition.scheduler.registered_name in ("slurm", "squeue"):
+            self.job.options += [f"--gpus-per-node={gpus}"]
 
     @run_before("run")
     def name_the_deck(self) -> None:
