@@ -10,7 +10,7 @@
 namespace minimove::driver {
 namespace {
 
-const BenchFlag& flag_named(const std::vector<BenchFlag>& known, const std::string& name) {
+const BenchFlag& flag_named(const std::vector<BenchFlag>& known, std::string_view name) {
   Names all;
   for (const BenchFlag& flag : known) {
     if (contains(flag.names, name)) return flag;
@@ -41,7 +41,7 @@ BenchFlags::BenchFlags(const std::vector<BenchFlag>& known, const Names& argumen
     const size_t equals = is_long                             ? word.find('=')
                           : word.size() > 2 && word[0] == '-' ? 2
                                                               : std::string::npos;
-    const BenchFlag& flag = flag_named(known, arguments[i].substr(0, equals));
+    const BenchFlag& flag = flag_named(known, std::string_view(word).substr(0, equals));
     const std::string& name = flag.names.back();
     if (flag.takes_value && equals == std::string::npos && i + 1 == arguments.size())
       throw InputError(Location(name), "needs a value");

@@ -67,9 +67,9 @@ void Collector::resume() {
   const auto require_same = [&](const char* what, bool same) {
     if (!same) throw InputError(Location(options_.json), cat("cannot be resumed: it is a run with ", what));
   };
-  require_same("another deck", earlier.deck.value("sha256", "") == run_.deck["sha256"] &&
+  require_same("another deck", field_at(earlier.deck, "/sha256") == run_.deck["sha256"] &&
                                    earlier.cases.size() == run_.cases.size());
-  require_same("other input files", earlier.deck.value("inputs", Json()) == run_.deck["inputs"]);
+  require_same("other input files", field_at(earlier.deck, "/inputs") == run_.deck["inputs"]);
   require_same("other ranks or hosts", earlier.hosts == run_.hosts);
   require_same("--duration; a soak has to be started again", earlier.duration == 0);
   if (run_.expected_hosts.empty()) run_.expected_hosts = earlier.expected_hosts;

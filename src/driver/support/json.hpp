@@ -12,7 +12,7 @@ using Json = nlohmann::ordered_json;
 std::string dump(const Json& value);
 
 /// The field at a path such as "/device/id", or null. A json_pointer would do, but its use with ordered keys
-/// draws a deprecation warning from Clang, and is ambiguous in C++20.
+/// draws a deprecation warning from Clang.
 const Json& field_at(const Json& value, std::string_view path);
 
 }  // namespace minimove::driver
