@@ -61,7 +61,9 @@ struct GenericProduct {
 };
 
 std::shared_ptr<std::byte> rocsparse_buffer(size_t bytes) {
-  return device::allocate(device::Space::device, "rocsparse_buffer", static_cast<int64_t>(bytes) + 256);
+  // rocSPARSE refuses a buffer that is not null where it has asked for none.
+  if (bytes == 0) return nullptr;
+  return device::allocate(device::Space::device, "rocsparse_buffer", static_cast<int64_t>(bytes));
 }
 
 #if MINIMOVE_ROCSPARSE >= 400
