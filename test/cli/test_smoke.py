@@ -2,7 +2,7 @@
 import itertools
 import unittest
 
-from support import ROOT, DriverTest
+from support import EMULATOR, ROOT, DriverTest
 
 TINY = "function: swap, n: 9"
 VALUE_TYPES = ("f32_r", "f64_r", "f32_c", "f64_c")
@@ -31,7 +31,7 @@ class Smoke(DriverTest):
         if facts["device.kind"] == "gpu":
             self.assertRegex(facts["device.pci_address"], r"^[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-9a-f]$")
             self.assertIn("names no GPU", self.minimove("info", f"--kokkos-device-id={facts['device.visible']}", status=3))
-        if facts["backend"] == "HIP" and facts["sensors"] == "unavailable":
+        if facts["backend"] == "HIP" and (EMULATOR or facts["sensors"] == "unavailable"):
             self.assertEqual(facts["device.ecc"], "unknown")
 
     def test_a_run_without_a_ceiling_shows_no_share_of_it_and_cannot_be_valid(self):

@@ -7,6 +7,9 @@ namespace {
 
 bool ok(amdsmi_status_t status) { return status == AMDSMI_STATUS_SUCCESS; }
 
+/// The library succeeds, and says "N/A", where it does not know.
+std::string text_or(const std::string& text, const char* fallback) { return text == "N/A" ? fallback : text; }
+
 /// list(&count, handles) is called for the count, and again for the handles.
 template <class List>
 std::vector<void*> handles_from(const List& list) {
@@ -20,7 +23,7 @@ Sensors sensors_of(amdsmi_processor_handle gpu) {
   Sensors sensors;
   sensors.source = "AMD SMI";
   if (amdsmi_driver_info_t driver{}; ok(amdsmi_get_gpu_driver_info(gpu, &driver)))
-    sensors.kernel_driver = driver.driver_version;
+    sensors.kernel_driver = text_or(driver.driver_version, "unavailable");
   sensors.joules = [=]() -> std::optional<double> {
     std::uint64_t ticks = 0, time = 0;
     float microjoules_a_tick = 0;
@@ -50,7 +53,7 @@ std::vector<AmdDie> list_amd_dies() {
       if (!ok(amdsmi_get_gpu_id(gpu, &die.model))) die.model = 0;
       if (!ok(amdsmi_get_gpu_ecc_enabled(gpu, &die.ecc_blocks))) die.ecc_blocks = 0;
       if (amdsmi_board_info_t board{}; ok(amdsmi_get_gpu_board_info(gpu, &board)))
-        die.serial = board.product_serial;
+        die.serial = text_or(board.product_serial, "");
       die.sensors = sensors_of(gpu);
       dies.push_back(die);
     }
