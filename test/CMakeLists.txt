@@ -16,6 +16,7 @@ function(minimove_add_test name label)
   # Threads that spin or are bound would fight over the cores when ctest runs tests side by side.
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${label}
     ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;PYTHONDONTWRITEBYTECODE=1")
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT "MINIMOVE_SHARED_DATA=${MINIMOVE_SHARED_DATA}")
 endfunction()
 
 # By suite, and not by discovery, which would run a GPU binary on the machine that only builds it.
@@ -45,7 +46,6 @@ minimove_add_test(library_tests.Large large ${CMAKE_CROSSCOMPILING_EMULATOR} $<T
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 minimove_add_program(driver_tests "${sources}" GTest::gtest_main ZLIB::ZLIB)
-target_compile_definitions(driver_tests PRIVATE MINIMOVE_SHARED_DATA="${MINIMOVE_SHARED_DATA}")
 minimove_add_test(driver_tests small ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:driver_tests>)
 
 minimove_add_program(faulty_minimove cli/faulty_main.cpp)
@@ -70,6 +70,6 @@ foreach(script ${scripts})
     set(label small)
   endif()
   minimove_add_test(${name} ${label} ${CMAKE_COMMAND} -E env MINIMOVE_BIN=$<TARGET_FILE_DIR:minimove_driver>
-    MINIMOVE_SHARED_DATA=${MINIMOVE_SHARED_DATA} MINIMOVE_MPIEXEC=${minimove_mpiexec} MINIMOVE_CXX=${CMAKE_CXX_COMPILER}
+    MINIMOVE_MPIEXEC=${minimove_mpiexec} MINIMOVE_CXX=${CMAKE_CXX_COMPILER}
     "MINIMOVE_EMULATOR=${emulator}" ${MINIMOVE_PYTHON} ${script} -v)
 endforeach()

@@ -13,7 +13,9 @@ namespace {
 using Complex = std::complex<double>;
 using Dense = std::vector<std::vector<Complex>>;
 
-const std::string public_matrices = MINIMOVE_SHARED_DATA "/matrices/";
+const char* const shared_data = std::getenv("MINIMOVE_SHARED_DATA");  // ctest sets it.
+const std::string public_matrices =
+    cat(shared_data != nullptr ? shared_data : "../shared/data", "/matrices/");
 
 Dense dense_of(const std::string& path) {
   const Csr csr = to_csr(read_entries(path));
