@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Builds Kokkos and Kokkos Kernels from Debian's trilinos source package into a cache.
-# Debian's binary Kokkos is Serial only, so it is of no use for timing.
+# Builds Kokkos and Kokkos Kernels from the system's trilinos source package into a cache.
+# The binary Kokkos of Debian 12 and 13 is Serial only, so it is of no use for timing.
 
 # cmake/FindDependencies.cmake looks in the same place.
 cache=${MINIMOVE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/minimove}
@@ -22,22 +22,21 @@ site_kokkos() {
 
 # Uses the machine's mirror, but a private apt state: no root, and no change to /etc/apt.
 download_kokkos_source() {
-  local state=$cache/apt mirror codename
-  codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  local state=$cache/apt archive
+  archive=$(archive_of libtrilinos-kokkos-dev)
+  [ -n "$archive" ] || give_up "apt offers no libtrilinos-kokkos-dev, so the source of its Kokkos cannot be found" \
+    "Run apt-get update; on Ubuntu, turn on the universe component." "$point_at_kokkos"
   rm -rf "$state" "$cache/source.partial"
   mkdir -p "$state"/{lists/partial,parts,cache} "$cache/source.partial"
-  # shellcheck disable=SC2016 # $(REPO_URI) is apt's own placeholder.
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' |
-    awk -v suite="$codename" '$2 == suite && $3 == "main" && !seen++ { print $1 }')
-  [ -n "$mirror" ] || give_up "apt lists no mirror for Debian $codename" "$point_at_kokkos"
-  echo "deb-src $mirror $codename main" >"$state/sources.list"
+  echo "deb-src $archive" >"$state/sources.list"
   local apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/parts"
     -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
-  say "Downloading Debian's trilinos source package, for the Kokkos in it"
+  say "Downloading the trilinos source package, for the Kokkos in it"
   (cd "$state" && "${apt[@]}" update && "${apt[@]}" source --download-only trilinos) >&2 ||
     give_up "the trilinos source package could not be downloaded" "$point_at_kokkos"
   tar -xf "$state"/trilinos_*.orig.tar.* -C "$cache/source.partial" --strip-components=2 \
-    --wildcards --no-wildcards-match-slash '*/packages/kokkos' '*/packages/kokkos-kernels'
+    --wildcards --no-wildcards-match-slash '*/packages/kokkos' '*/packages/kokkos-kernels' ||
+    give_up "this system's trilinos source package holds no Kokkos" "$point_at_kokkos"
   mv "$cache/source.partial" "$cache/source"
   rm -rf "$state"
 }
@@ -49,7 +48,8 @@ install_cmake_project() {
   say "Building $name into $prefix (once; the log is $log)"
   rm -rf "$tree"
   {
-    cmake -S "$cache/source/$name" -B "$tree" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 \
+    # Kokkos 3.4 leaves out a header that the C++ library no longer brings in from GCC 13 on.
+    CXXFLAGS="${CXXFLAGS:-} --include=cstdint" cmake -S "$cache/source/$name" -B "$tree" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 \
       -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_PREFIX="$prefix" "$@" &&
       cmake --build "$tree" --target install
   } >"$log" 2>&1 || give_up "$name did not build" "$(tail -n 20 "$log")"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs Debian packages that are missing.
+# Installs the packages that are missing, on Debian, Ubuntu or another system with apt.
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -11,7 +11,7 @@ give_up() {
   exit 3
 }
 
-is_debian() { command -v apt-get >/dev/null && grep -qsx 'ID=debian' /etc/os-release; }
+has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 
 missing_packages() {
   local package
@@ -20,11 +20,22 @@ missing_packages() {
   done
 }
 
+# Prints "URI SUITE COMPONENT" for the archive that apt would take a package from; nothing if none has it.
+archive_of() {
+  LC_ALL=C apt-cache policy "$1" | awk '
+    $1 == "Candidate:" { wanted = $2 }
+    !/^        / { offered = ($1 == "***" ? $2 : $1) == wanted }
+    offered && $NF == "Packages" && !done++ { sub(/\/[^\/]*$/, " &", $3); sub(/ \//, " ", $3); print $2, $3 }'
+}
+
+# Prints the OpenMP package of the Clang behind hipcc.
+openmp_for_hipcc() { hipcc --version 2>/dev/null | sed -n 's/.*clang version \([0-9]*\).*/libomp-\1-dev/p'; }
+
 # Returns 1, having named the packages, when they cannot be installed from here.
 install_packages() {
   local missing as_root=()
-  if ! is_debian; then
-    say "This is not Debian, so nothing is installed. The Debian names of what is needed: $*"
+  if ! has_apt; then
+    say "This system has no apt, so nothing is installed. The Debian names of what is needed: $*"
     return 1
   fi
   mapfile -t missing < <(missing_packages "$@")
@@ -37,7 +48,7 @@ install_packages() {
     as_root=(sudo)
   fi
   say "Installing ${missing[*]}"
-  # One unreachable third-party source must not stop an install from Debian's own.
+  # One unreachable third-party source must not stop an install from the system's own.
   "${as_root[@]}" apt-get update -qq >&2 || say "Some package lists were not refreshed; going on"
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
