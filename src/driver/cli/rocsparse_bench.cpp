@@ -53,17 +53,16 @@ std::string matrix_source(const BenchFlags& flags, std::string& file) {
       file += extension;
     return "zero";
   }
-  const auto all_set = [&](const Names& names) {
-    const auto count = std::count_if(names.begin(), names.end(), [&](const std::string& name) {
-      return flags.integer(name, -INT32_MAX) != 0;
-    });
-    if (count == 1) throw InputError(Location(join(names, " and ")), "must be given together");
-    return count == 2;
+  const auto both_set = [&](const char* first, const char* second) {
+    const bool set = flags.integer(first, -INT32_MAX) != 0;
+    if (set != (flags.integer(second, -INT32_MAX) != 0))
+      throw InputError(Location(cat(first, " and ", second)), "must be given together");
+    return set;
   };
-  if (all_set({"--dimx", "--dimy"})) return flags.integer("--dimz", 0) != 0 ? "laplace_3d" : "laplace_2d";
+  if (both_set("--dimx", "--dimy")) return flags.integer("--dimz", 0) != 0 ? "laplace_3d" : "laplace_2d";
   if (flags.integer("--dimz", 0) != 0) throw InputError(Location("--dimz"), "needs --dimx and --dimy");
-  const bool outer = all_set({"--diag_ll", "--diag_uu"});
-  if (all_set({"--diag_l", "--diag_u"})) return outer ? "pentadiagonal" : "tridiagonal";
+  const bool outer = both_set("--diag_ll", "--diag_uu");
+  if (both_set("--diag_l", "--diag_u")) return outer ? "pentadiagonal" : "tridiagonal";
   if (outer) throw InputError(Location("--diag_ll"), "needs --diag_l and --diag_u");
   return "random";
 }
