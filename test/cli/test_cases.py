@@ -58,7 +58,7 @@ class Cases(DriverTest):
         run = self.run_deck(self.deck(
             "function: [swap, set_vector, get_vector_async, inverse_permutation], n: 5001",
             "function: set_get_matrix, rows: 5, cols: 7, ldd: 9",
-            "function: hybmv, matrix: {kind: rmat, scale: 9}, trans: [N, T, C], beta: [0, {re: 2, im: 1}]",
+            "function: hybmv, matrix: {kind: rmat, scale: [3, 9]}, trans: [N, T, C], beta: [0, {re: 2, im: 1}]",
             defaults="timing: false, precision: [s, z], variant: [tuned, kokkos-kernels, vendor]"))
         self.assertEqual([r for r in run["results"] if r["status"] != "passed" and not r["reason"]], [])
         kernels = {r["status"] for r in run["results"] if (r["function"], r["variant"]) == ("hybmv", "kokkos-kernels")}

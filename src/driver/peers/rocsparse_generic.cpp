@@ -131,7 +131,9 @@ Candidates rocsparse_generic_products(const SpmvOperands& operands) {
   }
 #if MINIMOVE_ROCSPARSE >= 402
   add("rocSPARSE CSR nnzsplit", Format::csr, rocsparse_spmv_alg_csr_nnzsplit);
-  add("rocSPARSE sliced ELL", Format::sliced_ell, rocsparse_spmv_alg_sell);
+  // It refuses a matrix that is lower than one slice.
+  if (operands.a.shape.rows >= hardware_lanes)
+    add("rocSPARSE sliced ELL", Format::sliced_ell, rocsparse_spmv_alg_sell);
 #endif
   return candidates;
 }
