@@ -1,2 +1,3 @@
 repo:
   namespace: minimove
+  api: v2.0

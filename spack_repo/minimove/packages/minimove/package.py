@@ -1,17 +1,17 @@
-"""Builds the checkout that this file is in: spack repo add spack && spack install minimove"""
+"""Builds the checkout that this file is in: spack repo add spack_repo/minimove && spack install minimove"""
 from pathlib import Path
 from typing import List
 
-from spack.build_systems.cmake import CMakePackage
-from spack.build_systems.cuda import CudaPackage
-from spack.build_systems.rocm import ROCmPackage
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
 from spack.package import conflicts, depends_on, variant, version
 
 
 class Minimove(CMakePackage, CudaPackage, ROCmPackage):  # type: ignore[misc]
     """A Kokkos mini-app for HPC procurement, which verifies and times four data-movement kernels."""
 
-    git = Path(__file__).resolve().parents[3].as_uri()
+    git = Path(__file__).resolve().parents[4].as_uri()
     version("main", branch="main")
 
     variant("mpi", default=True, description="Run one rank for each device of a machine")
