@@ -5,6 +5,7 @@
 # Unless --ntasks-per-node and --cpus-per-task say otherwise, each GPU gets a rank, and the ranks share the
 # node's CPUs evenly. Every rank sees all the node's GPUs, and takes the one nearest to its cores.
 # MINIMOVE names the program if it is not on the PATH. MINIMOVE_LAUNCHER replaces srun, as in 'srun --mpi=pmix'.
+# Another launcher, such as mpirun, places the ranks itself, and each has the threads of --cpus-per-task.
 # A job that runs out of time keeps its finished cases; submit it again on the same nodes to go on.
 #SBATCH --job-name=minimove
 #SBATCH --exclusive
@@ -14,18 +15,38 @@ deck=${1:?usage: sbatch [OPTIONS] acceptance.sbatch DECK RESULT.json [FLAGS...]}
 result=${2:?the path of the result file is needed}
 shift 2
 
-# srun takes these variables as flags.
-if [ -z "${SLURM_NTASKS:-}" ]; then
-  export SLURM_NTASKS_PER_NODE=${SLURM_NTASKS_PER_NODE:-${SLURM_GPUS_ON_NODE:-1}}
-  export SLURM_NTASKS=$((SLURM_JOB_NUM_NODES * SLURM_NTASKS_PER_NODE))
-fi
-ranks_a_node=${SLURM_NTASKS_PER_NODE:-$(((SLURM_NTASKS + SLURM_JOB_NUM_NODES - 1) / SLURM_JOB_NUM_NODES))}
-# Left alone, Slurm gives a task one core, and goes on when a task has died.
-even_share=$((SLURM_CPUS_ON_NODE > ranks_a_node ? SLURM_CPUS_ON_NODE / ranks_a_node : 1))
-export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-$even_share}
-export SLURM_CPU_BIND=${SLURM_CPU_BIND:-cores} SLURM_KILL_BAD_EXIT=1
-export OMP_NUM_THREADS=${OMP_NUM_THREADS:-$SRUN_CPUS_PER_TASK} OMP_PROC_BIND=spread OMP_PLACES=threads
+# The CPUs of this node that ranks may use. With a limit on the threads of a core, some Slurms still count them all.
+usable_cpus() {
+  local cpus=${SLURM_CPUS_ON_NODE:-${SLURM_JOB_CPUS_PER_NODE:-1}} all threads
+  cpus=${cpus%%[!0-9]*}
+  if [ -n "${SLURM_THREADS_PER_CORE:-}" ] && read -r all threads < <(sinfo -hN -n "${SLURMD_NODENAME:-}" -o '%c %Z') &&
+    ((cpus * threads > all * SLURM_THREADS_PER_CORE)); then
+    cpus=$((cpus * SLURM_THREADS_PER_CORE / threads))
+  fi
+  echo "$cpus"
+}
+
+# srun takes these variables as flags. Left alone, it gives a task one core, and goes on when a task has died.
+shape_the_step() {
+  local nodes=${SLURM_JOB_NUM_NODES:-1} gpus=${SLURM_GPUS_PER_NODE:-${SLURM_GPUS_ON_NODE:-1}} ranks cpus
+  # With a limit on the threads of a core, sbatch itself fills in a task for each node.
+  if [ -z "${SLURM_NTASKS:-}" ] || { [ -n "${SLURM_THREADS_PER_CORE:-}" ] && ((SLURM_NTASKS == nodes)); }; then
+    export SLURM_NTASKS_PER_NODE=${SLURM_NTASKS_PER_NODE:-${gpus##*:}}
+    export SLURM_NTASKS=$((nodes * SLURM_NTASKS_PER_NODE))
+  fi
+  ranks=${SLURM_NTASKS_PER_NODE:-$(((SLURM_NTASKS + nodes - 1) / nodes))}
+  cpus=$(usable_cpus)
+  export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-$((cpus > ranks ? cpus / ranks : 1))} SLURM_KILL_BAD_EXIT=1
+  # srun drops a hint if it is also told how to bind.
+  [ -n "${SLURM_HINT:-}" ] || export SLURM_CPU_BIND=${SLURM_CPU_BIND:-cores}
+}
 
 read -ra launcher <<<"${MINIMOVE_LAUNCHER:-srun}"
+threads=${SLURM_CPUS_PER_TASK:-1}
+if [ "${launcher[0]##*/}" = srun ]; then
+  shape_the_step
+  threads=$SRUN_CPUS_PER_TASK
+fi
+export OMP_NUM_THREADS=${OMP_NUM_THREADS:-$threads} OMP_PROC_BIND=spread OMP_PLACES=threads
 [[ " $* " == *" --duration"* ]] || set -- --resume "$@"
 exec "${launcher[@]}" "${MINIMOVE:-minimove}" run "$deck" --json "$result" "$@"
