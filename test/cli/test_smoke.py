@@ -42,6 +42,12 @@ class Smoke(DriverTest):
         self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
         self.assertNotRegex((self.folder / "page.html").read_text(encoding="utf-8"), r"copy ceiling<|>0%<")
 
+    @unittest.skipIf(EMULATOR, "the ceiling is too large for an emulator")
+    def test_a_run_without_a_ceiling_is_not_resumed_with_one(self):
+        deck = self.deck(TINY)
+        self.run_deck(deck, "--no-ceiling")
+        self.assertIn("a run with --no-ceiling", self.minimove("run", deck, "--json", "out.json", "--resume", status=2))
+
     def test_the_ceiling_key_takes_only_a_flag(self):
         self.assert_refused(self.write("deck.yaml", f"cases: [{{{TINY}}}]\nceiling: 3000\n"), "deck.yaml:2", "ceiling '3000'")
 

@@ -97,6 +97,8 @@ Json Collector::welcome(int rank, const Json& system) {
     return {{"error", cat(options_.json, ": cannot be resumed: system", field, " was ", dump(was),
                           ", and is now ", dump(is))}};
   }
+  if (field_at(known, "/copy_gbytes_per_s") == 0 && field_at(system, "/copy_gbytes_per_s") != 0)
+    return {{"error", cat(options_.json, ": cannot be resumed: it is a run with --no-ceiling")}};
   if (!std::exchange(introduced_, true)) {
     print_system(std::cout, known);
     if (run_.ranks() == 1) table_.print_header(std::cout);
