@@ -22,6 +22,7 @@ cases:
   - {function: [swap_batched, swap_strided_batched], n: 70, batch_count: 3}
   # From this size on, a GPU takes the tuned kernels.
   - {function: swap, precision: f32_r, n: 32771, incy: [1, -1]}
+  - {function: [swap_batched, swap_strided_batched], precision: f32_r, n: 11003, batch_count: 3}
   - {function: swap, precision: f64_r, n: 301, launch: graph}
 
   - {function: [csr2hyb, hyb2csr], matrix: &graph {kind: rmat, scale: 7, per_row: 8}, base: 1}
