@@ -79,7 +79,7 @@ TEST(Warnings, EachBrokenSetUpIsGivenItsRemedy) {
       {"cpu", "backend", "Serial", "-DKokkos_ENABLE_OPENMP=ON"},
       {"cpu", "threads", 1, "--cpus-per-task"},
       {"cpu", "numa_domains", Json::array({0, 1}), "--cpu-bind"},
-      {"device", "far_from_cpus", true, "spread the ranks"},
+      {"device", "far_from_cpus", true, "a NUMA domain that has a GPU"},
       {"device", "far_from_cpus", "unknown", "hwloc"}};
   for (const auto& [part, fact, value, remedy] : broken)
     EXPECT_NE(warned(part, fact, value).find(remedy), std::string::npos) << fact;

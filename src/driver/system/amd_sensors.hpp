@@ -10,10 +10,10 @@ namespace minimove::driver {
 
 /// One die, as the library reports it.
 struct AmdDie {
-  std::uint64_t location =
-      0;                    ///< The PCI domain, from bit 32 on, and the bus, slot and function below bit 16.
-  std::uint16_t model = 0;  ///< The PCI device ID.
-  std::string serial;       ///< Of the module that it is on.
+  /// The PCI domain, from bit 32 on, and the bus, slot and function below bit 16.
+  std::uint64_t location = 0;
+  std::uint16_t model = 0;       ///< The PCI device ID.
+  std::string serial;            ///< Of the module that it is on.
   std::uint64_t ecc_blocks = 0;  ///< A bit for each part of the die that has ECC on.
   Sensors sensors;
 };

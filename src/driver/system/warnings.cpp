@@ -32,13 +32,13 @@ void warn_of_gpu_host(const Json& cpu, const Json& gpu, int local_ranks, Names& 
   const Json& far = gpu.at("far_from_cpus");
   if (far == true) {
     warnings.emplace_back(
-        "the rank's cores are far from its GPU, which slows transfers; spread the ranks evenly "
-        "over the NUMA domains, and let each see every GPU or the nearest one");
+        "the rank's cores are far from its GPU, which slows transfers; bind each rank to cores of a NUMA "
+        "domain that has a GPU, and let it see every GPU or the nearest one");
   } else if (local_ranks > 1 && far == false &&
              cpu.at("numa_domains").size() > gpu.at("numa_domains").size()) {
     warnings.emplace_back(
-        "the rank's cores reach beyond its GPU's NUMA domain; bind each rank to its own cores, "
-        "as with srun --cpu-bind=cores");
+        "the rank's cores reach beyond its GPU's NUMA domain; bind each rank to cores of that domain alone, "
+        "as with srun --cpu-bind=cores and a smaller --cpus-per-task");
   } else if (local_ranks > 1 && far == "unknown" && gpu.at("visible") > 1) {
     warnings.emplace_back(
         "where the GPUs lie is not known, so a rank may have taken a far one; build with hwloc, "
