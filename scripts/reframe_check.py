@@ -35,9 +35,11 @@ class MiniMoveCheck(rfm.RunOnlyRegressionTest):  # type: ignore[misc]
         if self.num_tasks == 1:
             self.num_tasks_per_node = self.num_tasks_per_node or gpus or 1
             self.num_tasks = self.nodes * self.num_tasks_per_node
-        ranks_a_node = self.num_tasks_per_node or gpus or math.ceil(self.num_tasks / self.nodes)
+        # A count of 0 or less asks ReFrame for every free node.
+        ranks_a_node = self.num_tasks_per_node or gpus or max(1, math.ceil(self.num_tasks / self.nodes))
         self.num_cpus_per_task = self.num_cpus_per_task or (partition.processor.num_cpus or 0) // ranks_a_node or None
-        if self.num_cpus_per_task:
+        # Another launcher may bind a rank to fewer CPUs than it was given, and OpenMP counts those itself.
+        if self.num_cpus_per_task and partition.launcher_type.registered_name.startswith("srun"):
             self.env_vars.update(OMP_NUM_THREADS=str(self.num_cpus_per_task), SRUN_CPUS_PER_TASK=str(self.num_cpus_per_task))
         # num_gpus_per_node alone asks for nothing, unless the site has defined a resource for it.
         if gpus and partition.scheduler.registered_name in ("slurm", "squeue"):
