@@ -1,6 +1,6 @@
 #include <set>
 
-#include "minimove/hyb/plan/format.hpp"
+#include "minimove/hyb/tuned/format.hpp"
 #include "sparse_support.hpp"
 
 namespace minimove::test {

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "minimove/swap/overlap.hpp"
+#include "minimove/core/overlap.hpp"
 #include "support.hpp"
 
 namespace minimove::test {

@@ -2,7 +2,7 @@
 
 #include "minimove/core/launch.hpp"
 #include "minimove/core/runtime.hpp"
-#include "minimove/core/tuning.hpp"
+#include "minimove/core/tuned/tuning.hpp"
 
 namespace minimove::driver {
 namespace {

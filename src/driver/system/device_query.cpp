@@ -4,7 +4,7 @@
 #include "driver/support/text.hpp"
 #include "minimove/core/gpu_api.hpp"
 #include "minimove/core/runtime.hpp"
-#include "minimove/core/tuning.hpp"
+#include "minimove/core/tuned/tuning.hpp"
 
 namespace minimove::driver::device {
 namespace {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "minimove/core/error.hpp"
-#include "minimove/core/group.hpp"
 #include "minimove/core/queue.hpp"
 #include "minimove/core/scalar.hpp"
+#include "minimove/core/tuned/group.hpp"
 #include "minimove/core/variant.hpp"
 
 namespace minimove::detail {

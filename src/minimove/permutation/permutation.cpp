@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "minimove/core/runtime.hpp"
-#include "minimove/permutation/inversion.hpp"
+#include "minimove/permutation/tuned/inversion.hpp"
 
 namespace minimove {
 namespace detail {

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "minimove/swap/kernels.hpp"
-#include "minimove/swap/overlap.hpp"
+#include "minimove/core/overlap.hpp"
+#include "minimove/swap/tuned/kernels.hpp"
 
 namespace minimove::detail {
 namespace {

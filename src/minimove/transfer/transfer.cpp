@@ -1,7 +1,7 @@
 #include "minimove/transfer/transfer.hpp"
 
 #include "minimove/core/launch.hpp"
-#include "minimove/transfer/pipeline.hpp"
+#include "minimove/transfer/tuned/pipeline.hpp"
 
 namespace minimove {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "minimove/core/runtime.hpp"
-#include "minimove/permutation/inversion.hpp"
+#include "minimove/permutation/tuned/inversion.hpp"
 
 namespace minimove::detail {
 namespace {

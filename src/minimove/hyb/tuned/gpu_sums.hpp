@@ -1,7 +1,7 @@
 // The inner loop of the tuned product on a GPU: each lane's sum over one slice.
 #pragma once
 
-#include "minimove/hyb/plan/format.hpp"
+#include "minimove/hyb/tuned/format.hpp"
 
 namespace minimove::detail {
 

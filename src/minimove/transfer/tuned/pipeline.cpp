@@ -1,4 +1,4 @@
-#include "minimove/transfer/pipeline.hpp"
+#include "minimove/transfer/tuned/pipeline.hpp"
 
 #include "minimove/core/scalar.hpp"
 

@@ -1,4 +1,4 @@
-#include "minimove/hyb/plan/layout.hpp"
+#include "minimove/hyb/tuned/layout.hpp"
 
 #include <algorithm>
 

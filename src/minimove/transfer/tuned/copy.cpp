@@ -1,4 +1,4 @@
-#include "minimove/transfer/copy.hpp"
+#include "minimove/transfer/tuned/copy.hpp"
 
 #include "minimove/core/launch.hpp"
 

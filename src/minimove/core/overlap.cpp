@@ -1,4 +1,4 @@
-#include "minimove/swap/overlap.hpp"
+#include "minimove/core/overlap.hpp"
 
 #include <numeric>
 #include <utility>

@@ -4,8 +4,8 @@
 // A permutation puts exactly as many entries in a range of q as the range is long, so the buckets' sizes
 // are known and no pass counts them.
 #include "minimove/core/runtime.hpp"
-#include "minimove/core/tuning.hpp"
-#include "minimove/permutation/inversion.hpp"
+#include "minimove/core/tuned/tuning.hpp"
+#include "minimove/permutation/tuned/inversion.hpp"
 
 namespace minimove::detail {
 namespace {

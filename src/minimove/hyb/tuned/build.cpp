@@ -1,5 +1,5 @@
-#include "minimove/hyb/plan/layout.hpp"
 #include "minimove/hyb/product.hpp"
+#include "minimove/hyb/tuned/layout.hpp"
 
 namespace minimove {
 namespace detail {

@@ -1,7 +1,7 @@
-#include "minimove/core/tuning.hpp"
-#include "minimove/hyb/plan/cpu_sums.hpp"
-#include "minimove/hyb/plan/gpu_sums.hpp"
+#include "minimove/core/tuned/tuning.hpp"
 #include "minimove/hyb/product.hpp"
+#include "minimove/hyb/tuned/cpu_sums.hpp"
+#include "minimove/hyb/tuned/gpu_sums.hpp"
 
 namespace minimove::detail {
 namespace {

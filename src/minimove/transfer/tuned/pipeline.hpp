@@ -4,7 +4,7 @@
 #include <array>
 
 #include "minimove/core/runtime.hpp"
-#include "minimove/transfer/copy.hpp"
+#include "minimove/transfer/tuned/copy.hpp"
 
 namespace minimove::detail {
 

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "minimove/hyb/plan/format.hpp"
+#include "minimove/hyb/tuned/format.hpp"
 
 namespace minimove::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "minimove/core/launch.hpp"
-#include "minimove/core/tuning.hpp"
+#include "minimove/core/tuned/tuning.hpp"
 #include "minimove/swap/swap.hpp"
 
 namespace minimove::detail {

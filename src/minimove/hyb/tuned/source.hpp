@@ -2,7 +2,7 @@
 #pragma once
 
 #include "minimove/hyb/pattern.hpp"
-#include "minimove/hyb/plan/format.hpp"
+#include "minimove/hyb/tuned/format.hpp"
 
 namespace minimove::detail {
 

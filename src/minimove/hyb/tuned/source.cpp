@@ -1,4 +1,4 @@
-#include "minimove/hyb/plan/source.hpp"
+#include "minimove/hyb/tuned/source.hpp"
 
 namespace minimove::detail {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minimove/hyb/plan/source.hpp"
+#include "minimove/hyb/tuned/source.hpp"
 
 namespace minimove::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minimove/core/intrinsics.hpp"
+#include "minimove/core/tuned/intrinsics.hpp"
 
 namespace minimove::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minimove/hyb/plan/reader.hpp"
+#include "minimove/hyb/tuned/reader.hpp"
 
 namespace minimove::detail {
 
