@@ -1,4 +1,5 @@
 option(MINIMOVE_NATIVE "Use the vector instructions of the machine that builds" OFF)
+option(MINIMOVE_PORTABLE "Use nothing but Kokkos, as on a back end that has not been tuned" OFF)
 option(MINIMOVE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(MINIMOVE_HIP_HARDWARE_ATOMICS "Add floating-point numbers with the AMD GPU's own atomic instruction" ON)
 

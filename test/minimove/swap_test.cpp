@@ -145,7 +145,7 @@ TEST(SwapRules, TheOverlapTestAgreesWithTryingEveryPair) {
     bool shared = false;
     for (int64_t i = 0; i < n * n; ++i)
       shared = shared || std::abs(i / n * a * 4 - (offset + i % n * b * 4)) < 4;
-    ASSERT_EQ(detail::share_an_element(n, 4, &memory[512], a, &memory[512 + offset], b), shared)
+    ASSERT_EQ(detail::share_an_element(4, {&memory[512], n, a}, {&memory[512 + offset], n, b}), shared)
         << n << ' ' << a << ' ' << b << ' ' << offset;
   }
 }

@@ -1,7 +1,7 @@
 #include "driver/measure/device_traffic.hpp"
 
-#include "minimove/core/launch.hpp"
 #include "minimove/core/runtime.hpp"
+#include "minimove/core/tuned/blocks.hpp"
 #include "minimove/core/tuned/tuning.hpp"
 
 namespace minimove::driver {
@@ -45,7 +45,7 @@ std::vector<Call> copy_methods(std::byte* to, const std::byte* from, int64_t byt
   const CopyBlocks kernel{reinterpret_cast<Wide*>(to), reinterpret_cast<const Wide*>(from), bytes / 16};
   const Call by_kernel = [kernel](const Queue& queue) {
     detail::for_each_block<CopyBlocks::threads, hardware_lanes,
-                           detail::tuning<hardware_lanes>.swap_words.resident>(
+                           detail::gpu_tuning(hardware_lanes).swap_words.resident>(
         queue.exec(), "minimove::driver::copy", detail::ceil_div(kernel.words, CopyBlocks::threads), kernel);
   };
   if (on_gpu) return {by_kernel, runtime_copy(to, from, bytes)};

@@ -4,7 +4,6 @@
 #include "driver/support/text.hpp"
 #include "minimove/core/gpu_api.hpp"
 #include "minimove/core/runtime.hpp"
-#include "minimove/core/tuned/tuning.hpp"
 
 namespace minimove::driver::device {
 namespace {
@@ -104,7 +103,7 @@ void query_gpu(Facts& facts) {
   facts.multiprocessors = detail::device_traits(Exec()).multiprocessors;  // Refuses other lane counts.
   facts.lanes = gpu.warpSize;
   facts.shares_host_memory = gpu.integrated != 0;
-  constexpr detail::Tuning row = detail::tuning_for(hardware_lanes);
+  const TuningInfo row = tuning_in_use();
   facts.tuning = cat(row.architecture, row.measured ? "" : " (unmeasured)");
   query_vendor(device, gpu, facts);
 }

@@ -2,6 +2,11 @@
 
 namespace minimove::detail {
 
+void require_contiguous(const char* routine, int64_t stride) {
+  if (stride != 1)
+    throw InvalidValue(routine, "a View has stride ", stride, ", but this argument must be contiguous");
+}
+
 void require_storage(const char* routine, const char* name, const void* data, uint64_t extent,
                      int64_t needed) {
   if (needed <= 0) return;
@@ -25,6 +30,26 @@ void require_disjoint(const char* routine, const char* names, const void* a, int
     throw InvalidValue(routine, names, " overlap: they hold ", a_bytes, " and ", b_bytes, " bytes and start ",
                        distance, " bytes apart");
   }
+}
+
+void require_disjoint(const char* routine, const char* names, int64_t element_bytes, const Elements& a,
+                      const Elements& b) {
+  if (a.increment == 1 && b.increment == 1) {
+    return require_disjoint(routine, names, a.data, a.count * element_bytes, b.data, b.count * element_bytes);
+  }
+  if (a.increment < 1 || b.increment < 1) {
+    throw InvalidValue(routine, names, " have strides ", a.increment, " and ", b.increment,
+                       ", which must be positive");
+  }
+  if (share_an_element(element_bytes, a, b)) {
+    throw InvalidValue(routine, names, " share an element: they have ", a.count, " and ", b.count,
+                       ", with strides ", a.increment, " and ", b.increment);
+  }
+}
+
+int64_t same_extent(const char* routine, const char* names, uint64_t a, uint64_t b) {
+  if (a != b) throw InvalidSize(routine, names, " hold ", a, " and ", b, " elements, but must hold as many");
+  return static_cast<int64_t>(a);
 }
 
 void require_base(const char* routine, int base) {

@@ -4,7 +4,7 @@
 #include "minimove/core/error.hpp"
 #include "minimove/core/kokkos.hpp"
 
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
 
 #if defined(KOKKOS_ENABLE_CUDA)
 #include <cuda_runtime.h>

@@ -5,11 +5,23 @@
 #include <cstdint>
 #include <string>
 
+#if KOKKOS_VERSION >= 40100
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+#endif
+
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #define MINIMOVE_ON_GPU 1
 #else
 #define MINIMOVE_ON_GPU 0
 #endif
+
+// The build sets this where it leaves out the tuned tier and every call of a vendor's runtime.
+#ifndef MINIMOVE_PORTABLE
+#define MINIMOVE_PORTABLE 0
+#endif
+
+/// Whether CUDA's or HIP's runtime may be called.
+#define MINIMOVE_GPU_RUNTIME (MINIMOVE_ON_GPU && !MINIMOVE_PORTABLE)
 
 namespace minimove {
 
@@ -24,8 +36,10 @@ using Exec = Kokkos::DefaultExecutionSpace;
 using DeviceSpace = Exec::memory_space;
 using HostExec = Kokkos::DefaultHostExecutionSpace;
 
-inline constexpr bool on_gpu = MINIMOVE_ON_GPU;
-static_assert(on_gpu || std::is_same_v<Exec, HostExec>, "miniMove runs on CUDA, HIP or a host back end");
+inline constexpr bool on_gpu = !std::is_same_v<Exec, HostExec>;
+
+/// False on a back end that has not been tuned, such as SYCL. The baseline tier runs everywhere.
+inline constexpr bool has_tuned = !MINIMOVE_PORTABLE;
 
 #if defined(KOKKOS_ENABLE_CUDA)
 using PinnedSpace = Kokkos::CudaHostPinnedSpace;
@@ -39,6 +53,10 @@ inline constexpr int hardware_lanes = Kokkos::Impl::HIPTraits::WarpSize;
 using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
 using ManagedSpace = DeviceSpace;
 inline constexpr int hardware_lanes = Kokkos::Experimental::Impl::HIPTraits::WarpSize;
+#elif KOKKOS_VERSION >= 40000
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+using ManagedSpace = Kokkos::SharedSpace;
+inline constexpr int hardware_lanes = 1;
 #else
 using PinnedSpace = Kokkos::HostSpace;
 using ManagedSpace = DeviceSpace;
@@ -54,6 +72,11 @@ using Vector = Kokkos::View<T*, DeviceSpace>;
 /// A View that owns nothing, so that a kernel can capture it without counting references.
 template <class T, class Space = DeviceSpace>
 using Span = Kokkos::View<T*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+/// The same, with any stride.
+template <class T>
+using StridedSpan =
+    Kokkos::View<T*, Kokkos::LayoutStride, DeviceSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
 namespace detail {
 
@@ -86,6 +109,9 @@ inline std::string kokkos_flag(const std::string& flag) {
 }
 
 /// A profiling region that lasts as long as the object.
+#if KOKKOS_VERSION >= 40100
+using Region = Kokkos::Profiling::ScopedRegion;
+#else
 class Region {
  public:
   explicit Region(const char* label) : open_(Kokkos::Tools::profileLibraryLoaded()) {
@@ -100,6 +126,7 @@ class Region {
  private:
   bool open_;
 };
+#endif
 
 /// Calls back whenever Kokkos fences; pass nullptr to stop. Returns false where Kokkos has no such event.
 inline bool watch_fences([[maybe_unused]] void (*callback)(const char*, uint32_t, uint64_t*)) {

@@ -18,9 +18,11 @@ std::int64_t modular_inverse(std::int64_t a, std::int64_t m) {
   return (factor % m + m) % m;
 }
 
-/// Whether i * a == distance + j * b for some i and j in [0, n), with distance >= 0.
-bool progressions_meet(std::int64_t n, std::int64_t a, std::int64_t b, std::int64_t distance) {
-  if (distance > (n - 1) * a) return false;
+/// Whether x's element i is y's element j, for some i and j, if y starts `distance` >= 0 elements later.
+bool progressions_meet(const Elements& x, const Elements& y, std::int64_t distance) {
+  std::int64_t a = x.increment;
+  std::int64_t b = y.increment;
+  if (distance > (x.count - 1) * a) return false;
   const std::int64_t divisor = std::gcd(a, b);
   if (distance % divisor != 0) return false;
   a /= divisor;
@@ -29,17 +31,17 @@ bool progressions_meet(std::int64_t n, std::int64_t a, std::int64_t b, std::int6
   // The least j that makes distance + j * b a multiple of a also gives the least i.
   __extension__ using Wide = __int128;
   const Wide j = Wide{(a - distance % a) % a} * modular_inverse(b, a) % a;
-  return j < n && (distance + j * b) / a < n;
+  return j < y.count && (distance + j * b) / a < x.count;
 }
 
 }  // namespace
 
-bool share_an_element(std::int64_t n, std::int64_t size, const void* x, std::int64_t incx, const void* y,
-                      std::int64_t incy) {
-  const std::int64_t bytes = reinterpret_cast<std::intptr_t>(y) - reinterpret_cast<std::intptr_t>(x);
-  if (bytes < 0) return share_an_element(n, size, y, incy, x, incx);
-  return progressions_meet(n, incx, incy, bytes / size) ||
-         (bytes % size != 0 && progressions_meet(n, incx, incy, bytes / size + 1));
+bool share_an_element(std::int64_t size, const Elements& x, const Elements& y) {
+  const std::int64_t bytes =
+      reinterpret_cast<std::intptr_t>(y.data) - reinterpret_cast<std::intptr_t>(x.data);
+  if (bytes < 0) return share_an_element(size, y, x);
+  return progressions_meet(x, y, bytes / size) ||
+         (bytes % size != 0 && progressions_meet(x, y, bytes / size + 1));
 }
 
 }  // namespace minimove::detail

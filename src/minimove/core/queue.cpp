@@ -3,13 +3,32 @@
 #include "minimove/core/launch.hpp"
 
 namespace minimove {
+namespace {
+
+thread_local int open_recordings = 0;
+
+struct OpenRecording {
+  OpenRecording() { ++open_recordings; }
+  ~OpenRecording() { --open_recordings; }
+};
+
+}  // namespace
+
+void detail::require_not_left_out(const char* routine, const Queue& queue) {
+  if (open_recordings == 0 || queue.recording() != nullptr) return;
+  throw InvalidValue(routine,
+                     "a graph is being recorded, and this call would run now and be left out of it; ",
+                     "give it the graph's Queue if it takes one, or else make it outside the recording");
+}
 
 Graph::Graph(const Exec& exec, const std::function<void(const Queue&)>& calls) {
-  detail::Recording recording;
+  detail::Recording recording{exec};
   const auto record_on = [&](const Exec& instance) {
+    const OpenRecording open;
     Queue queue(instance);
     queue.recording_ = &recording;
     calls(queue);
+    kept_ = std::move(recording.kept);
   };
 #if MINIMOVE_KOKKOS_GRAPHS
   // The nodes of a graph that is made as below belong to Kokkos's own GPU.
@@ -34,8 +53,16 @@ Graph::Graph(const Exec& exec, const std::function<void(const Queue&)>& calls) {
 #endif
   record_on(exec);
   replay_ = [launches = recording.launches] {
-    for (const auto& launch : launches) launch();
+    for (const auto& launch : launches) {
+      launch();
+      detail::check_launch("a recorded kernel");
+    }
   };
+}
+
+void Graph::replay() const {
+  if (open_recordings > 0) detail::require_not_left_out("Graph::replay", Exec());
+  replay_();
 }
 
 }  // namespace minimove

@@ -19,7 +19,7 @@ void prefer_huge_pages(void* memory, int64_t bytes) {
   madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
 
 GpuProperties gpu_properties(int device) {
   GpuProperties gpu{};
@@ -78,6 +78,8 @@ bool is_pinned(const void* host) {
 #endif
 }
 
+const void* stream_id(const Exec& exec) { return stream_of(exec); }
+
 void copy_bytes(const Exec& exec, void* to, const void* from, int64_t bytes) {
   if (bytes == 0) return;
   MINIMOVE_GPU_CALL(MemcpyAsync, to, from, bytes, MINIMOVE_GPU(MemcpyDefault), stream_of(exec));
@@ -121,8 +123,11 @@ const DeviceTraits& device_traits(const Exec&) {
 
 int64_t allocatable_bytes() { return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
 
-bool is_pinned(const void*) { return true; }
+bool is_pinned(const void*) { return false; }
 
+const void* stream_id(const Exec&) { return nullptr; }
+
+#if !MINIMOVE_PORTABLE
 void copy_bytes(const Exec&, void* to, const void* from, int64_t bytes) {
   if (bytes > 0) std::memcpy(to, from, bytes);
 }
@@ -131,6 +136,7 @@ void copy_bytes(const Exec&, void* to, const void* from, int64_t bytes) {
 Event::~Event() = default;
 void Event::record(const Exec&) {}
 void Event::wait() const {}
+#endif
 
 #endif
 

@@ -2,15 +2,9 @@
 #pragma once
 
 #include "minimove/core/error.hpp"
-#include "minimove/core/kokkos.hpp"
+#include "minimove/core/method.hpp"
 
 namespace minimove::detail {
-
-struct DeviceTraits {
-  int multiprocessors;     ///< Or host threads.
-  int64_t resident_lanes;  ///< Threads that the device runs at once.
-  int64_t cache_bytes;     ///< A GPU's last-level cache, or one of a CPU's.
-};
 
 /// Those of the device that `exec` runs on.
 const DeviceTraits& device_traits(const Exec& exec);
@@ -18,10 +12,14 @@ const DeviceTraits& device_traits(const Exec& exec);
 /// Free memory on a GPU; all physical memory on a host, which can reclaim what it has cached.
 int64_t allocatable_bytes();
 
-/// Whether kernels can address this host memory: page-locked on a GPU, and always on a host back end.
+/// Whether a GPU's runtime knows this host memory to be page-locked, so that kernels can address it.
 bool is_pinned(const void* host);
 
-/// An asynchronous contiguous copy between any two of host and device.
+/// What tells one instance's unfinished work from another's; null where a launch returns only when it is
+/// done.
+const void* stream_id(const Exec& exec);
+
+/// An asynchronous contiguous copy between any two of host and device. Only the tuned tier has it.
 void copy_bytes(const Exec& exec, void* to, const void* from, int64_t bytes);
 
 /// A point in an instance's work that the host can wait for.
@@ -36,7 +34,7 @@ class Event {
   /// Returns at once if nothing has been recorded.
   void wait() const;
 
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
  private:
   void* handle_ = nullptr;
   int device_ = -1;  ///< The runtime's event serves only the device on which it was made.
@@ -70,8 +68,9 @@ Kokkos::View<T*, Space> allocate(const std::string& label, int64_t count, const 
 /// One element of a device array. Blocks.
 template <class View>
 auto fetch(const Exec& exec, const View& array, int64_t index) {
-  typename View::non_const_value_type value{};
-  copy_bytes(exec, &value, array.data() + index, sizeof value);
+  using T = typename View::non_const_value_type;
+  T value{};
+  Kokkos::deep_copy(exec, Span<T, Kokkos::HostSpace>(&value, 1), Span<const T>(array.data() + index, 1));
   fence(exec, "minimove::fetch");
   return value;
 }

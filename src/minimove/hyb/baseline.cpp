@@ -1,4 +1,4 @@
-#include "minimove/core/launch.hpp"
+#include "minimove/core/tuned/by_variant.hpp"
 #include "minimove/hyb/pattern.hpp"
 #include "minimove/hyb/product.hpp"
 

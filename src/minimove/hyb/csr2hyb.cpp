@@ -1,4 +1,4 @@
-#include "minimove/core/launch.hpp"
+#include "minimove/core/tuned/by_variant.hpp"
 #include "minimove/hyb/matrix.hpp"
 
 namespace minimove::detail {

@@ -1,6 +1,6 @@
 #include "minimove/transfer/transfer.hpp"
 
-#include "minimove/core/launch.hpp"
+#include "minimove/core/tuned/by_variant.hpp"
 #include "minimove/transfer/tuned/pipeline.hpp"
 
 namespace minimove {

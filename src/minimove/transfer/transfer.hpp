@@ -52,7 +52,7 @@ void transfer(const Exec& exec, const TransferCall& call, const TransferWorkspac
 template <class Space, class View>
 TransferSide transfer_side(const char* routine, const View& view, int64_t leading) {
   using T = typename View::const_value_type;
-  return {span_of<T, Space>(routine, view).data(), view.extent(0) * sizeof(T), leading};
+  return {(require_contiguous(routine, stride_of(view)), view.data()), view.extent(0) * sizeof(T), leading};
 }
 
 template <bool ToDevice, class From, class To>

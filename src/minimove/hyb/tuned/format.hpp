@@ -8,7 +8,7 @@
 
 #include <vector>
 
-#include "minimove/core/launch.hpp"
+#include "minimove/core/tuned/by_variant.hpp"
 #include "minimove/hyb/hybmv.hpp"
 
 namespace minimove::detail {

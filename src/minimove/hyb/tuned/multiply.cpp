@@ -99,7 +99,7 @@ struct JoinSplitRows {
 
 template <int Lanes, bool Gathers, class T>
 void multiply_slices(const Queue& queue, const Panel<T>& panel, int64_t rows, const PanelOutput<T>& output) {
-  constexpr LaunchShape shape = Gathers ? tuning<Lanes>.spmv_gather : tuning<Lanes>.spmv_stream;
+  constexpr LaunchShape shape = Gathers ? gpu_tuning(Lanes).spmv_gather : gpu_tuning(Lanes).spmv_stream;
   const PanelLayout& layout = panel.layout;
   for_each_slice<Lanes, shape.threads, shape.resident>(
       queue, "minimove::hybmv::slices", layout,

@@ -1,7 +1,7 @@
 // What the inversion's paths share: their arguments, and the choice between scattering and partitioning.
 #pragma once
 
-#include "minimove/core/launch.hpp"
+#include "minimove/core/tuned/by_variant.hpp"
 
 namespace minimove::detail {
 

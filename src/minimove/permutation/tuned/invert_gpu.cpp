@@ -36,8 +36,8 @@ struct PartitionLayout {
 /// Scatters straight away: the fastest path when the writes are local.
 template <int Lanes, class I>
 struct ScatterTiles {
-  static constexpr int threads = tuning<Lanes>.scatter.threads;
-  static constexpr int items = tuning<Lanes>.scatter.items * 4 / sizeof(I);
+  static constexpr int threads = gpu_tuning(Lanes).scatter.threads;
+  static constexpr int items = gpu_tuning(Lanes).scatter.items * 4 / sizeof(I);
   Inversion<I> call;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<threads, Lanes>& block, int64_t index) const {
@@ -63,9 +63,9 @@ struct ScatterTiles {
 /// bucket, and writes the runs out. The coarse pass goes from p to `moves`; the fine pass from there to q
 /// itself, with each entry's place in its tile in `offsets`.
 template <int Lanes, class I, bool Coarse>
-struct Partition {
-  static constexpr int threads = tuning<Lanes>.partition.threads;
-  static constexpr int items = tuning<Lanes>.partition.items;
+struct PartitionPass {
+  static constexpr int threads = gpu_tuning(Lanes).partition.threads;
+  static constexpr int items = gpu_tuning(Lanes).partition.items;
   static constexpr int batch = threads * items;
   static_assert(threads >= most_buckets, "a thread looks after a bucket");
   static_assert(tile_size % batch == 0, "a fine batch must lie within one coarse bucket");
@@ -177,7 +177,7 @@ struct Partition {
 /// Puts the entries of each tile of q in their places.
 template <int Lanes, class I>
 struct FinishTiles {
-  static constexpr int threads = tuning<Lanes>.partition.threads;
+  static constexpr int threads = gpu_tuning(Lanes).partition.threads;
   static constexpr int items = tile_size / threads;
   struct Shared {
     uint32_t sources[tile_size];
@@ -226,15 +226,15 @@ struct FinishTiles {
 template <int Lanes, class I>
 void launch_scatter(const Queue& queue, const Inversion<I>& call) {
   using Kernel = ScatterTiles<Lanes, I>;
-  for_each_block<Kernel::threads, Lanes, tuning<Lanes>.scatter.resident>(
+  for_each_block<Kernel::threads, Lanes, gpu_tuning(Lanes).scatter.resident>(
       queue, "minimove::inverse_permutation::scatter_tiles",
       ceil_div(call.n, Kernel::threads * Kernel::items), Kernel{call});
 }
 
 template <int Lanes, class I>
 void launch_both_paths(const Queue& queue, const Inversion<I>& call, char* scratch) {
-  constexpr int threads = tuning<Lanes>.partition.threads;
-  constexpr int resident = tuning<Lanes>.partition.resident;
+  constexpr int threads = gpu_tuning(Lanes).partition.threads;
+  constexpr int resident = gpu_tuning(Lanes).partition.resident;
   const PartitionLayout layout(call.n);
   const Span<Move> moves(reinterpret_cast<Move*>(scratch), call.n);
   const Span<uint16_t> offsets(reinterpret_cast<uint16_t*>(scratch + layout.offsets_at), call.n);
@@ -249,11 +249,11 @@ void launch_both_paths(const Queue& queue, const Inversion<I>& call, char* scrat
       static_cast<int>(smaller<int64_t>(layout.tiles, int64_t{resident} * device.multiprocessors));
   for_each_block<threads, Lanes, resident>(
       queue, "minimove::inverse_permutation::coarse", blocks,
-      Partition<Lanes, I, true>{call, moves, offsets, Span<uint32_t>(cursors, most_buckets),
+      PartitionPass<Lanes, I, true>{call, moves, offsets, Span<uint32_t>(cursors, most_buckets),
                                 tile_bits + layout.fine_bits, layout.coarse_bits, blocks});
   for_each_block<threads, Lanes, resident>(
       queue, "minimove::inverse_permutation::fine", blocks,
-      Partition<Lanes, I, false>{call, moves, offsets,
+      PartitionPass<Lanes, I, false>{call, moves, offsets,
                                  Span<uint32_t>(cursors + most_buckets, layout.cursor_count - most_buckets),
                                  tile_bits, layout.fine_bits, blocks});
   for_each_block<threads, Lanes, resident>(queue, "minimove::inverse_permutation::finish", blocks,

@@ -1,29 +1,9 @@
 #pragma once
 
-#include "minimove/core/launch.hpp"
-#include "minimove/core/tuned/tuning.hpp"
-#include "minimove/swap/swap.hpp"
+#include "minimove/core/tuned/blocks.hpp"
+#include "minimove/swap/tiers.hpp"
 
 namespace minimove::detail {
-
-/// A batch of vectors at a fixed stride. `first` is the offset of logical element 0.
-template <class T>
-struct StridedVectors {
-  Span<T> storage;
-  int64_t first, increment, stride;
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int64_t batch, int64_t i) const {
-    return storage(batch * stride + first + i * increment);
-  }
-};
-
-template <class T>
-struct ListedVectors {
-  Span<const VectorPointer<T>> list;
-  int64_t first, increment;
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int64_t batch, int64_t i) const {
-    return list(batch).data[first + i * increment];
-  }
-};
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void exchange(T& a, T& b) {
@@ -31,18 +11,6 @@ KOKKOS_FORCEINLINE_FUNCTION void exchange(T& a, T& b) {
   a = b;
   b = held;
 }
-
-/// The baseline: one element for each work item.
-template <class Vectors>
-struct SwapElements {
-  Vectors x, y;
-  int64_t n;
-  bool batched;
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t item) const {
-    const int64_t batch = batched ? item / n : 0;
-    exchange(x(batch, item - batch * n), y(batch, item - batch * n));
-  }
-};
 
 /// Each thread loads all of its elements before it stores any, to keep several accesses in flight.
 template <int Threads, int PerThread, class T, class X, class Y>
@@ -66,23 +34,21 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_interleaved(int64_t first, int64_t n, cons
 }
 
 /// GPU, any increments: a block swaps one tile of one pair.
-template <int Lanes, class T, class Vectors>
+template <int Lanes, int Threads, int PerThread, class T, class Vectors>
 struct SwapTiles {
-  static constexpr int threads = tuning<Lanes>.swap_strided.threads;
-  static constexpr int per_thread = larger(sizeof(T) == 4 ? 2 : 1, tuning<Lanes>.swap_strided.items);
-  static constexpr int tile = threads * per_thread;
+  static constexpr int tile = Threads * PerThread;
   Vectors x, y;
   int64_t n;
   uint32_t tiles_per_pair;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<threads, Lanes>& block, int64_t index) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<Threads, Lanes>& block, int64_t index) const {
     const int64_t batch = index < tiles_per_pair ? 0 : static_cast<uint32_t>(index) / tiles_per_pair;
     const int64_t first = (index - batch * tiles_per_pair) * tile;
     block.each([&](int thread) {
-      if constexpr (per_thread == 1) {
+      if constexpr (PerThread == 1) {
         if (first + thread < n) exchange_past_l1(x(batch, first + thread), y(batch, first + thread));
       } else {
-        swap_interleaved<threads, per_thread, T>(
+        swap_interleaved<Threads, PerThread, T>(
             first + thread, n, [&](int64_t i) -> T& { return x(batch, i); },
             [&](int64_t i) -> T& { return y(batch, i); });
       }
@@ -92,18 +58,16 @@ struct SwapTiles {
 
 /// GPU, contiguous and equally aligned: 16 bytes an access, whatever the type.
 /// The first block also swaps the few 4-byte words before and after the aligned part.
-template <int Lanes>
+template <int Lanes, int Threads, int PerThread>
 struct SwapWords {
-  static constexpr int threads = tuning<Lanes>.swap_words.threads;
-  static constexpr int per_thread = tuning<Lanes>.swap_words.items;
-  static constexpr int tile = threads * per_thread;
+  static constexpr int tile = Threads * PerThread;
   Span<Word<16>> x, y;
   int head, tail;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<threads, Lanes>& block, int64_t index) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<Threads, Lanes>& block, int64_t index) const {
     const auto words = static_cast<int64_t>(x.extent(0));
     block.each([&](int thread) {
-      swap_interleaved<threads, per_thread, Word<16>>(index * tile + thread, words, x, y);
+      swap_interleaved<Threads, PerThread, Word<16>>(index * tile + thread, words, x, y);
       if (index == 0 && thread < head + tail) {
         const int64_t edge = thread < head ? -1 - thread : 4 * words + thread - head;
         exchange(reinterpret_cast<Word<4>*>(x.data())[edge], reinterpret_cast<Word<4>*>(y.data())[edge]);
@@ -115,7 +79,7 @@ struct SwapWords {
 /// CPU: a thread swaps a run of one pair, in a loop that the compiler can vectorise.
 template <class T, class Vectors>
 struct SwapRuns {
-  static constexpr int64_t run = 4096;
+  static constexpr int64_t run = tuning::cpu_swap_run;
   Vectors x, y;
   int64_t n;
 

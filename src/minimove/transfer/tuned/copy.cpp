@@ -1,6 +1,6 @@
 #include "minimove/transfer/tuned/copy.hpp"
 
-#include "minimove/core/launch.hpp"
+#include "minimove/core/tuned/by_variant.hpp"
 
 namespace minimove::detail {
 namespace {

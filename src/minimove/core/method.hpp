@@ -1,0 +1,73 @@
+// How a call is carried out. Most callers leave it out, or give a Variant.
+#pragma once
+
+#include <optional>
+
+#include "minimove/core/kokkos.hpp"
+#include "minimove/core/variant.hpp"
+
+namespace minimove {
+
+enum class Tier { baseline, tuned };
+
+/// The kind of processor that an algorithm is written for. A host back end can step through a GPU's.
+enum class Processor { cpu, gpu };
+
+struct DeviceTraits {
+  int multiprocessors;     ///< Or host threads.
+  int64_t resident_lanes;  ///< Threads that the device runs at once.
+  int64_t cache_bytes;     ///< A GPU's last-level cache, or one of a CPU's.
+};
+
+/// Where the tuned tier changes from one path to another. Any values give right results.
+struct Thresholds {
+  /// A swap of fewer elements in all, or of shorter vectors, takes the baseline's cheaper launch.
+  int64_t swap_elements, swap_length;
+  /// Up to this size a contiguous transfer is left to the runtime, without waking the host threads.
+  int64_t direct_copy_bytes;
+  /// Shorter runs waste most of the link, and are packed even if they lie in pinned memory.
+  int64_t link_run_bytes;
+  /// Nothing overlaps a transfer's first chunk or its last, so it is cut into this many, of at least this
+  /// size.
+  int64_t chunks, least_chunk_bytes;
+  /// An inversion that fills the device fewer times than this takes the baseline's cheaper launch.
+  int64_t scatter_waves;
+  /// The rest are shares of the cache.
+  double streaming_share;  ///< A larger host copy writes past the cache.
+  double partition_share;  ///< A larger inversion may be partitioned.
+  double locality_share;   ///< Writes that lie this near each other stay in the cache.
+  double panel_share;      ///< What one panel of x may take; 0 for a single panel.
+};
+
+class Method {
+ public:
+  /// The fastest that the back end has.
+  Method() : Method(has_tuned ? Variant::tuned : Variant::baseline) {}
+  Method(Variant variant);  // NOLINT(google-explicit-constructor)
+
+  /// The one that it was made from.
+  Variant variant() const { return variant_; }
+
+  Tier tier;
+  Processor processor;
+  int lanes;                           ///< In a warp: 32 or 64 for a GPU, and 1 for a CPU.
+  std::optional<DeviceTraits> device;  ///< If not given, those of the device that the call runs on.
+  Thresholds thresholds;               ///< At first, those of the launch table.
+
+ private:
+  Variant variant_;
+};
+
+namespace detail {
+
+/// Throws for a Variant outside the enum, and for a method that this build or device does not have.
+void require_method(const char* routine, const Method& method);
+
+const DeviceTraits& traits_of(const Method& method, const Exec& exec);
+
+// The tuned tier defines these two.
+Thresholds table_thresholds(Processor processor);
+TuningInfo table_info();
+
+}  // namespace detail
+}  // namespace minimove
