@@ -1,30 +1,23 @@
 #include "minimove/transfer/transfer.hpp"
 
-#include "minimove/core/tuned/by_variant.hpp"
-#include "minimove/transfer/tuned/pipeline.hpp"
+#include "minimove/transfer/tiers.hpp"
 
 namespace minimove {
 
-TransferWorkspace::TransferWorkspace(Variant variant, int64_t staging_bytes) : variant_(variant) {
+TransferWorkspace::TransferWorkspace(const Method& method, int64_t staging_bytes) : method_(method) {
   const char* routine = "TransferWorkspace";
-  detail::require_variant(routine, variant);
+  detail::require_method(routine, method);
   if (staging_bytes < 64 || staging_bytes > int64_t{64} << 20) {
     throw InvalidSize(routine, "staging_bytes is ", staging_bytes, ", but must be from 64 bytes to 64 MiB");
   }
-  if (on_gpu || variant == Variant::gpu32 || variant == Variant::gpu64) {
-    staging_ = std::make_shared<detail::Staging>(staging_bytes);
-  }
-}
-
-int64_t TransferWorkspace::bytes() const {
-  return staging_ ? static_cast<int64_t>(staging_->pinned.extent(0)) : 0;
+  if (method.processor == Processor::cpu) return;
+  bytes_ = staging_bytes / 64 * 64;
+  staging_ = detail::Scratch(
+      Exec(), [bytes = bytes_](const Exec&) { return std::make_shared<detail::Staging>(bytes); });
 }
 
 namespace detail {
 namespace {
-
-// Up to this size the runtime's own pageable copy beats waking the host threads.
-constexpr int64_t direct_copy_bytes = 256 << 10;
 
 void check_transfer(const TransferCall& call) {
   if (call.rows < 0 || call.cols < 0 || call.elem_size <= 0 ||
@@ -45,12 +38,6 @@ void check_transfer(const TransferCall& call) {
   }
 }
 
-/// The transfer in the widest words that its sizes and addresses allow.
-struct WordTransfer {
-  Layout to, from;
-  WordRange all;
-};
-
 WordTransfer in_words(const TransferCall& call) {
   const int64_t run = call.rows * call.elem_size;
   const auto pitch = [&](const TransferSide& side) {
@@ -63,46 +50,29 @@ WordTransfer in_words(const TransferCall& call) {
   const auto layout = [&](const TransferSide& side) {
     return Layout{static_cast<char*>(const_cast<void*>(side.data)), run / word, pitch(side) / word, 0};
   };
-  return {layout(call.to), layout(call.from), {word, 0, run / word * call.cols}};
-}
-
-/// Whether the device can be left to do the whole transfer by itself, and should be.
-bool goes_direct(const TransferCall& call, const WordTransfer& words, Variant variant) {
-  const Layout& host = call.to_device ? words.from : words.to;
-  const bool contiguous = words.to.contiguous() && words.from.contiguous();
-  if (contiguous && variant == Variant::baseline) return true;
-  if (!on_gpu) return false;
-  const bool small = words.all.bytes() <= direct_copy_bytes;
-  if (contiguous && small) return true;
-  // Short strided runs waste most of the link, so they are packed unless the call must not wait.
-  const bool suits_link = host.contiguous() || host.run * words.all.word_bytes >= 1024;
-  return (!call.blocking || (suits_link && variant != Variant::baseline)) && is_pinned(host.data);
+  const TransferSide& host = call.to_device ? call.from : call.to;
+  const TransferSide& device = call.to_device ? call.to : call.from;
+  return {layout(host),   layout(device), {word, 0, run / word * call.cols},
+          call.to_device, call.blocking,  host.pinned};
 }
 
 }  // namespace
 
 void transfer(const Exec& exec, const TransferCall& call, const TransferWorkspace& workspace) {
+  require_not_left_out(call.routine, exec);
   if (call.rows == 0 || call.cols == 0) return;
   check_transfer(call);
   const Region region(call.to_device ? "minimove::set" : "minimove::get");
   const WordTransfer words = in_words(call);
-  const bool baseline = workspace.variant() == Variant::baseline;
-  Staging* staging = workspace.staging();
-  if (staging == nullptr && baseline) {
-    copy_on_device(exec, words.to, words.from, words.all);
-  } else if (staging == nullptr) {
-    copy_runs_on_host(words.to, words.from, words.all,
-                      words.all.bytes() > device_traits(exec).cache_bytes / 2);
-  } else if (goes_direct(call, words, workspace.variant())) {
-    move_over_link(exec, words.to, words.from, words.all);
-  } else if (call.to_device) {
-    // The host threads are about to read memory that earlier work on this instance may be writing.
-    fence(exec, "minimove::transfer::start");
-    (baseline ? set_in_turn : set_overlapped)(exec, *staging, words.to, words.from, words.all);
-  } else {
-    (baseline ? get_in_turn : get_overlapped)(exec, *staging, words.to, words.from, words.all);
+  auto* staging = workspace.scratch() ? static_cast<Staging*>(workspace.scratch().take(exec)) : nullptr;
+  if (workspace.method().tier == Tier::baseline) {
+    transfer_baseline(exec, words, staging);
+  } else if constexpr (has_tuned) {
+    transfer_tuned(exec, words, staging, workspace.method());
   }
-  if (call.blocking) fence(exec, "minimove::transfer::finish");
+  // CUDA and HIP wait for a copy of pageable memory by themselves.
+  if (call.blocking || (on_gpu && !MINIMOVE_GPU_RUNTIME && !words.pinned()))
+    fence(exec, "minimove::transfer::finish");
 }
 
 }  // namespace detail

@@ -1,6 +1,6 @@
 #include "minimove/transfer/tuned/copy.hpp"
 
-#include "minimove/core/tuned/by_variant.hpp"
+#include "minimove/core/tuned/blocks.hpp"
 
 namespace minimove::detail {
 namespace {
@@ -41,7 +41,7 @@ void copy_piece(const Layout& to, const Layout& from, int64_t begin, int64_t end
   }
   for (int64_t word = begin; word < end;) {
     const int64_t count = contiguous ? end - word : smaller(end - word, to.run - word % to.run);
-    if (streaming && count * Bytes >= 4096) {
+    if (streaming && count * Bytes >= tuning::least_streaming_bytes) {
       copy_streaming(target + to.offset(word), source + from.offset(word), count * Bytes);
     } else {
       std::memcpy(static_cast<void*>(target + to.offset(word)), source + from.offset(word), count * Bytes);
@@ -59,18 +59,11 @@ void copy_on_device(const Exec& exec, const Layout& to, const Layout& from, cons
   });
 }
 
-void copy_words_on_host(const Layout& to, const Layout& from, const WordRange& range) {
-  with_word(range.word_bytes, [&](auto word) {
-    Kokkos::parallel_for("minimove::transfer::pack_words", HostRange(0, range.end - range.begin),
-                         CopyWord<sizeof word>{to, from, range.begin});
-  });
-}
-
 void copy_runs_on_host(const Layout& to, const Layout& from, const WordRange& range, bool streaming) {
-  constexpr int64_t least_piece_words = 2048;
   const int64_t words = range.end - range.begin;
   // Pieces are whole cache lines of a packed buffer, so that no two threads write to one line.
-  const int64_t piece = round_up(larger(least_piece_words, ceil_div(words, HostExec().concurrency())), 64);
+  const int64_t piece =
+      round_up(larger(tuning::least_piece_words, ceil_div(words, HostExec().concurrency())), 64);
   with_word(range.word_bytes, [&](auto word) {
     constexpr int bytes = sizeof word;
     if (words <= piece) return copy_piece<bytes>(to, from, range.begin, range.end, streaming);

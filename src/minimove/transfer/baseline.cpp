@@ -1,0 +1,74 @@
+// Transfer, the baseline: a vector or matrix with gaps is copied between the host and the device.
+#include "minimove/transfer/tiers.hpp"
+
+namespace minimove::detail {
+namespace {
+
+/// Word w goes from its place in one layout to its place in the other. `items` says where this runs: on host
+/// threads, or on the device, whose kernels can also reach pinned host memory.
+template <class Word, class Policy>
+void copy_words_of(const Policy& items, const Layout& to, const Layout& from) {
+  using Words = Span<Word, Kokkos::AnonymousSpace>;
+  const Words target(reinterpret_cast<Word*>(to.data), to.offset(items.end() - 1) + 1);
+  const Words source(reinterpret_cast<Word*>(from.data), from.offset(items.end() - 1) + 1);
+  Kokkos::parallel_for(
+      "minimove::transfer::words", items,
+      KOKKOS_LAMBDA(int64_t w) { target(to.offset(w)) = source(from.offset(w)); });
+}
+
+struct alignas(16) TwoWords {
+  uint64_t low, high;
+};
+
+template <class Policy>
+void copy_words(const Policy& items, int word_bytes, const Layout& to, const Layout& from) {
+  switch (word_bytes) {
+    case 16: return copy_words_of<TwoWords>(items, to, from);
+    case 8: return copy_words_of<uint64_t>(items, to, from);
+    case 4: return copy_words_of<uint32_t>(items, to, from);
+    case 2: return copy_words_of<uint16_t>(items, to, from);
+    default: return copy_words_of<std::uint8_t>(items, to, from);
+  }
+}
+
+/// Without gaps, a GPU's copy engine does it. With gaps a kernel does, so the host memory must be pinned.
+void copy_directly(const Exec& exec, const Layout& host, const Layout& device, bool to_device,
+                   const WordRange& words) {
+  if (on_gpu && host.contiguous() && device.contiguous()) {
+    const Span<char, Kokkos::HostSpace> on_host(host.data + host.offset(words.begin) * words.word_bytes,
+                                                words.bytes());
+    const Span<char> on_device(device.data + device.offset(words.begin) * words.word_bytes, words.bytes());
+    return to_device ? Kokkos::deep_copy(exec, on_device, on_host)
+                     : Kokkos::deep_copy(exec, on_host, on_device);
+  }
+  in_ranges(exec, "minimove::transfer::words", words.end - words.begin, [&](const Range& part) {
+    const Range items(exec, words.begin + part.begin(), words.begin + part.end());
+    copy_words(items, words.word_bytes, to_device ? device : host, to_device ? host : device);
+  });
+}
+
+}  // namespace
+
+void transfer_baseline(const Exec& exec, const WordTransfer& t, Staging* staging) {
+  // A CPU has only one memory, and a call that must not wait cannot pack.
+  if (staging == nullptr || t.contiguous() || (!t.blocking && t.pinned())) {
+    return copy_directly(exec, t.host, t.device, t.to_device, t.all);
+  }
+
+  // Otherwise the words pass through a pinned buffer, packed without gaps, a chunk at a time. Nothing
+  // overlaps.
+  constexpr int64_t most_chunk_bytes = 8 << 20;
+  const int size = t.all.word_bytes;
+  const int64_t chunk_words = smaller<int64_t>(staging->pinned.extent(0), most_chunk_bytes) / size;
+  fence(exec, "minimove::transfer::start");  // Earlier work may still be writing the host memory.
+  for (int64_t begin = 0; begin < t.all.end; begin += chunk_words) {
+    const WordRange chunk{size, begin, smaller(t.all.end, begin + chunk_words)};
+    const Layout packed{staging->pinned.data(), t.host.run, t.host.run, begin};
+    if (t.to_device) copy_words(HostRange(chunk.begin, chunk.end), size, packed, t.host);
+    copy_directly(exec, packed, t.device, t.to_device, chunk);
+    fence(exec, "minimove::transfer::chunk");
+    if (!t.to_device) copy_words(HostRange(chunk.begin, chunk.end), size, t.host, packed);
+  }
+}
+
+}  // namespace minimove::detail
