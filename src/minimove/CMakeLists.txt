@@ -24,7 +24,7 @@ minimove_device_code(minimove)
 
 # What is installed: the entry points, and what they include.
 set(minimove_public_headers
-  minimove.hpp swap/swap.hpp transfer/transfer.hpp permutation/permutation.hpp
+  minimove.hpp swap/swap.hpp transfer/transfer.hpp permutation/permutation.hpp permutation/apply.hpp
   hyb/matrix.hpp hyb/hybmv.hpp hyb/from_kokkos_kernels.hpp
   core/arguments.hpp core/error.hpp core/kokkos.hpp core/launch.hpp core/method.hpp core/overlap.hpp core/queue.hpp core/runtime.hpp
   core/scalar.hpp core/scratch.hpp core/variant.hpp

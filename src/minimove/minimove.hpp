@@ -2,6 +2,7 @@
 #pragma once
 
 #include "minimove/hyb/hybmv.hpp"
+#include "minimove/permutation/apply.hpp"
 #include "minimove/permutation/permutation.hpp"
 #include "minimove/swap/swap.hpp"
 #include "minimove/transfer/transfer.hpp"

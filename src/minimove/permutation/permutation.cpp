@@ -3,28 +3,18 @@
 #include <limits>
 
 #include "minimove/core/runtime.hpp"
-#include "minimove/permutation/tuned/inversion.hpp"
+#include "minimove/permutation/tiers.hpp"
 
 namespace minimove {
 namespace detail {
 namespace {
 
-/// Whether a permutation of this size could gain from partitioning. The passes hold 32-bit moves.
-bool may_partition(const Exec& exec, int64_t n, int64_t index_bytes, Variant variant) {
-  if (variant == Variant::baseline || n > int64_t{1} << 31) return false;
-  if (variant != Variant::tuned) return n >= 1024;  // Asked for by name, which tests do at small sizes.
-  return n * index_bytes > device_traits(exec).cache_bytes / (on_gpu ? 2 : 8);
-}
-
-/// A workspace on another GPU is of no use to the passes.
-bool may_partition(const Exec& exec, int64_t n, int64_t index_bytes, const PermutationWorkspace& workspace) {
-  return workspace.device() == device_of(exec) && may_partition(exec, n, index_bytes, workspace.variant());
-}
-
-int64_t workspace_bytes(const Exec& exec, int64_t capacity, Variant variant) {
-  const int64_t n = smaller(capacity, int64_t{1} << 31);
-  if (!may_partition(exec, n, sizeof(int64_t), variant)) return 0;
-  return choice_bytes + (takes_cpu_path(variant) ? cpu_inversion_bytes(n) : gpu_inversion_bytes(n));
+int64_t workspace_bytes([[maybe_unused]] const Exec& exec, [[maybe_unused]] int64_t capacity,
+                        [[maybe_unused]] const Method& method) {
+  if constexpr (has_tuned) {
+    if (method.tier == Tier::tuned) return tuned_workspace_bytes(exec, capacity, method);
+  }
+  return 0;
 }
 
 template <class I>
@@ -35,38 +25,13 @@ void check_permutation_size(const char* routine, int64_t n, int base) {
   }
 }
 
-template <class I>
-struct ScatterEntries {
-  Inversion<I> call;
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i) const { call.scatter(i); }
-};
-
-/// Each work item writes PerItem entries: 16 bytes in one store, where that is more than one.
-template <class I, int PerItem>
-struct WriteIdentity {
-  struct __attribute__((aligned(sizeof(I) * PerItem), may_alias)) Pack {
-    I entries[PerItem];
-  };
-  Span<I> p;
-  int64_t n;
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t item) const {
-    const int64_t first = item * PerItem;
-    if (first + PerItem > n) {
-      for (int64_t i = first; i < n; ++i) p(i) = static_cast<I>(i);
-      return;
-    }
-    Pack pack;
-    for (int k = 0; k < PerItem; ++k) pack.entries[k] = static_cast<I>(first + k);
-    *reinterpret_cast<Pack*>(&p(first)) = pack;
-  }
-};
-
 }  // namespace
 
 template <class I>
 void invert(const Queue& queue, int64_t n, const Span<const I>& p, const Span<I>& q, int base,
             const PermutationWorkspace& workspace) {
   const char* routine = "inverse_permutation";
+  require_not_left_out(routine, queue);
   check_permutation_size<I>(routine, n, base);
   require_storage(routine, "p", p, n);
   require_storage(routine, "q", q, n);
@@ -78,34 +43,25 @@ void invert(const Queue& queue, int64_t n, const Span<const I>& p, const Span<I>
   }
 
   const Region region("minimove::inverse_permutation");
-  const Variant variant = workspace.variant();
-  const bool choose = may_partition(queue.exec(), n, sizeof(I), workspace);
-  const Inversion<I> call{p, q, n, base, choose ? reinterpret_cast<int*>(workspace.data()) : nullptr};
-  char* scratch = choose ? workspace.data() + choice_bytes : nullptr;
-  // While the device is not full, the flat kernel has the cheaper launch.
-  if (variant == Variant::baseline ||
-      (on_gpu && !choose && n <= 4 * device_traits(queue.exec()).resident_lanes)) {
-    for_each(queue, "minimove::inverse_permutation::scatter", n, ScatterEntries<I>{call});
-  } else if (takes_cpu_path(variant)) {
-    if constexpr (!on_gpu) invert_cpu(queue, call, scratch);
-  } else {
-    invert_gpu(queue, call, scratch, variant);
+  if constexpr (has_tuned) {
+    if (workspace.method().tier == Tier::tuned && invert_tuned(queue, n, p, q, base, workspace)) return;
   }
+  in_ranges(queue.exec(), "minimove::inverse_permutation::scatter", n,
+            [&](const Range& entries) { invert_baseline(queue, entries, p, q, base); });
 }
 
 template <class I>
-void fill_identity(const Queue& queue, int64_t n, const Span<I>& p, Variant variant) {
+void fill_identity(const Queue& queue, int64_t n, const Span<I>& p, const Method& method) {
   const char* routine = "identity_permutation";
+  require_not_left_out(routine, queue);
   check_permutation_size<I>(routine, n, 0);
   require_storage(routine, "p", p, n);
-  require_variant(routine, variant);
-  constexpr int wide = 16 / sizeof(I);
-  if (variant == Variant::baseline || takes_cpu_path(variant) ||
-      reinterpret_cast<std::uintptr_t>(p.data()) % 16 != 0) {
-    for_each(queue, "minimove::identity_permutation::entries", n, WriteIdentity<I, 1>{p, n});
-  } else {
-    for_each(queue, "minimove::identity_permutation::words", ceil_div(n, wide), WriteIdentity<I, wide>{p, n});
+  require_method(routine, method);
+  if constexpr (has_tuned) {
+    if (method.tier == Tier::tuned && identity_tuned(queue, n, p, method)) return;
   }
+  in_ranges(queue.exec(), "minimove::identity_permutation::entries", n,
+            [&](const Range& entries) { identity_baseline(queue, entries, p); });
 }
 
 template <class I>
@@ -141,33 +97,35 @@ std::optional<PermutationFault> first_fault(const Exec& exec, int64_t n, const S
 #define MINIMOVE_INSTANTIATE_PERMUTATION(I)                                                 \
   template void invert<I>(const Queue&, int64_t, const Span<const I>&, const Span<I>&, int, \
                           const PermutationWorkspace&);                                     \
-  template void fill_identity<I>(const Queue&, int64_t, const Span<I>&, Variant);           \
+  template void fill_identity<I>(const Queue&, int64_t, const Span<I>&, const Method&);     \
   template std::optional<PermutationFault> first_fault<I>(const Exec&, int64_t, const Span<const I>&, int);
 MINIMOVE_INSTANTIATE_PERMUTATION(int32_t)
 MINIMOVE_INSTANTIATE_PERMUTATION(int64_t)
 
 }  // namespace detail
 
-int64_t PermutationWorkspace::bytes_for(int64_t capacity, Variant variant) {
-  return detail::workspace_bytes(Exec(), capacity, variant);
+int64_t PermutationWorkspace::bytes_for(int64_t capacity, const Method& method) {
+  return detail::workspace_bytes(Exec(), capacity, method);
 }
 
-PermutationWorkspace::PermutationWorkspace(const Exec& exec, int64_t capacity, Variant variant)
-    : capacity_(capacity), variant_(variant), device_(detail::device_of(exec)) {
+PermutationWorkspace::PermutationWorkspace(const Exec& exec, int64_t capacity, const Method& method)
+    : capacity_(capacity), method_(method), device_(detail::device_of(exec)) {
   if (capacity < 0)
     throw InvalidSize("PermutationWorkspace", "capacity is ", capacity, ", but must not be negative");
-  detail::require_variant("PermutationWorkspace", variant);
-  if (const int64_t bytes = detail::workspace_bytes(exec, capacity, variant); bytes > 0) {
-    storage_ = detail::allocate<char>("minimove::inverse_permutation::workspace", bytes, exec);
+  detail::require_method("PermutationWorkspace", method);
+  bytes_ = detail::workspace_bytes(exec, capacity, method);
+  if constexpr (has_tuned) {
+    if (bytes_ == 0) return;
+    storage_ = detail::Scratch(
+        exec, [bytes = bytes_](const Exec& on) { return detail::make_tuned_workspace(on, bytes); });
   }
 }
 
-int64_t PermutationWorkspace::moved_bytes(const Exec& exec, int64_t n, int64_t index_bytes) const {
-  const bool partitioned = detail::may_partition(exec, n, index_bytes, *this) &&
-                           detail::fetch(exec, Span<int>(reinterpret_cast<int*>(data()), 1), 0) != 0;
-  // A CPU writes and reads a 4-byte move; a GPU an 8-byte move, then an index with a 2-byte offset.
-  const int64_t passes = detail::takes_cpu_path(variant_) ? 2 * 4 : 2 * 8 + 2 * (index_bytes + 2);
-  return n * (2 * index_bytes + (partitioned ? passes : 0));
+int64_t PermutationWorkspace::moved_bytes([[maybe_unused]] const Exec& exec, int64_t n,
+                                          int64_t index_bytes) const {
+  int64_t each = 2 * index_bytes;
+  if constexpr (has_tuned) each += detail::tuned_extra_bytes(exec, n, index_bytes, *this);
+  return n * each;
 }
 
 }  // namespace minimove

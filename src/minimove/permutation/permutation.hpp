@@ -4,37 +4,43 @@
 #include <optional>
 
 #include "minimove/core/arguments.hpp"
+#include "minimove/core/method.hpp"
 #include "minimove/core/queue.hpp"
-#include "minimove/core/variant.hpp"
+#include "minimove/core/scratch.hpp"
 
 namespace minimove {
 
-/// Scratch memory for inverting permutations of up to `capacity` entries, one call at a time.
+/// Scratch memory for inverting permutations of up to `capacity` entries, one call at a time. For calls at
+/// the same time, take a copy for each.
 class PermutationWorkspace {
  public:
   /// On the device of `exec`. A call on another device does without it, and scatters directly.
-  PermutationWorkspace(const Exec& exec, int64_t capacity, Variant variant = Variant::tuned);
-  explicit PermutationWorkspace(int64_t capacity, Variant variant = Variant::tuned)
-      : PermutationWorkspace(Exec(), capacity, variant) {}
+  PermutationWorkspace(const Exec& exec, int64_t capacity, const Method& method = {});
+  explicit PermutationWorkspace(int64_t capacity, const Method& method = {})
+      : PermutationWorkspace(Exec(), capacity, method) {}
 
   /// What a workspace holds: none for the baseline or where q fits in cache, else about 10 bytes an entry
   /// on a GPU and 4 on a CPU.
-  static int64_t bytes_for(int64_t capacity, Variant variant);
+  static int64_t bytes_for(int64_t capacity, const Method& method);
 
   int64_t capacity() const { return capacity_; }
-  Variant variant() const { return variant_; }
+  const Method& method() const { return method_; }
+  Variant variant() const { return method_.variant(); }
   int device() const { return device_; }
-  int64_t bytes() const { return static_cast<int64_t>(storage_.extent(0)); }
-  char* data() const { return storage_.data(); }
+  int64_t bytes() const { return bytes_; }
+  char* data() const { return static_cast<char*>(storage_.latest()); }
+  const detail::Scratch& scratch() const { return storage_; }
 
-  /// The least traffic of the last call, which depends on whether it chose to partition. Blocks.
+  /// The least traffic of the last call, which depends on whether it chose to partition. Before any call,
+  /// that of a direct scatter. Blocks.
   int64_t moved_bytes(const Exec& exec, int64_t n, int64_t index_bytes) const;
 
  private:
   int64_t capacity_;
-  Variant variant_;
+  Method method_;
   int device_;
-  Vector<char> storage_;
+  int64_t bytes_ = 0;
+  detail::Scratch storage_;
 };
 
 /// The first entry that keeps p from being a permutation.
@@ -54,10 +60,21 @@ void invert(const Queue& queue, int64_t n, const Span<const I>& p, const Span<I>
             const PermutationWorkspace& workspace);
 
 template <class I>
-void fill_identity(const Queue& queue, int64_t n, const Span<I>& p, Variant variant);
+void fill_identity(const Queue& queue, int64_t n, const Span<I>& p, const Method& method);
 
 template <class I>
 std::optional<PermutationFault> first_fault(const Exec& exec, int64_t n, const Span<const I>& p, int base);
+
+template <class P, class Q>
+constexpr bool invertible() {
+  constexpr bool p = is_input<P> && is_index<ValueOf<P>>;
+  constexpr bool q = is_output<Q, ValueOf<P>>;
+  static_assert(p, "minimove::inverse_permutation: p must be a rank-1 device View of int32_t or int64_t");
+  static_assert(
+      !p || q,
+      "minimove::inverse_permutation: q must be a writable rank-1 device View of the same value type as p");
+  return p && q;
+}
 
 }  // namespace detail
 
@@ -66,27 +83,49 @@ std::optional<PermutationFault> first_fault(const Exec& exec, int64_t n, const S
 template <class P, class Q>
 void inverse_permutation(const Queue& queue, int64_t n, const P& p, const Q& q, int base,
                          const PermutationWorkspace& workspace) {
-  using I = typename Q::value_type;
-  static_assert(detail::is_index<I>, "q must be a writable View of int32_t or int64_t");
-  const char* routine = "inverse_permutation";
-  detail::invert<I>(queue, n, detail::span_of<const I>(routine, p), detail::span_of<I>(routine, q), base,
-                    workspace);
+  if constexpr (detail::invertible<P, Q>()) {
+    using I = detail::ValueOf<P>;
+    const char* routine = "inverse_permutation";
+    queue.keep(p, q);
+    detail::invert<I>(queue, n, detail::span_of<const I>(routine, p), detail::span_of<I>(routine, q), base,
+                      workspace);
+  }
+}
+
+/// The same for the whole of p and q, from 0.
+template <class P, class Q>
+void inverse_permutation(const Queue& queue, const P& p, const Q& q, const PermutationWorkspace& workspace) {
+  if constexpr (detail::invertible<P, Q>()) {
+    inverse_permutation(queue,
+                        detail::same_extent("inverse_permutation", "p and q", p.extent(0), q.extent(0)), p, q,
+                        0, workspace);
+  }
 }
 
 /// p[i] = i for i in [0, n). Asynchronous.
 template <class P>
-void identity_permutation(const Queue& queue, int64_t n, const P& p, Variant variant = Variant::tuned) {
-  using I = typename P::value_type;
-  static_assert(detail::is_index<I>, "p must be a writable View of int32_t or int64_t");
-  detail::fill_identity<I>(queue, n, detail::span_of<I>("identity_permutation", p), variant);
+void identity_permutation(const Queue& queue, int64_t n, const P& p, const Method& method = {}) {
+  using I = detail::ValueOf<P>;
+  constexpr bool fits = detail::is_output<P> && detail::is_index<I>;
+  static_assert(
+      fits, "minimove::identity_permutation: p must be a writable rank-1 device View of int32_t or int64_t");
+  if constexpr (fits) {
+    queue.keep(p);
+    detail::fill_identity<I>(queue, n, detail::span_of<I>("identity_permutation", p), method);
+  }
 }
 
 /// Nothing if the first n entries of p are a permutation of [base, n + base). Blocks, and allocates.
 template <class P>
 std::optional<PermutationFault> check_permutation(const Exec& exec, int64_t n, const P& p, int base) {
-  using I = typename P::non_const_value_type;
-  static_assert(detail::is_index<I>, "p must be a View of int32_t or int64_t");
-  return detail::first_fault<I>(exec, n, detail::span_of<const I>("check_permutation", p), base);
+  using I = detail::ValueOf<P>;
+  constexpr bool fits = detail::is_input<P> && detail::is_index<I>;
+  static_assert(fits, "minimove::check_permutation: p must be a rank-1 device View of int32_t or int64_t");
+  if constexpr (fits) {
+    return detail::first_fault<I>(exec, n, detail::span_of<const I>("check_permutation", p), base);
+  } else {
+    return {};
+  }
 }
 
 }  // namespace minimove

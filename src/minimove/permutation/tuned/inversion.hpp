@@ -1,7 +1,8 @@
 // What the inversion's paths share: their arguments, and the choice between scattering and partitioning.
 #pragma once
 
-#include "minimove/core/tuned/by_variant.hpp"
+#include "minimove/core/tuned/blocks.hpp"
+#include "minimove/permutation/tiers.hpp"
 
 namespace minimove::detail {
 
@@ -16,19 +17,18 @@ struct Inversion {
   int* partitioned;
 
   KOKKOS_FORCEINLINE_FUNCTION bool partitions() const { return partitioned != nullptr && *partitioned != 0; }
-  KOKKOS_FORCEINLINE_FUNCTION void scatter(int64_t i) const { q(p(i) - base) = static_cast<I>(i + base); }
 };
 
 /// The start of a workspace, where the choice is kept.
 inline constexpr int64_t choice_bytes = 256;
 
-/// Looks at a few stretches of p, and partitions if a quarter of them would miss the cache when scattered.
+/// Looks at a few stretches of p, and partitions if enough of them would miss the cache when scattered.
 /// It also clears the partition passes' cursors.
 template <int Lanes, class I>
 struct ChoosePath {
-  static constexpr int threads = 512;
-  static constexpr int samples = 64;
-  static constexpr int stretch = 256;
+  static constexpr int threads = tuning::choice_threads;
+  static constexpr int samples = tuning::choice_samples;
+  static constexpr int stretch = tuning::choice_stretch;
   static constexpr int threads_per_sample = threads / samples;
   struct Shared {
     uint32_t local[samples];
@@ -50,7 +50,9 @@ struct ChoosePath {
     int near = distance(call.p(at + 1), target) < window ? 1 : 0;
     MINIMOVE_UNROLL
     for (int k = 0; k < stretch; k += threads_per_sample) {
-      near |= distance(call.p(at + 1 + k + thread % threads_per_sample), target) < 8 ? 1 : 0;
+      near |= distance(call.p(at + 1 + k + thread % threads_per_sample), target) < tuning::choice_line_entries
+                  ? 1
+                  : 0;
     }
     return near != 0;
   }
@@ -77,16 +79,18 @@ struct ChoosePath {
         if (thread < samples && shared.local[thread] == 0) shared_fetch_add(&shared.misses, 1);
       });
       block_barrier();
-      block.once([&] { *call.partitioned = shared.misses >= samples / 4 ? 1 : 0; });
+      block.once([&] { *call.partitioned = shared.misses >= tuning::choice_misses ? 1 : 0; });
     });
   }
 };
 
 template <int Lanes, class I>
-void choose_path(const Queue& queue, const Inversion<I>& call, int64_t window_bytes,
+void choose_path(const Queue& queue, const Inversion<I>& call, const Method& method,
                  const Span<uint32_t>& cursors) {
+  const int64_t window_bytes = cache_share(method, queue.exec(), method.thresholds.locality_share);
   using Kernel = ChoosePath<Lanes, I>;
-  const int64_t window = smaller(window_bytes / static_cast<int64_t>(sizeof(I)), call.n / 16);
+  const int64_t window =
+      smaller(window_bytes / static_cast<int64_t>(sizeof(I)), call.n / tuning::choice_windows);
   for_each_block<Kernel::threads, Lanes>(queue, "minimove::inverse_permutation::choose",
                                          1 + ceil_div(cursors.extent(0), Kernel::threads),
                                          Kernel{call, window, cursors});
@@ -97,8 +101,8 @@ int64_t cpu_inversion_bytes(int64_t n);
 
 /// `scratch` follows the choice in the workspace, and is used only if call.partitioned is set.
 template <class I>
-void invert_gpu(const Queue& queue, const Inversion<I>& call, char* scratch, Variant variant);
+void invert_gpu(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method);
 template <class I>
-void invert_cpu(const Queue& queue, const Inversion<I>& call, char* scratch);
+void invert_cpu(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method);
 
 }  // namespace minimove::detail

@@ -3,7 +3,6 @@
 // where a move lies, so a move is only two 16-bit offsets.
 #include <utility>
 
-#include "minimove/core/runtime.hpp"
 #include "minimove/permutation/tuned/inversion.hpp"
 
 namespace minimove::detail {
@@ -48,7 +47,7 @@ struct BlockedInversion {
   }
 
   void collect_block(int64_t block) const {
-    constexpr int64_t ahead = 6;
+    constexpr int64_t ahead = tuning::cpu_runs_ahead;
     I* __restrict__ q = &call.q(block * block_size);
     const int64_t count = smaller(block_size, call.n - block * block_size);
     // In order the hardware fetches the block quickly; at random it would wait for every line.
@@ -87,14 +86,14 @@ int64_t cpu_inversion_bytes(int64_t n) { return 4 * (n + run_table_size(n)); }
 #if !MINIMOVE_ON_GPU
 
 template <class I>
-void invert_cpu(const Queue& queue, const Inversion<I>& call, char* scratch) {
+void invert_cpu(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
   if (call.partitioned == nullptr) {
     const int64_t piece = ceil_div(call.n, queue.exec().concurrency());
     for_each(queue, "minimove::inverse_permutation::scatter_pieces", ceil_div(call.n, piece),
              [=](int64_t i) { scatter_range(call, i * piece, smaller(call.n, (i + 1) * piece)); });
     return;
   }
-  choose_path<32>(queue, call, device_traits(queue.exec()).cache_bytes / 32, {});
+  choose_path<32>(queue, call, method, {});
   auto* words = reinterpret_cast<uint32_t*>(scratch);
   const BlockedInversion<I> blocked{call, Span<uint32_t>(words, call.n),
                                     Span<uint32_t>(words + call.n, run_table_size(call.n)),
@@ -108,8 +107,8 @@ void invert_cpu(const Queue& queue, const Inversion<I>& call, char* scratch) {
   });
 }
 
-template void invert_cpu(const Queue&, const Inversion<int32_t>&, char*);
-template void invert_cpu(const Queue&, const Inversion<int64_t>&, char*);
+template void invert_cpu(const Queue&, const Inversion<int32_t>&, char*, const Method&);
+template void invert_cpu(const Queue&, const Inversion<int64_t>&, char*, const Method&);
 
 #endif
 

@@ -3,16 +3,15 @@
 //
 // A permutation puts exactly as many entries in a range of q as the range is long, so the buckets' sizes
 // are known and no pass counts them.
-#include "minimove/core/runtime.hpp"
-#include "minimove/core/tuned/tuning.hpp"
 #include "minimove/permutation/tuned/inversion.hpp"
 
 namespace minimove::detail {
 namespace {
 
-constexpr int tile_bits = 13;
+constexpr int tile_bits = tuning::gpu_tile_bits;
 constexpr int tile_size = 1 << tile_bits;
-constexpr int most_buckets = 512;
+/// Each of the two passes sorts by half of the bits of a 31-bit target that lie above the tile.
+constexpr int most_buckets = 1 << (31 - tile_bits + 1) / 2;
 
 struct alignas(8) Move {
   uint32_t target, source;
@@ -34,10 +33,10 @@ struct PartitionLayout {
 };
 
 /// Scatters straight away: the fastest path when the writes are local.
-template <int Lanes, class I>
+template <int Lanes, int Threads, int Words, class I>
 struct ScatterTiles {
-  static constexpr int threads = gpu_tuning(Lanes).scatter.threads;
-  static constexpr int items = gpu_tuning(Lanes).scatter.items * 4 / sizeof(I);
+  static constexpr int threads = Threads;
+  static constexpr int items = Words * 4 / sizeof(I);
   Inversion<I> call;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<threads, Lanes>& block, int64_t index) const {
@@ -62,10 +61,10 @@ struct ScatterTiles {
 /// One partition pass. A block sorts a batch of moves by bucket in shared memory, reserves room in each
 /// bucket, and writes the runs out. The coarse pass goes from p to `moves`; the fine pass from there to q
 /// itself, with each entry's place in its tile in `offsets`.
-template <int Lanes, class I, bool Coarse>
+template <int Lanes, int Threads, int Items, class I, bool Coarse>
 struct PartitionPass {
-  static constexpr int threads = gpu_tuning(Lanes).partition.threads;
-  static constexpr int items = gpu_tuning(Lanes).partition.items;
+  static constexpr int threads = Threads;
+  static constexpr int items = Items;
   static constexpr int batch = threads * items;
   static_assert(threads >= most_buckets, "a thread looks after a bucket");
   static_assert(tile_size % batch == 0, "a fine batch must lie within one coarse bucket");
@@ -175,9 +174,9 @@ struct PartitionPass {
 };
 
 /// Puts the entries of each tile of q in their places.
-template <int Lanes, class I>
+template <int Lanes, int Threads, class I>
 struct FinishTiles {
-  static constexpr int threads = gpu_tuning(Lanes).partition.threads;
+  static constexpr int threads = Threads;
   static constexpr int items = tile_size / threads;
   struct Shared {
     uint32_t sources[tile_size];
@@ -225,39 +224,41 @@ struct FinishTiles {
 
 template <int Lanes, class I>
 void launch_scatter(const Queue& queue, const Inversion<I>& call) {
-  using Kernel = ScatterTiles<Lanes, I>;
-  for_each_block<Kernel::threads, Lanes, gpu_tuning(Lanes).scatter.resident>(
+  constexpr LaunchShape shape = gpu_tuning(Lanes).scatter;
+  using Kernel = ScatterTiles<Lanes, shape.threads, shape.items, I>;
+  for_each_block<Kernel::threads, Lanes, shape.resident>(
       queue, "minimove::inverse_permutation::scatter_tiles",
       ceil_div(call.n, Kernel::threads * Kernel::items), Kernel{call});
 }
 
 template <int Lanes, class I>
-void launch_both_paths(const Queue& queue, const Inversion<I>& call, char* scratch) {
-  constexpr int threads = gpu_tuning(Lanes).partition.threads;
-  constexpr int resident = gpu_tuning(Lanes).partition.resident;
+void launch_both_paths(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
+  constexpr LaunchShape shape = gpu_tuning(Lanes).partition;
+  constexpr int threads = shape.threads;
+  constexpr int resident = shape.resident;
   const PartitionLayout layout(call.n);
   const Span<Move> moves(reinterpret_cast<Move*>(scratch), call.n);
   const Span<uint16_t> offsets(reinterpret_cast<uint16_t*>(scratch + layout.offsets_at), call.n);
   auto* cursors = reinterpret_cast<uint32_t*>(scratch + layout.cursors_at);
-  const DeviceTraits& device = device_traits(queue.exec());
-  choose_path<Lanes>(queue, call, device.cache_bytes / 8, Span<uint32_t>(cursors, layout.cursor_count));
+  const DeviceTraits& device = traits_of(method, queue.exec());
+  choose_path<Lanes>(queue, call, method, Span<uint32_t>(cursors, layout.cursor_count));
   // The scatter goes first, so that the other launches are made while it runs.
   launch_scatter<Lanes>(queue, call);
 
   // Only the blocks that fit at once, each with a loop, so that a pass which is not needed costs little.
   const auto blocks =
       static_cast<int>(smaller<int64_t>(layout.tiles, int64_t{resident} * device.multiprocessors));
-  for_each_block<threads, Lanes, resident>(
-      queue, "minimove::inverse_permutation::coarse", blocks,
-      PartitionPass<Lanes, I, true>{call, moves, offsets, Span<uint32_t>(cursors, most_buckets),
-                                tile_bits + layout.fine_bits, layout.coarse_bits, blocks});
+  for_each_block<threads, Lanes, resident>(queue, "minimove::inverse_permutation::coarse", blocks,
+                                           PartitionPass<Lanes, threads, shape.items, I, true>{
+                                               call, moves, offsets, Span<uint32_t>(cursors, most_buckets),
+                                               tile_bits + layout.fine_bits, layout.coarse_bits, blocks});
   for_each_block<threads, Lanes, resident>(
       queue, "minimove::inverse_permutation::fine", blocks,
-      PartitionPass<Lanes, I, false>{call, moves, offsets,
-                                 Span<uint32_t>(cursors + most_buckets, layout.cursor_count - most_buckets),
-                                 tile_bits, layout.fine_bits, blocks});
+      PartitionPass<Lanes, threads, shape.items, I, false>{
+          call, moves, offsets, Span<uint32_t>(cursors + most_buckets, layout.cursor_count - most_buckets),
+          tile_bits, layout.fine_bits, blocks});
   for_each_block<threads, Lanes, resident>(queue, "minimove::inverse_permutation::finish", blocks,
-                                           FinishTiles<Lanes, I>{call, offsets, blocks});
+                                           FinishTiles<Lanes, threads, I>{call, offsets, blocks});
 }
 
 }  // namespace
@@ -268,15 +269,15 @@ int64_t gpu_inversion_bytes(int64_t n) {
 }
 
 template <class I>
-void invert_gpu(const Queue& queue, const Inversion<I>& call, char* scratch, Variant variant) {
-  with_lanes(variant, [&](auto lanes) {
+void invert_gpu(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
+  with_lanes(method, [&](auto lanes) {
     constexpr int width = decltype(lanes)::value;
     if (call.partitioned == nullptr) return launch_scatter<width>(queue, call);
-    launch_both_paths<width>(queue, call, scratch);
+    launch_both_paths<width>(queue, call, scratch, method);
   });
 }
 
-template void invert_gpu(const Queue&, const Inversion<int32_t>&, char*, Variant);
-template void invert_gpu(const Queue&, const Inversion<int64_t>&, char*, Variant);
+template void invert_gpu(const Queue&, const Inversion<int32_t>&, char*, const Method&);
+template void invert_gpu(const Queue&, const Inversion<int64_t>&, char*, const Method&);
 
 }  // namespace minimove::detail
