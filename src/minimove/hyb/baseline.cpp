@@ -1,103 +1,80 @@
-#include "minimove/core/tuned/by_variant.hpp"
-#include "minimove/hyb/pattern.hpp"
-#include "minimove/hyb/product.hpp"
+// Sparse matrix-vector product, the baseline: y = alpha * op(A) * x + beta * y, for A in the HYB format.
+//
+// The first `width` entries of every row are in the ELL part, where slot k of row i is at k * rows + i, so
+// that neighbouring rows read neighbouring memory. What is left of the longer rows is the COO part: a list of
+// (row, column, value). A product runs the ELL kernel and then the COO kernel. A transposed one scales y
+// first.
+#include "minimove/hyb/tiers.hpp"
 
 namespace minimove::detail {
-namespace {
 
+/// y = beta * y. As everywhere, beta = 0 overwrites y without reading it.
 template <class T>
-struct ScaleY {
-  Coefficient<T> beta;
-  Span<T> y;
-  KOKKOS_INLINE_FUNCTION void operator()(int64_t i) const {
-    const T factor = beta.get();
-    if (factor != T(1)) y(i) = factor == T(0) ? T(0) : factor * y(i);
-  }
-};
+void scale_baseline(const Queue& queue, const Range& rows, const Product<T>& product) {
+  const auto scale_one = KOKKOS_LAMBDA(int64_t i) {
+    const T beta = product.beta.get();
+    if (beta != T(1)) product.y(i) = beta == T(0) ? T(0) : beta * product.y(i);
+  };
+  const char* label = "minimove::hybmv::scale";
+  if (queue.recording()) return queue.record(label, rows, scale_one);  // For a graph, to run later.
+  Kokkos::parallel_for(label, rows, scale_one);
+}
 
+/// Each row of A is a work item. A short row ends in padding, whose column is out of range.
 template <class T>
-struct EllRows {
-  HybPattern a;
-  Span<const T> val;
-  Product<T> product;
-  Operation op;
-
-  KOKKOS_INLINE_FUNCTION void operator()(int64_t row) const {
-    const Update<T> update(product, op != Operation::none);
-    if (op == Operation::none) {
-      T sum = 0;
-      for (int64_t slot = 0; slot < a.width && !a.is_padding(row, slot); ++slot) {
-        sum += val(slot * a.rows + row) * product.x(a.ell_col(slot * a.rows + row) - a.base);
-      }
-      update.apply(product.y(row), sum);
-    } else if (!update.ignores_matrix()) {
-      for (int64_t slot = 0; slot < a.width && !a.is_padding(row, slot); ++slot) {
-        const T value = conjugate_if(op == Operation::conjugate_transpose, val(slot * a.rows + row));
-        atomic_accumulate(product.y(a.ell_col(slot * a.rows + row) - a.base),
-                          update.alpha * (value * product.x(row)));
+void ell_baseline(const Queue& queue, const Range& rows, Operation op, const HybMatrix<T>& a,
+                  const Product<T>& product) {
+  const Span<const int32_t> columns = a.ell_col;
+  const Span<const T> values = a.ell_val;
+  const int64_t height = a.rows, cols = a.cols, width = a.ell_width, base = a.descriptor.base;
+  const auto multiply_row = KOKKOS_LAMBDA(int64_t row) {
+    const T alpha = product.alpha.get(), beta = product.beta.get();
+    const bool transposed = op != Operation::none;
+    if (alpha == T(0) && (transposed || beta == T(1))) return;
+    T sum = 0;
+    for (int64_t slot = 0; slot < width; ++slot) {
+      const int64_t column = columns(slot * height + row) - base;
+      if (column < 0 || column >= cols) break;
+      const T value = conjugate_if(op == Operation::conjugate_transpose, values(slot * height + row));
+      if (transposed) {
+        atomic_accumulate(product.y(column), alpha * (value * product.x(row)));  // Other rows add here too.
+      } else {
+        sum += value * product.x(column);
       }
     }
-  }
-};
+    if (!transposed) product.y(row) = alpha * sum + (beta == T(0) ? T(0) : beta * product.y(row));
+  };
+  const char* label = "minimove::hybmv::ell";
+  if (queue.recording()) return queue.record(label, rows, multiply_row);
+  Kokkos::parallel_for(label, rows, multiply_row);
+}
 
+/// Each entry is a work item. Many add to the same element of y, so they add atomically.
 template <class T>
-struct CooEntries {
-  HybPattern a;
-  Span<const T> val;
-  Product<T> product;
-  Operation op;
-
-  KOKKOS_INLINE_FUNCTION void operator()(int64_t e) const {
+void coo_baseline(const Queue& queue, const Range& entries, Operation op, const HybMatrix<T>& a,
+                  const Product<T>& product) {
+  const Span<const int32_t> rows = a.coo_row, columns = a.coo_col;
+  const Span<const T> values = a.coo_val;
+  const int base = a.descriptor.base;
+  const auto multiply_entry = KOKKOS_LAMBDA(int64_t e) {
+    const T alpha = product.alpha.get();
     const bool transposed = op != Operation::none;
-    const Update<T> update(product, transposed);
-    if (update.ignores_matrix()) return;
-    const int32_t row = a.coo_row(e) - a.base;
-    const int32_t column = a.coo_col(e) - a.base;
-    const T value = conjugate_if(op == Operation::conjugate_transpose, val(e));
+    if (alpha == T(0) && (transposed || product.beta.get() == T(1))) return;
+    const int32_t row = rows(e) - base, column = columns(e) - base;
+    const T value = conjugate_if(op == Operation::conjugate_transpose, values(e));
     atomic_accumulate(product.y(transposed ? column : row),
-                      update.alpha * (value * product.x(transposed ? row : column)));
-  }
-};
-
-}  // namespace
-
-template <class T>
-bool begin_product(const Queue& queue, int64_t rows, int64_t cols, bool empty, const Product<T>& product) {
-  const char* routine = "hybmv";
-  if (rows == 0) return false;
-  if (!empty && product.alpha.is_null()) throw InvalidPointer(routine, "alpha is a null View");
-  if (product.beta.is_null()) throw InvalidPointer(routine, "beta is a null View");
-  if (!empty) {
-    if (product.alpha.is_host_value(T(0)) && product.beta.is_host_value(T(1))) return false;
-    require_storage(routine, "x", product.x, cols);
-  }
-  require_storage(routine, "y", product.y, rows);
-  if (empty) {
-    for_each(queue, "minimove::hybmv::scale", rows, ScaleY<T>{product.beta, product.y});
-    return false;
-  }
-  require_disjoint(routine, "x and y", product.x.data(), cols * sizeof(T), product.y.data(),
-                   rows * sizeof(T));
-  return true;
+                      alpha * (value * product.x(transposed ? row : column)));
+  };
+  const char* label = "minimove::hybmv::coo";
+  if (queue.recording()) return queue.record(label, entries, multiply_entry);
+  Kokkos::parallel_for(label, entries, multiply_entry);
 }
 
-template <class T>
-void multiply(const Queue& queue, Operation op, const HybMatrix<T>& a, const Product<T>& product) {
-  check_operation("hybmv", op);
-  check_hyb("hybmv", a);
-  const bool transposed = op != Operation::none;
-  const bool empty = a.cols == 0 || a.nnz == 0;
-  const Region region("minimove::hybmv");
-  if (!begin_product(queue, transposed ? a.cols : a.rows, transposed ? a.rows : a.cols, empty, product))
-    return;
-  if (transposed) for_each(queue, "minimove::hybmv::scale", a.cols, ScaleY<T>{product.beta, product.y});
-  for_each(queue, "minimove::hybmv::ell", a.rows, EllRows<T>{pattern_of(a), a.ell_val, product, op});
-  for_each(queue, "minimove::hybmv::coo", a.coo_nnz, CooEntries<T>{pattern_of(a), a.coo_val, product, op});
-}
-
-#define MINIMOVE_INSTANTIATE_BASELINE(T)                                                   \
-  template bool begin_product<T>(const Queue&, int64_t, int64_t, bool, const Product<T>&); \
-  template void multiply<T>(const Queue&, Operation, const HybMatrix<T>&, const Product<T>&);
-MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE_BASELINE)
+#define MINIMOVE_INSTANTIATE(T)                                                                              \
+  template void scale_baseline(const Queue&, const Range&, const Product<T>&);                               \
+  template void ell_baseline(const Queue&, const Range&, Operation, const HybMatrix<T>&, const Product<T>&); \
+  template void coo_baseline(const Queue&, const Range&, Operation, const HybMatrix<T>&, const Product<T>&);
+MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE)
+#undef MINIMOVE_INSTANTIATE
 
 }  // namespace minimove::detail

@@ -4,25 +4,34 @@
 #include <memory>
 
 #include "minimove/core/queue.hpp"
+#include "minimove/core/scratch.hpp"
 #include "minimove/hyb/matrix.hpp"
 
 namespace minimove {
 
 enum class Operation { none, transpose, conjugate_transpose };
 
+/// Whether a plan will be given new values. For those it keeps 4 more bytes an entry.
+enum class Values { fixed, changing };
+
 /// alpha or beta: a value on the host, or a rank-0 device View that is read when the kernel runs.
 template <class T>
 class Coefficient {
  public:
-  template <class Number,
-            std::enable_if_t<std::is_constructible_v<T, Number> && !Kokkos::is_view<Number>::value, int> = 0>
-  Coefficient(const Number& value) : value_(value) {}  // NOLINT(google-explicit-constructor)
-
-  template <class View, std::enable_if_t<Kokkos::is_view<View>::value, int> = 0>
-  Coefficient(const View& view)  // NOLINT(google-explicit-constructor)
-      : device_(view.data()), on_device_(true) {
-    static_assert(int(View::rank) == 0 && detail::reachable_from<View, Exec>,
-                  "a rank-0 device View is expected");
+  template <class Given>
+  Coefficient(const Given& given) {  // NOLINT(google-explicit-constructor)
+    using View = detail::Argument<Given>;
+    constexpr bool is_number = View::rank < 0 && std::is_constructible_v<T, Given>;
+    constexpr bool is_view = View::rank == 0 && View::on_device && std::is_same_v<typename View::Value, T>;
+    static_assert(is_number || is_view,
+                  "minimove::hybmv: alpha and beta must each be a number, or a rank-0 device View, of the "
+                  "matrix's value type");
+    if constexpr (is_number) {
+      value_ = T(given);
+    } else if constexpr (is_view) {
+      device_ = given.data();
+      on_device_ = true;
+    }
   }
 
   KOKKOS_INLINE_FUNCTION T get() const { return on_device_ ? *device_ : value_; }
@@ -47,55 +56,118 @@ using CoefficientOf = typename std::enable_if<true, Coefficient<T>>::type;
 template <class T>
 struct Product {
   Coefficient<T> alpha, beta;
-  Span<const T> x;
-  Span<T> y;
+  StridedSpan<const T> x;
+  StridedSpan<T> y;
 };
+
+template <class T, class X, class Y>
+Product<T> product_of(const Queue& queue, const Coefficient<T>& alpha, const X& x, const Coefficient<T>& beta,
+                      const Y& y) {
+  static_assert(is_input<X, T>, "minimove::hybmv: x must be a rank-1 device View of the matrix's value type");
+  static_assert(!is_input<X, T> || is_output<Y, T>,
+                "minimove::hybmv: y must be a writable rank-1 device View of the matrix's value type");
+  if constexpr (is_input<X, T> && is_output<Y, T>) {
+    queue.keep(x, y);
+    return {alpha, beta, strided_span_of<const T>(x), strided_span_of<T>(y)};
+  } else {
+    return {alpha, beta, {}, {}};
+  }
+}
 
 template <class T>
 void multiply(const Queue& queue, Operation op, const HybMatrix<T>& a, const Product<T>& product);
 
-template <class T>
-void multiply(const Queue& queue, const PlanData<T>& plan, const Product<T>& product);
+/// What a plan was made for.
+struct PlanFacts {
+  int64_t rows = 0, cols = 0;                   ///< Of op(A).
+  int64_t ell_width = 0, coo_nnz = 0, nnz = 0;  ///< Of A. CSR arrays count as a COO part.
+  bool transposed = false, from_csr = false;
+  Values values = Values::fixed;
+  int64_t bytes = 0, update_bytes = 0;
+  int panels = 1;
+};
 
 }  // namespace detail
 
-/// op(A), laid out again for speed. It holds its own copy of the values, so A may be freed, and a later
-/// change to A needs a new plan. A plan serves one product at a time.
+/// op(A), laid out again for speed. It holds its own copy of the values, so A may be freed. A plan serves one
+/// product at a time; for products at the same time, take a copy for each. Copies share the values, as Views
+/// do.
 template <class T>
 class HybPlan {
  public:
-  /// Analyses on the device. Blocks, and allocates. The variant is tuned, gpu32 or gpu64.
-  HybPlan(const Exec& exec, Operation op, const HybMatrix<T>& a, Variant variant = Variant::tuned);
+  // The constructors analyse on the device. They block, and allocate. The baseline tier has no plan.
 
-  /// The device memory that the plan holds, which a product reads once.
-  int64_t bytes() const;
+  HybPlan(const Exec& exec, Operation op, const HybMatrix<T>& a, const Method& method = Variant::tuned)
+      : HybPlan(exec, op, a, Values::fixed, method) {}
+  HybPlan(const Exec& exec, Operation op, const HybMatrix<T>& a, Values values,
+          const Method& method = Variant::tuned);
+
+  /// From device CSR arrays, as csr2hyb takes them.
+  template <class Val, class RowPointers, class Columns>
+  HybPlan(const Exec& exec, Operation op, int64_t rows, int64_t cols, const Descriptor& descriptor,
+          const Val& val, const RowPointers& row_ptr, const Columns& col_ind, Values values = Values::fixed,
+          const Method& method = Variant::tuned)
+      : HybPlan(exec, op, detail::given_csr<T>("HybPlan", rows, cols, descriptor, val, row_ptr, col_ind),
+                values, method) {}
+
+  // New values for the same pattern, for a plan that was made with Values::changing. Both are asynchronous
+  // and allocate nothing. Every copy of the plan, and every graph that holds it, then sees them.
+
+  /// For a plan made from CSR arrays: the values in that order.
+  template <class Val>
+  void update_values(const Queue& queue, const Val& val) {
+    static_assert(
+        detail::is_input<Val, T>,
+        "minimove::HybPlan::update_values: val must be a rank-1 device View of the matrix's value type");
+    if constexpr (detail::is_input<Val, T>) {
+      queue.keep(val);
+      update_from_csr(queue, detail::span_of<const T>("update_values", val));
+    }
+  }
+
+  /// For a plan made from a HybMatrix: that one, or another with the same pattern and width.
+  void update_values(const Queue& queue, const HybMatrix<T>& a);
+
+  /// The device memory that a product reads once. The plan holds that, and update_bytes().
+  int64_t bytes() const { return facts_.bytes; }
+  int64_t update_bytes() const { return facts_.update_bytes; }
 
   /// The passes over y that a product makes: more than one where x is taken in cache-sized panels.
-  int panels() const;
+  int panels() const { return facts_.panels; }
 
   const detail::PlanData<T>& data() const { return *data_; }
 
+  /// What hybmv calls.
+  void multiply(const Queue& queue, const detail::Product<T>& product) const;
+
  private:
+  HybPlan(const Exec& exec, Operation op, const detail::GivenCsr<T>& csr, Values values,
+          const Method& method);
+  void analyse(const Exec& exec, Operation op, const HybMatrix<T>& a, Values values, const Method& method);
+  void update_from_csr(const Queue& queue, const Span<const T>& val);
+  void update(const Queue& queue, const Span<const T>& ell_val, const Span<const T>& coo_val);
+
+  detail::PlanFacts facts_;
   std::shared_ptr<const detail::PlanData<T>> data_;
+  detail::Scratch partial_sums_;
 };
 
-// Both products are asynchronous. beta = 0 overwrites y without reading it. x and y must not overlap.
+// Both products are asynchronous. beta = 0 overwrites y without reading it. x and y may have any strides, and
+// must share no element.
 
 /// The tuned product. Its result is the same, bit for bit, on every call with the same plan, and for
-/// Operation::none with every plan of the same matrix on the same device.
+/// Operation::none with every plan made from the same arrays on the same device.
 template <class T, class X, class Y>
 void hybmv(const Queue& queue, const detail::CoefficientOf<T>& alpha, const HybPlan<T>& plan, const X& x,
            const detail::CoefficientOf<T>& beta, const Y& y) {
-  detail::multiply<T>(queue, plan.data(),
-                      {alpha, beta, detail::span_of<const T>("hybmv", x), detail::span_of<T>("hybmv", y)});
+  plan.multiply(queue, detail::product_of<T>(queue, alpha, x, beta, y));
 }
 
 /// The baseline product, straight from the HYB arrays, with atomic adds.
 template <class T, class X, class Y>
 void hybmv(const Queue& queue, Operation op, const detail::CoefficientOf<T>& alpha, const HybMatrix<T>& a,
            const X& x, const detail::CoefficientOf<T>& beta, const Y& y) {
-  detail::multiply<T>(queue, op, a,
-                      {alpha, beta, detail::span_of<const T>("hybmv", x), detail::span_of<T>("hybmv", y)});
+  detail::multiply<T>(queue, op, a, detail::product_of<T>(queue, alpha, x, beta, y));
 }
 
 }  // namespace minimove

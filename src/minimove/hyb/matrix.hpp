@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "minimove/core/arguments.hpp"
+#include "minimove/core/method.hpp"
 #include "minimove/core/runtime.hpp"
 #include "minimove/core/scalar.hpp"
-#include "minimove/core/variant.hpp"
 
 namespace minimove {
 
@@ -63,16 +63,70 @@ struct CsrArrays {
 };
 
 template <class T>
-using CsrInput = CsrArrays<const T, const int32_t, const int64_t>;
-template <class T>
 using CsrOutput = CsrArrays<T, int32_t, int64_t>;
 
+/// A caller's device array of any integer type.
+struct Integers {
+  const void* data;
+  uint64_t extent;
+  int bytes;
+  bool is_signed;
+};
+
+/// A caller's matrix, not yet checked.
 template <class T>
-HybMatrix<T> to_hyb(const Exec& exec, int64_t rows, int64_t cols, const Descriptor& descriptor,
-                    const CsrInput<T>& csr, Partition partition, int64_t user_width, Variant variant);
+struct GivenCsr {
+  int64_t rows, cols;
+  Descriptor descriptor;
+  Span<const T> val;
+  Integers row_ptr, col_ind;
+};
+
+template <class View>
+Integers integers_of(const char* routine, const View& view) {
+  require_contiguous(routine, stride_of(view));
+  return {view.data(), view.extent(0), sizeof(ValueOf<View>), std::is_signed_v<ValueOf<View>>};
+}
+
+/// Whether these are CSR arrays with values of type T. If not, a static_assert names the first that is wrong.
+template <class T, class Val, class RowPointers, class Columns>
+constexpr bool is_csr() {
+  constexpr bool val = is_input<Val, T>;
+  constexpr bool row_ptr = is_integer_input<RowPointers>;
+  static_assert(val,
+                "minimove: val must be a rank-1 device View of float, double or their Kokkos::complex, as "
+                "the matrix is");
+  static_assert(!val || row_ptr, "minimove: row_ptr must be a rank-1 device View of integers");
+  static_assert(!val || !row_ptr || is_integer_input<Columns>,
+                "minimove: col_ind must be a rank-1 device View of integers");
+  return val && row_ptr && is_integer_input<Columns>;
+}
+
+template <class T, class Val, class RowPointers, class Columns>
+GivenCsr<T> given_csr(const char* routine, int64_t rows, int64_t cols, const Descriptor& descriptor,
+                      const Val& val, const RowPointers& row_ptr, const Columns& col_ind) {
+  if constexpr (is_csr<T, Val, RowPointers, Columns>()) {
+    return {rows,
+            cols,
+            descriptor,
+            span_of<const T>(routine, val),
+            integers_of(routine, row_ptr),
+            integers_of(routine, col_ind)};
+  } else {
+    return {};
+  }
+}
+
+/// The value type of a View. For one that the library does not take, any that it does.
+template <class View>
+using ScalarOf = std::conditional_t<is_scalar<ValueOf<View>>, ValueOf<View>, double>;
 
 template <class T>
-void to_csr(const Exec& exec, const HybMatrix<T>& hyb, const CsrOutput<T>& csr, Variant variant);
+HybMatrix<T> to_hyb(const Exec& exec, const GivenCsr<T>& csr, Partition partition, int64_t user_width,
+                    const Method& method);
+
+template <class T>
+void to_csr(const Exec& exec, const HybMatrix<T>& hyb, const CsrOutput<T>& csr, const Method& method);
 
 void check_descriptor(const char* routine, const Descriptor& descriptor);
 
@@ -93,49 +147,43 @@ void check_hyb(const char* routine, const HybMatrix<T>& hyb) {
   require_storage(routine, "coo_val", hyb.coo_val, hyb.coo_nnz);
 }
 
-/// A device View of integers as one of type To: itself if it is one already, and otherwise a copy.
-template <class To, class View>
-Kokkos::View<const To*, DeviceSpace> as_integers(const Exec& exec, const View& view) {
-  using From = typename View::const_value_type;
-  static_assert(std::is_integral_v<From>, "indices must be integers");
-  const Span<From> from = span_of<From>("csr2hyb", view);
-  if constexpr (std::is_same_v<From, const To>) {
-    return from;
-  } else {
-    if (from.data() == nullptr || from.extent(0) == 0) return {};
-    const auto to = allocate<To>("minimove::csr2hyb::converted_indices", from.extent(0), exec);
-    Kokkos::deep_copy(exec, to, from);
-    return to;
-  }
-}
-
 }  // namespace detail
 
-/// Converts device CSR arrays. col_ind holds int32_t, and row_ptr any integer type. Blocks, and allocates.
+/// Converts device CSR arrays, whose indices may be of any integer type. Blocks, and allocates.
 /// Refuses a width past ell_width_limit or one that does not fit in memory, and indices out of range.
-template <class Values, class RowPointers, class Columns>
-HybMatrix<typename Values::non_const_value_type> csr2hyb(const Exec& exec, int64_t rows, int64_t cols,
-                                                         const Descriptor& descriptor, const Values& val,
-                                                         const RowPointers& row_ptr, const Columns& col_ind,
-                                                         Partition partition = Partition::automatic,
-                                                         int64_t user_width = 0,
-                                                         Variant variant = Variant::tuned) {
-  using T = typename Values::non_const_value_type;
-  const auto offsets = detail::as_integers<int64_t>(exec, row_ptr);
-  const detail::CsrInput<T> csr{detail::span_of<const T>("csr2hyb", val), offsets,
-                                detail::span_of<const int32_t>("csr2hyb", col_ind)};
-  return detail::to_hyb<T>(exec, rows, cols, descriptor, csr, partition, user_width, variant);
+template <class Val, class RowPointers, class Columns>
+HybMatrix<detail::ScalarOf<Val>> csr2hyb(const Exec& exec, int64_t rows, int64_t cols,
+                                         const Descriptor& descriptor, const Val& val,
+                                         const RowPointers& row_ptr, const Columns& col_ind,
+                                         Partition partition = Partition::automatic, int64_t user_width = 0,
+                                         const Method& method = {}) {
+  using T = detail::ScalarOf<Val>;
+  return detail::to_hyb<T>(exec,
+                           detail::given_csr<T>("csr2hyb", rows, cols, descriptor, val, row_ptr, col_ind),
+                           partition, user_width, method);
 }
 
 /// Undoes csr2hyb exactly, into hyb.nnz values and int32_t columns and hyb.rows + 1 int64_t row pointers.
 /// Blocks.
-template <class T, class Values, class RowPointers, class Columns>
-void hyb2csr(const Exec& exec, const HybMatrix<T>& hyb, const Values& val, const RowPointers& row_ptr,
-             const Columns& col_ind, Variant variant = Variant::tuned) {
-  const detail::CsrOutput<T> csr{detail::span_of<T>("hyb2csr", val),
-                                 detail::span_of<int64_t>("hyb2csr", row_ptr),
-                                 detail::span_of<int32_t>("hyb2csr", col_ind)};
-  detail::to_csr<T>(exec, hyb, csr, variant);
+template <class T, class Val, class RowPointers, class Columns>
+void hyb2csr(const Exec& exec, const HybMatrix<T>& hyb, const Val& val, const RowPointers& row_ptr,
+             const Columns& col_ind, const Method& method = {}) {
+  constexpr bool val_fits = detail::is_output<Val, T>;
+  constexpr bool row_ptr_fits = detail::is_output<RowPointers, int64_t>;
+  constexpr bool col_ind_fits = detail::is_output<Columns, int32_t>;
+  static_assert(val_fits,
+                "minimove::hyb2csr: val must be a writable rank-1 device View of the matrix's value type");
+  static_assert(!val_fits || row_ptr_fits,
+                "minimove::hyb2csr: row_ptr must be a writable rank-1 device View of int64_t");
+  static_assert(!val_fits || !row_ptr_fits || col_ind_fits,
+                "minimove::hyb2csr: col_ind must be a writable rank-1 device View of int32_t");
+  if constexpr (val_fits && row_ptr_fits && col_ind_fits) {
+    const char* routine = "hyb2csr";
+    detail::to_csr<T>(exec, hyb,
+                      {detail::span_of<T>(routine, val), detail::span_of<int64_t>(routine, row_ptr),
+                       detail::span_of<int32_t>(routine, col_ind)},
+                      method);
+  }
 }
 
 }  // namespace minimove

@@ -1,8 +1,7 @@
-#include "minimove/hyb/product.hpp"
+// Analysis: lays a plan out panel by panel, and fills it.
 #include "minimove/hyb/tuned/layout.hpp"
 
-namespace minimove {
-namespace detail {
+namespace minimove::detail {
 namespace {
 
 template <int Lanes, class T>
@@ -11,10 +10,14 @@ struct FillSlices {
   Span<const T> ell_val, coo_val;
   Span<T> values;
   Span<int32_t> indices;
+  Span<uint32_t> origins;
   bool conjugate;
 
-  KOKKOS_INLINE_FUNCTION T value_at(int64_t place) const {
-    return conjugate_if(conjugate, place >= 0 ? ell_val(place) : coo_val(~place));
+  /// Stores the entry that lies at `place` of A.
+  KOKKOS_INLINE_FUNCTION void store(int64_t at, int64_t place) const {
+    values(at) = conjugate_if(conjugate, place >= 0 ? ell_val(place) : coo_val(~place));
+    if (origins.extent(0) > 0)
+      origins(at) = static_cast<uint32_t>(place >= 0 ? place : ell_val.extent(0) + ~place);
   }
 
   KOKKOS_INLINE_FUNCTION void fill_implied(const Warp<Lanes>& warp, SliceReader<Lanes>& reader,
@@ -24,9 +27,10 @@ struct FillSlices {
     const uint64_t present = reader.take_diagonal(slot, first_column);
     warp.each([&](int lane) {
       const int i = slot * Lanes + lane;
-      if (i < slice.count) {
-        values(slice.value_begin + i) =
-            (present >> lane & 1) != 0 ? value_at(reader.place(lane, reader.taken(lane) - 1)) : T(0);
+      if ((present >> lane & 1) != 0) {
+        store(slice.value_begin + i, reader.place(lane, reader.taken(lane) - 1));
+      } else if (i < slice.count) {
+        values(slice.value_begin + i) = T(0);
       }
       if (lane % 32 != 0) return;
       auto* diagonals = reinterpret_cast<Diagonal*>(&indices(slice.index_begin));
@@ -43,7 +47,11 @@ struct FillSlices {
       if (i >= slice.count) return;
       const bool real = slot < reader.length(lane);
       const int32_t column = real ? reader.column(lane, slot) : wide_padding;
-      values(slice.value_begin + i) = real ? value_at(reader.place(lane, slot)) : T(0);
+      if (real) {
+        store(slice.value_begin + i, reader.place(lane, slot));
+      } else {
+        values(slice.value_begin + i) = T(0);
+      }
       if (slice.indexing == Indexing::wide) {
         indices(slice.index_begin + i) = column;
       } else {
@@ -66,76 +74,71 @@ struct FillSlices {
 };
 
 template <class T>
-Panel<T> fill_panel(const Exec& exec, const HybMatrix<T>& a, bool conjugate, const LaidOutPanel& laid_out,
-                    Variant variant) {
+Panel<T> fill_panel(const Exec& exec, const HybMatrix<T>& a, const PlanData<T>& plan,
+                    const LaidOutPanel& laid_out, Values values) {
   const PanelLayout& layout = laid_out.layout;
-  Panel<T> panel{layout, allocate<T>("minimove::plan::values", layout.value_count, exec),
-                 allocate<T>("minimove::plan::partial_sums",
-                             layout.split_count > 0 ? layout.slices.extent(0) : 0, exec)};
-  with_plan_lanes(variant, [&](auto lanes) {
+  Panel<T> panel{layout, allocate<T>("minimove::plan::values", layout.value_count, exec), {}};
+  if (values == Values::changing) {
+    panel.origins = allocate<uint32_t>("minimove::plan::origins", layout.value_count, exec);
+    Kokkos::deep_copy(exec, panel.origins, no_origin);
+  }
+  const Span<const T> ell_val(a.ell_val.data(), a.ell_nnz());
+  with_slices(plan.method, [&](auto lanes, auto) {
     constexpr int width = decltype(lanes)::value;
     for_each_slice<width>(
         exec, "minimove::plan::fill", layout,
-        FillSlices<width, T>{laid_out.draft, a.ell_val, a.coo_val, panel.values, layout.indices, conjugate});
+        FillSlices<width, T>{laid_out.draft, ell_val, a.coo_val, panel.values, layout.indices, panel.origins,
+                             plan.op == Operation::conjugate_transpose});
   });
   fence(exec, "minimove::plan::fill");
   return panel;
 }
 
-template <class View>
-int64_t bytes_of(const View& view) {
-  return view.extent(0) * sizeof(typename View::value_type);
+template <class... Views>
+int64_t bytes_of(const Views&... views) {
+  return ((views.extent(0) * sizeof(typename Views::value_type)) + ...);
+}
+
+template <class T>
+std::shared_ptr<T> make_partial_sums(const Exec& exec, int64_t count) {
+  const auto sums = std::make_shared<Vector<T>>(allocate<T>("minimove::plan::partial_sums", count, exec));
+  return {sums, sums->data()};
 }
 
 }  // namespace
-}  // namespace detail
 
 template <class T>
-HybPlan<T>::HybPlan(const Exec& exec, Operation op, const HybMatrix<T>& a, Variant variant) {
-  const char* routine = "HybPlan";
-  detail::check_operation(routine, op);
-  detail::check_hyb(routine, a);
-  detail::require_variant(routine, variant);
-  if (variant == Variant::baseline)
-    throw InvalidValue(routine, "the baseline has no plan; pass hybmv the matrix");
-
-  const detail::Region region("minimove::plan");
-  const bool transposed = op != Operation::none;
-  detail::PlanData<T> plan{
-      transposed ? a.cols : a.rows, transposed ? a.rows : a.cols, transposed, variant, {}};
-  if (a.rows > 0 && a.cols > 0 && a.nnz > 0) {
-    const detail::IndexedRows rows(exec, detail::pattern_of(a), transposed);
-    const int count = detail::count_panels(exec, rows.source(), a.nnz, sizeof(T), variant);
-    const auto ranges = detail::allocate<detail::RowRange>("minimove::plan::ranges", plan.rows, exec);
-    for (int panel = 0; panel < count; ++panel) {
-      detail::advance_ranges(exec, rows.source(), panel, count, ranges);
-      const auto laid_out =
-          detail::lay_out_panel(exec, rows.source(), ranges, a.ell_nnz() + a.coo_nnz, sizeof(T), variant);
-      plan.panels.push_back(
-          detail::fill_panel(exec, a, op == Operation::conjugate_transpose, laid_out, variant));
-    }
+TunedPlan<T> analyse_tuned(const Exec& exec, Operation op, const HybMatrix<T>& a, const Method& method,
+                           PlanFacts& facts) {
+  const int64_t places = a.ell_nnz() + a.coo_nnz;
+  if (facts.values == Values::changing && places > no_origin) {
+    throw InvalidSize("HybPlan", "the matrix stores ", places, " values, but at most ", no_origin,
+                      " can change");
   }
-  data_ = std::make_shared<const detail::PlanData<T>>(std::move(plan));
-}
-
-template <class T>
-int64_t HybPlan<T>::bytes() const {
-  using detail::bytes_of;
-  int64_t total = 0;
-  for (const auto& [layout, values, partial_sums] : data_->panels) {
-    total += bytes_of(layout.slices) + bytes_of(layout.order) + bytes_of(layout.indices) +
-             bytes_of(layout.split_rows) + bytes_of(layout.shares) + bytes_of(values) +
-             bytes_of(partial_sums);
+  PlanData<T> plan{facts.rows, op, method, {}};
+  const IndexedRows rows(exec, pattern_of(a), facts.transposed);
+  facts.panels = count_panels(exec, rows.source(), a.nnz, sizeof(T), method);
+  const auto ranges = allocate<RowRange>("minimove::plan::ranges", plan.rows, exec);
+  int64_t partial_sums = 0;  // One for each slice of a panel that splits a row.
+  for (int index = 0; index < facts.panels; ++index) {
+    advance_ranges(exec, rows.source(), index, facts.panels, ranges);
+    const LaidOutPanel laid_out = lay_out_panel(exec, rows.source(), ranges, places, sizeof(T), method);
+    const Panel<T>& panel = plan.panels.emplace_back(fill_panel(exec, a, plan, laid_out, facts.values));
+    const PanelLayout& layout = panel.layout;
+    facts.bytes +=
+        bytes_of(layout.slices, layout.order, layout.indices, layout.split_rows, layout.shares, panel.values);
+    facts.update_bytes += bytes_of(panel.origins);
+    if (layout.split_count > 0) partial_sums = larger<int64_t>(partial_sums, layout.slices.extent(0));
   }
-  return total;
+  facts.bytes += partial_sums * sizeof(T);
+  const auto make = [partial_sums](const Exec& on) { return make_partial_sums<T>(on, partial_sums); };
+  return {std::make_shared<const PlanData<T>>(std::move(plan)),
+          partial_sums > 0 ? Scratch(exec, make) : Scratch()};
 }
 
-template <class T>
-int HybPlan<T>::panels() const {
-  return detail::larger(1, static_cast<int>(data_->panels.size()));
-}
+#define MINIMOVE_INSTANTIATE(T) \
+  template TunedPlan<T> analyse_tuned(const Exec&, Operation, const HybMatrix<T>&, const Method&, PlanFacts&);
+MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE)
+#undef MINIMOVE_INSTANTIATE
 
-#define MINIMOVE_INSTANTIATE_PLAN(T) template class HybPlan<T>;
-MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE_PLAN)
-
-}  // namespace minimove
+}  // namespace minimove::detail

@@ -66,9 +66,8 @@ class LaneSums {
   template <class Factors, int... V>
   __attribute__((always_inline)) void add(const T* values, const Factors& factors,
                                           std::integer_sequence<int, V...>) {
-    constexpr int ahead_bytes = 2048;
     for (size_t line = 0; line < cpu_lanes * sizeof(T); line += 64)
-      prefetch(reinterpret_cast<const char*>(values) + ahead_bytes + line);
+      prefetch(reinterpret_cast<const char*>(values) + tuning::cpu_values_ahead_bytes + line);
     ((sums_[V] += load(values + V * width) * factors(V * width)), ...);
   }
 
@@ -79,53 +78,54 @@ class LaneSums {
 template <class T>
 inline const T padding_factor{};
 
-template <class T, class Index>
-void sum_explicit_slots(const Slice& slice, const T* values, const Index* columns, Index padding, const T* x,
+template <class T, class Index, class X>
+void sum_explicit_slots(const Slice& slice, const T* values, const Index* columns, Index padding, X x,
                         T* sums) {
   LaneSums<T> lanes;
   int i = 0;
   for (; i < slice.full_slots * cpu_lanes; i += cpu_lanes) {
-    prefetch(columns + i + 256);
-    lanes.add_gathered(values + i, [&](int lane) { return x + columns[i + lane]; });
+    prefetch(columns + i + tuning::cpu_columns_ahead);
+    lanes.add_gathered(values + i, [&](int lane) { return x.at(columns[i + lane]); });
   }
   for (; i + cpu_lanes <= slice.count; i += cpu_lanes) {
     lanes.add_gathered(values + i, [&](int lane) {
-      return columns[i + lane] != padding ? x + columns[i + lane] : &padding_factor<T>;
+      return columns[i + lane] != padding ? x.at(columns[i + lane]) : &padding_factor<T>;
     });
   }
   lanes.store(sums);
-  for (int lane = 0; i + lane < slice.count; ++lane) sums[lane] += values[i + lane] * x[columns[i + lane]];
+  for (int lane = 0; i + lane < slice.count; ++lane)
+    sums[lane] += values[i + lane] * *x.at(columns[i + lane]);
 }
 
-template <class T>
-void sum_implied_slots(const Slice& slice, const T* values, const Diagonal* diagonals, const T* x, T* sums) {
+template <class T, class X>
+void sum_implied_slots(const Slice& slice, const T* values, const Diagonal* diagonals, X x, T* sums) {
   LaneSums<T> lanes;
   int i = 0;
   for (; i + cpu_lanes <= slice.count; i += cpu_lanes, ++diagonals) {
     const Diagonal diagonal = *diagonals;
-    if (diagonal.present == (1U << cpu_lanes) - 1) {
-      lanes.add_run(values + i, x + diagonal.first_column);
+    if (!X::strided && diagonal.present == (1U << cpu_lanes) - 1) {
+      lanes.add_run(values + i, x.at(diagonal.first_column));
     } else {
       lanes.add_gathered(values + i, [&](int lane) {
-        return (diagonal.present >> lane & 1) != 0 ? x + (diagonal.first_column + lane) : &padding_factor<T>;
+        return (diagonal.present >> lane & 1) != 0 ? x.at(diagonal.first_column + lane) : &padding_factor<T>;
       });
     }
   }
   lanes.store(sums);
   for (int lane = 0; i + lane < slice.count; ++lane) {
     if ((diagonals->present >> lane & 1) != 0)
-      sums[lane] += values[i + lane] * x[diagonals->first_column + lane];
+      sums[lane] += values[i + lane] * *x.at(diagonals->first_column + lane);
   }
 }
 
 /// Only a slice that shares a row can end within a slot.
-template <class T>
-void cpu_lane_sums(const Slice& slice, const T* values, const int32_t* indices, const T* x, T* sums) {
+template <class T, class X>
+void cpu_lane_sums(const Slice& slice, const T* values, const int32_t* indices, X x, T* sums) {
   if (slice.indexing == Indexing::implied) {
     sum_implied_slots(slice, values, reinterpret_cast<const Diagonal*>(indices), x, sums);
   } else if (slice.indexing == Indexing::narrow) {
     sum_explicit_slots(slice, values, reinterpret_cast<const uint16_t*>(indices), narrow_padding,
-                       x + slice.column_base, sums);
+                       X{x.at(slice.column_base), x.stride}, sums);
   } else {
     sum_explicit_slots(slice, values, indices, wide_padding, x, sums);
   }

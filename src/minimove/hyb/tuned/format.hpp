@@ -1,5 +1,5 @@
-// The layout of a plan. op(A) is cut into slices, each the work of one warp or one set of vector lanes.
-// Entry i of a slice belongs to lane i % lanes, so that a warp's loads are contiguous.
+// The layout of a plan, which docs/plan.md draws. op(A) is cut into slices, each the work of one warp or one
+// set of vector lanes. Entry i of a slice belongs to lane i % lanes, so that a warp's loads are contiguous.
 //
 // Short rows go one to a lane, sorted by length within a window of rows where that saves padding.
 // A long row is spread over the lanes of its own slices, and their sums are reduced in a fixed order:
@@ -8,15 +8,16 @@
 
 #include <vector>
 
-#include "minimove/core/tuned/by_variant.hpp"
-#include "minimove/hyb/hybmv.hpp"
+#include "minimove/core/tuned/blocks.hpp"
+#include "minimove/hyb/tiers.hpp"
 
 namespace minimove::detail {
 
-inline constexpr int cpu_lanes = 16;
-inline constexpr int window_rows = 1024;
-/// The most entries of a long row that one slice takes.
-inline constexpr int part_entries = 2048;
+using tuning::part_entries;
+using tuning::window_rows;
+
+/// A CPU's vector lanes take the place of a warp.
+inline constexpr int cpu_lanes = tuning::cpu_slice_rows;
 
 enum class Shape : std::uint8_t {
   rows,         ///< Lane l has row `row + l`.
@@ -76,15 +77,29 @@ template <class T>
 struct Panel {
   PanelLayout layout;
   Vector<T> values;
-  Vector<T> partial_sums;  ///< One for each slice, if any row is split.
+  /// If the values may change, where each came from: a place in A's ELL values and then in its COO values.
+  Vector<uint32_t> origins;
 };
+
+inline constexpr uint32_t no_origin = UINT32_MAX;
 
 template <class T>
 struct PlanData {
-  int64_t rows, cols;  ///< Of op(A).
-  bool transposed;
-  Variant variant;
-  std::vector<Panel<T>> panels;  ///< None for an empty matrix.
+  int64_t rows;  ///< Of op(A).
+  Operation op;
+  Method method;
+  std::vector<Panel<T>> panels;
+};
+
+/// x, for the inner loops. They are compiled apart for a contiguous one.
+template <class T, bool Strided>
+struct Factors {
+  static constexpr bool strided = Strided;
+  const T* data;
+  int64_t stride;
+  KOKKOS_FORCEINLINE_FUNCTION const T* at(int64_t column) const {
+    return data + (Strided ? column * stride : column);
+  }
 };
 
 /// The row of a lane in a slice of short rows.
@@ -94,18 +109,19 @@ KOKKOS_FORCEINLINE_FUNCTION int64_t row_of_lane(const Slice& slice, const Span<c
   return slice.shape == Shape::rows ? position : position / window_rows * window_rows + order(position);
 }
 
-/// As with_lanes, with the CPU's own slice height for its tuned variant.
+/// Calls use(std::integral_constant<int, rows of a slice>, std::integral_constant<Processor, processor>).
 template <class Use>
-void with_plan_lanes(Variant variant, const Use& use) {
-  if constexpr (!on_gpu) {
-    if (takes_cpu_path(variant)) return use(std::integral_constant<int, cpu_lanes>());
+void with_slices(const Method& method, const Use& use) {
+  if (method.processor == Processor::gpu) {
+    with_lanes(method, [&](auto lanes) { use(lanes, std::integral_constant<Processor, Processor::gpu>()); });
+  } else if constexpr (!on_gpu) {
+    use(std::integral_constant<int, cpu_lanes>(), std::integral_constant<Processor, Processor::cpu>());
   }
-  with_lanes(variant, use);
 }
 
 /// kernel(Warp<Lanes>, slice index) for each slice of a panel. On a CPU a thread always gets the same
 /// slices, so that it is the first to touch the memory that it will later read.
-template <int Lanes, int Threads = 256, int Resident = 1, class Where, class Kernel>
+template <int Lanes, int Threads = tuning::warp_block_threads, int Resident = 1, class Where, class Kernel>
 void for_each_slice(const Where& where, const char* label, const PanelLayout& layout, const Kernel& kernel) {
 #if MINIMOVE_ON_GPU
   for_each_warp<Lanes, Threads, Resident>(where, label, layout.slices.extent(0), kernel);

@@ -7,9 +7,8 @@ namespace minimove::detail {
 
 /// One GPU lane's sum. It issues the loads of several slots before it waits for any of them.
 /// column(slot) is negative for padding, which must not touch x: x may hold NaN.
-template <int Lanes, int InFlight, class T, class Column>
-KOKKOS_FORCEINLINE_FUNCTION T stream_slots(const T* values, int count, const Span<const T>& x,
-                                           const Column& column) {
+template <int Lanes, int InFlight, class T, class X, class Column>
+KOKKOS_FORCEINLINE_FUNCTION T stream_slots(const T* values, int count, const X& x, const Column& column) {
   T sum = 0;
   for (int slot = 0; slot * Lanes < count; slot += InFlight) {
     int32_t columns[InFlight];
@@ -22,16 +21,16 @@ KOKKOS_FORCEINLINE_FUNCTION T stream_slots(const T* values, int count, const Spa
       entries[k] = stored ? load_streaming(values + (slot + k) * Lanes) : T(0);
     }
     MINIMOVE_UNROLL
-    for (int k = 0; k < InFlight; ++k) factors[k] = columns[k] >= 0 ? x(columns[k]) : T(0);
+    for (int k = 0; k < InFlight; ++k) factors[k] = columns[k] >= 0 ? *x.at(columns[k]) : T(0);
     MINIMOVE_UNROLL
     for (int k = 0; k < InFlight; ++k) sum += entries[k] * factors[k];
   }
   return sum;
 }
 
-template <int Lanes, int InFlight, class T>
+template <int Lanes, int InFlight, class T, class X>
 KOKKOS_FORCEINLINE_FUNCTION T gpu_lane_sum(const Slice& slice, const T* values, const int32_t* indices,
-                                           const Span<const T>& x, int lane) {
+                                           const X& x, int lane) {
   const auto stream = [&](const auto& column) {
     return stream_slots<Lanes, InFlight>(values + lane, slice.count - lane, x, column);
   };

@@ -42,9 +42,9 @@ struct Grouping {
     const int64_t entries =
         warp.sum(warp.template collect<int64_t>([&](int l) { return larger<int64_t>(length[l], 0); }));
     const int64_t padding = longest * Lanes - entries;
-    const bool apart =
-        longest > longest_short_row ||
-        (padding > entries / 4 && padding * entry_bytes > 2 * Lanes * static_cast<int>(sizeof(Slice)));
+    const bool apart = longest > longest_short_row ||
+                       (padding > entries / tuning::entries_to_split_padding &&
+                        padding * entry_bytes > tuning::split_gain * Lanes * static_cast<int>(sizeof(Slice)));
     return warp.template collect<int64_t>([&](int lane) -> int64_t {
       return apart && length[lane] >= 0 ? larger<int64_t>(1, ceil_div(length[lane], part_entries)) : 0;
     });
@@ -64,7 +64,7 @@ struct ChooseSortedWindows {
       entries += warp.sum(weights);
     }
     warp.once([&] {
-      const bool sort = slots - entries > entries / 8;
+      const bool sort = slots - entries > entries / tuning::entries_to_sort_padding;
       rows.sorted(window) = sort ? 1 : 0;
       if (sort) Kokkos::atomic_add(&rows.sorted(rows.sorted.extent(0) - 1), int64_t{1});
     });
@@ -212,7 +212,7 @@ struct ChooseIndexing {
       draft.slices(index) = slice;
       sizes(value_region(slice) * count + index) = round_up(slice.count, 4);
       sizes(index_region(slice) * count + index) = round_up(words, 2);
-      sizes(costs * count + index) = slice.count + 2 * Lanes;
+      sizes(costs * count + index) = slice.count + tuning::slice_cost_slots * Lanes;
     });
   }
 };
@@ -244,15 +244,18 @@ void place_slices(const Exec& exec, const Span<int64_t>& sizes, PanelLayout& lay
 
 /// One lane works through a short row alone, so in a small matrix the longest such row sets the time.
 /// But a warp for each typical row pays only while the device has warps to spare.
-int short_row_limit(const Exec& exec, int64_t rows, int64_t nnz) {
-  const int64_t lanes = device_traits(exec).resident_lanes;
-  const int64_t typical = rows > 2 * lanes / hardware_lanes ? 2 * nnz / rows : 0;
-  return static_cast<int>(larger(smaller<int64_t>(typical, 128), std::clamp<int64_t>(nnz / lanes, 24, 64)));
+int short_row_limit(const Exec& exec, int64_t rows, int64_t nnz, const Method& method) {
+  const int64_t lanes = traits_of(method, exec).resident_lanes;
+  const int64_t typical =
+      rows > tuning::busy_warps * lanes / method.lanes ? tuning::short_row_means * nnz / rows : 0;
+  const auto share =
+      std::clamp<int64_t>(nnz / lanes, tuning::short_row_share_least, tuning::short_row_share_most);
+  return static_cast<int>(larger(smaller<int64_t>(typical, tuning::short_row_most), share));
 }
 
 template <int Lanes>
 LaidOutPanel lay_out(const Exec& exec, const RowSource& source, const Span<const RowRange>& ranges,
-                     int64_t nnz, int value_bytes) {
+                     int64_t nnz, int value_bytes, const Method& method) {
   const int64_t rows = source.rows();
   const int64_t windows = ceil_div(rows, window_rows);
   const int64_t groups = ceil_div(rows, Lanes);
@@ -265,7 +268,8 @@ LaidOutPanel lay_out(const Exec& exec, const RowSource& source, const Span<const
   const Span<int64_t> first_slices(sorted.data() + windows + 1, groups);
   const Span<int64_t> split_count(first_slices.data() + groups, 1);
 
-  Grouping<Lanes> grouping{ranges, rows, short_row_limit(exec, rows, nnz), value_bytes + 4, sorted, {}};
+  Grouping<Lanes> grouping{ranges,          rows,   short_row_limit(exec, rows, nnz, method),
+                           value_bytes + 4, sorted, {}};
   for_each_warp<Lanes>(exec, "minimove::plan::choose_windows", windows, ChooseSortedWindows<Lanes>{grouping});
   if (fetch(exec, sorted, windows) > 0) {
     grouping.order = layout.order = allocate<uint16_t>("minimove::plan::order", rows, exec);
@@ -296,10 +300,10 @@ LaidOutPanel lay_out(const Exec& exec, const RowSource& source, const Span<const
 }  // namespace
 
 LaidOutPanel lay_out_panel(const Exec& exec, const RowSource& source, const Span<const RowRange>& ranges,
-                           int64_t nnz, int value_bytes, Variant variant) {
+                           int64_t nnz, int value_bytes, const Method& method) {
   LaidOutPanel panel;
-  with_plan_lanes(variant, [&](auto lanes) {
-    panel = lay_out<decltype(lanes)::value>(exec, source, ranges, nnz, value_bytes);
+  with_slices(method, [&](auto lanes, auto) {
+    panel = lay_out<decltype(lanes)::value>(exec, source, ranges, nnz, value_bytes, method);
   });
   return panel;
 }

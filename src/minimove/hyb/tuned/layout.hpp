@@ -13,6 +13,6 @@ struct LaidOutPanel {
 
 /// Decides which rows share a slice, and how each slice stores its columns. Blocks.
 LaidOutPanel lay_out_panel(const Exec& exec, const RowSource& source, const Span<const RowRange>& ranges,
-                           int64_t nnz, int value_bytes, Variant variant);
+                           int64_t nnz, int value_bytes, const Method& method);
 
 }  // namespace minimove::detail

@@ -49,8 +49,8 @@ void visit_columns(const Exec& exec, const ColumnVisitor& visitor) {
 /// row's order hardly matters.
 struct SortShortRows {
   static constexpr int lanes = hardware_lanes;
-  static constexpr int per_lane = 4;
-  static constexpr int rows_per_warp = 4;
+  static constexpr int per_lane = tuning::sort_entries_a_lane;
+  static constexpr int rows_per_warp = tuning::sort_rows_a_warp;
   Span<const int64_t> begin;
   Span<uint64_t> entries;
 
@@ -89,9 +89,9 @@ struct SortShortRows {
 #else
 
 /// Each thread reads the whole matrix for its own range of columns. That needs no atomics, and leaves
-/// every row of the transpose sorted. A few threads are enough to be bound by memory.
+/// every row of the transpose sorted.
 void visit_columns(const Exec& exec, const ColumnVisitor& whole) {
-  const int64_t threads = smaller(exec.concurrency(), 16);
+  const int64_t threads = smaller(exec.concurrency(), tuning::cpu_transpose_threads);
   for_each(exec, "minimove::plan::transpose", threads, [=](int64_t thread) {
     ColumnVisitor visitor = whole;
     visitor.first_column = whole.end_column * thread / threads;
@@ -136,29 +136,28 @@ IndexedRows::IndexedRows(const Exec& exec, const HybPattern& a, bool transposed)
 }
 
 int count_panels(const Exec& exec, const RowSource& source, int64_t nnz, int64_t value_bytes,
-                 Variant variant) {
-  if (takes_cpu_path(variant)) return 1;
-  // Where a lane count is asked for by name, as tests do, a tiny cache brings panels within their reach.
-  const int64_t panel_bytes = variant == Variant::tuned ? device_traits(exec).cache_bytes / 3 : 16 << 10;
-  // Each panel costs another pass over y, which only rows of several entries repay.
-  const int64_t panels = smaller(ceil_div(source.cols() * value_bytes, panel_bytes), nnz / source.rows() / 4);
+                 const Method& method) {
+  const int64_t panel_bytes = cache_share(method, exec, method.thresholds.panel_share);
+  if (panel_bytes <= 0) return 1;
+  const int64_t panels = smaller(ceil_div(source.cols() * value_bytes, panel_bytes),
+                                 nnz / source.rows() / tuning::least_panel_entries);
   if (panels < 2) return 1;
 
   // Panels help short rows whose columns are spread evenly. Long rows, bands and crowded columns are
   // served well enough by the cache as they are.
-  const int64_t samples = smaller<int64_t>(source.rows(), 4096);
+  const int64_t samples = smaller<int64_t>(source.rows(), tuning::spread_samples);
   int64_t spread = 0;
   Kokkos::parallel_reduce(
       "minimove::plan::sample_spread", Range(exec, 0, samples),
       KOKKOS_LAMBDA(int64_t sample, int64_t & sum) {
         const auto row = static_cast<int64_t>(static_cast<uint64_t>(sample) * 2654435761U % source.rows());
         const int64_t length = source.length(row);
-        if (length < 4 || length > 256) return;
+        if (length < tuning::spread_row_least || length > tuning::spread_row_most) return;
         const int64_t reach = source.column(row, length - 1 - length / 4) - source.column(row, length / 4);
-        if (reach > source.cols() / 4) ++sum;
+        if (reach > source.cols() / tuning::spread_parts) ++sum;
       },
       spread);
-  return spread > samples / 2 ? static_cast<int>(smaller<int64_t>(panels, 8)) : 1;
+  return spread > samples / 2 ? static_cast<int>(smaller<int64_t>(panels, tuning::most_panels)) : 1;
 }
 
 void advance_ranges(const Exec& exec, const RowSource& source, int panel, int panels,

@@ -64,7 +64,7 @@ class IndexedRows {
 
 /// How many ranges of columns to take x in, so that its gathers hit the cache.
 int count_panels(const Exec& exec, const RowSource& source, int64_t nnz, int64_t value_bytes,
-                 Variant variant);
+                 const Method& method);
 
 /// Sets each row's range to its entries in a panel. The ranges must be those of the panel before.
 void advance_ranges(const Exec& exec, const RowSource& source, int panel, int panels,

@@ -1,0 +1,166 @@
+// The checks of both products and of a plan, and the cases that need no matrix.
+#include "minimove/hyb/csr.hpp"
+#include "minimove/hyb/tiers.hpp"
+
+namespace minimove {
+namespace detail {
+namespace {
+
+void check_operation(const char* routine, Operation op) {
+  if (op != Operation::none && op != Operation::transpose && op != Operation::conjugate_transpose) {
+    throw InvalidValue(routine, "unknown operation ", static_cast<int>(op));
+  }
+}
+
+void check_plan_method(const Method& method) {
+  require_method("HybPlan", method);
+  if (method.tier == Tier::baseline)
+    throw InvalidValue("HybPlan", "the baseline has no plan; pass hybmv the matrix");
+}
+
+template <class T>
+void scale_y(const Queue& queue, int64_t n, const Product<T>& product) {
+  in_ranges(queue.exec(), "minimove::hybmv::scale", n,
+            [&](const Range& rows) { scale_baseline(queue, rows, product); });
+}
+
+/// Checks a product with a rows x cols op(A), and returns whether it still has to read the matrix.
+template <class T>
+bool begin_product(const Queue& queue, int64_t rows, int64_t cols, bool empty, const Product<T>& product) {
+  const char* routine = "hybmv";
+  require_not_left_out(routine, queue);
+  if (rows == 0) return false;
+  if (!empty && product.alpha.is_null()) throw InvalidPointer(routine, "alpha is a null View");
+  if (product.beta.is_null()) throw InvalidPointer(routine, "beta is a null View");
+  if (!empty) {
+    if (product.alpha.is_host_value(T(0)) && product.beta.is_host_value(T(1))) return false;
+    require_storage(routine, "x", product.x, cols);
+  }
+  require_storage(routine, "y", product.y, rows);
+  if (empty) {
+    scale_y(queue, rows, product);
+    return false;
+  }
+  require_disjoint(routine, "x and y", sizeof(T), {product.x.data(), cols, stride_of(product.x)},
+                   {product.y.data(), rows, stride_of(product.y)});
+  return true;
+}
+
+constexpr const char* updating = "update_values";
+
+void check_update(const Queue& queue, const PlanFacts& facts, bool from_csr) {
+  require_not_left_out(updating, queue);
+  if (facts.values != Values::changing)
+    throw InvalidValue(updating, "the plan was not made with Values::changing");
+  if (facts.from_csr != from_csr) {
+    throw InvalidValue(
+        updating, "the plan was made from ",
+        facts.from_csr ? "CSR arrays, so it takes a View of values" : "a HybMatrix, so it takes one");
+  }
+}
+
+}  // namespace
+
+template <class T>
+void multiply(const Queue& queue, Operation op, const HybMatrix<T>& a, const Product<T>& product) {
+  check_operation("hybmv", op);
+  check_hyb("hybmv", a);
+  const bool transposed = op != Operation::none;
+  const bool empty = a.cols == 0 || a.nnz == 0;
+  const Region region("minimove::hybmv");
+  if (!begin_product(queue, transposed ? a.cols : a.rows, transposed ? a.rows : a.cols, empty, product))
+    return;
+  queue.keep(a);
+  if (transposed) scale_y(queue, a.cols, product);
+  in_ranges(queue.exec(), "minimove::hybmv::ell", a.rows,
+            [&](const Range& rows) { ell_baseline(queue, rows, op, a, product); });
+  in_ranges(queue.exec(), "minimove::hybmv::coo", a.coo_nnz,
+            [&](const Range& entries) { coo_baseline(queue, entries, op, a, product); });
+}
+
+}  // namespace detail
+
+template <class T>
+HybPlan<T>::HybPlan(const Exec& exec, Operation op, const HybMatrix<T>& a, Values values,
+                    const Method& method) {
+  detail::check_operation("HybPlan", op);
+  detail::check_hyb("HybPlan", a);
+  detail::check_plan_method(method);
+  analyse(exec, op, a, values, method);
+}
+
+template <class T>
+HybPlan<T>::HybPlan(const Exec& exec, Operation op, const detail::GivenCsr<T>& csr, Values values,
+                    const Method& method) {
+  detail::check_operation("HybPlan", op);
+  detail::check_shape("HybPlan", csr.rows, csr.cols, csr.descriptor);
+  detail::check_plan_method(method);
+  facts_.from_csr = true;
+  analyse(exec, op, detail::borrow_as_coo("HybPlan", exec, csr), values, method);
+}
+
+template <class T>
+void HybPlan<T>::analyse([[maybe_unused]] const Exec& exec, Operation op, const HybMatrix<T>& a,
+                         Values values, [[maybe_unused]] const Method& method) {
+  facts_.transposed = op != Operation::none;
+  facts_.rows = facts_.transposed ? a.cols : a.rows;
+  facts_.cols = facts_.transposed ? a.rows : a.cols;
+  facts_.ell_width = a.ell_width;
+  facts_.coo_nnz = a.coo_nnz;
+  facts_.nnz = a.nnz;
+  facts_.values = values;
+  if (a.rows == 0 || a.cols == 0 || a.nnz == 0) return;
+  if constexpr (has_tuned) {
+    const detail::Region region("minimove::plan");
+    detail::TunedPlan<T> plan = detail::analyse_tuned(exec, op, a, method, facts_);
+    data_ = std::move(plan.data);
+    partial_sums_ = std::move(plan.partial_sums);
+  }
+}
+
+template <class T>
+void HybPlan<T>::multiply(const Queue& queue, const detail::Product<T>& product) const {
+  const detail::Region region("minimove::hybmv");
+  if (!detail::begin_product(queue, facts_.rows, facts_.cols, data_ == nullptr, product)) return;
+  queue.keep(data_);
+  if constexpr (has_tuned) detail::multiply_tuned(queue, *data_, partial_sums_, product);
+}
+
+template <class T>
+void HybPlan<T>::update_from_csr(const Queue& queue, const Span<const T>& val) {
+  detail::check_update(queue, facts_, true);
+  detail::require_storage(detail::updating, "val", val, facts_.nnz);
+  update(queue, {}, val);
+}
+
+template <class T>
+void HybPlan<T>::update_values(const Queue& queue, const HybMatrix<T>& a) {
+  detail::check_update(queue, facts_, false);
+  detail::check_hyb(detail::updating, a);
+  const int64_t rows = facts_.transposed ? facts_.cols : facts_.rows;
+  if (a.rows != rows || a.nnz != facts_.nnz || a.ell_width != facts_.ell_width ||
+      a.coo_nnz != facts_.coo_nnz) {
+    throw InvalidSize(detail::updating, "the rows, entries, ELL width and COO entries are ", a.rows, ", ",
+                      a.nnz, ", ", a.ell_width, " and ", a.coo_nnz, ", but the plan's are ", rows, ", ",
+                      facts_.nnz, ", ", facts_.ell_width, " and ", facts_.coo_nnz);
+  }
+  queue.keep(a);
+  update(queue, Span<const T>(a.ell_val.data(), a.ell_nnz()), a.coo_val);
+}
+
+template <class T>
+void HybPlan<T>::update(const Queue& queue, [[maybe_unused]] const Span<const T>& ell_val,
+                        [[maybe_unused]] const Span<const T>& coo_val) {
+  if (data_ == nullptr) return;
+  const detail::Region region("minimove::update_values");
+  queue.keep(data_);
+  if constexpr (has_tuned) detail::update_tuned(queue, *data_, ell_val, coo_val);
+}
+
+#define MINIMOVE_INSTANTIATE(T) \
+  template class HybPlan<T>;    \
+  template void detail::multiply(const Queue&, Operation, const HybMatrix<T>&, const detail::Product<T>&);
+MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE)
+#undef MINIMOVE_INSTANTIATE
+
+}  // namespace minimove

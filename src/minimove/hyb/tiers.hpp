@@ -1,0 +1,41 @@
+// What the products and conversions ask of each tier.
+#pragma once
+
+#include "minimove/core/launch.hpp"
+#include "minimove/hyb/hybmv.hpp"
+#include "minimove/hyb/writers.hpp"
+
+namespace minimove::detail {
+
+template <class T>
+void scale_baseline(const Queue& queue, const Range& rows, const Product<T>& product);
+template <class T>
+void ell_baseline(const Queue& queue, const Range& rows, Operation op, const HybMatrix<T>& a,
+                  const Product<T>& product);
+template <class T>
+void coo_baseline(const Queue& queue, const Range& entries, Operation op, const HybMatrix<T>& a,
+                  const Product<T>& product);
+
+template <class T>
+struct TunedPlan {
+  std::shared_ptr<const PlanData<T>> data;
+  Scratch partial_sums;
+};
+
+/// For a matrix that has entries. Sets the sizes and the panels of `facts`.
+template <class T>
+TunedPlan<T> analyse_tuned(const Exec& exec, Operation op, const HybMatrix<T>& a, const Method& method,
+                           PlanFacts& facts);
+template <class T>
+void multiply_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& partial_sums,
+                    const Product<T>& product);
+template <class T>
+void update_tuned(const Queue& queue, const PlanData<T>& plan, const Span<const T>& ell_val,
+                  const Span<const T>& coo_val);
+
+template <class T>
+void write_hyb_tuned(const Exec& exec, const HybWriter<T>& writer, int64_t coo_nnz);
+template <class T>
+void write_csr_tuned(const Exec& exec, const CsrWriter<T>& writer);
+
+}  // namespace minimove::detail
