@@ -22,28 +22,6 @@ std::vector<TestMatrix<T>> varied_matrices() {
 }
 
 template <class T>
-T some_number(float re, float im) {
-  if constexpr (detail::is_complex<T>) {
-    return {re, im};
-  } else {
-    return re;
-  }
-}
-
-template <class T>
-std::vector<T> not_numbers(int64_t n) {
-  return std::vector<T>(n, some_number<T>(NAN, NAN));
-}
-
-template <class T>
-testing::AssertionResult equal(const Vector<T>& device, const std::vector<T>& expected) {
-  const std::vector<T> found = download(device);
-  const auto wrong = std::mismatch(found.begin(), found.end(), expected.begin()).first;
-  if (wrong == found.end()) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "y[" << wrong - found.begin() << "] is wrong";
-}
-
-template <class T>
 class Hybmv : public testing::Test {};
 TYPED_TEST_SUITE(Hybmv, ValueTypes);
 
@@ -87,15 +65,18 @@ TYPED_TEST(Hybmv, TheSmallestMatricesWithEveryKindOfSliceAgreeWithTheCsr) {
     const auto x = Draw(1).numbers<T>(op == Operation::none ? a.cols : a.rows);
     const auto y = Draw(2).numbers<T>(op == Operation::none ? a.rows : a.cols);
     const HybMatrix<T> hyb = a.to_hyb();
-    const HybPlan<T> plan(Exec(), op, hyb, variants().back());
-    census.add(plan);
+    const auto expected = a.times(op, alpha, x, beta, y);
+    SCOPED_TRACE(testing::Message() << a.rows << " x " << a.cols << ", op " << int(op));
     const Vector<T> device_x = upload(x), planned = upload(y), plain = upload(y);
-    hybmv(Exec(), alpha, plan, device_x, beta, planned);
     hybmv(Exec(), op, alpha, hyb, device_x, beta, plain);
-    for (const Vector<T>& found : {planned, plain})
-      ASSERT_TRUE(equal(found, a.times(op, alpha, x, beta, y)))
-          << a.rows << " x " << a.cols << ", op " << int(op);
+    ASSERT_TRUE(equal(plain, expected));
+    if (!has_tuned) continue;
+    const HybPlan<T> plan(Exec(), op, hyb, methods().back());
+    census.add(plan);
+    hybmv(Exec(), alpha, plan, device_x, beta, planned);
+    ASSERT_TRUE(equal(planned, expected));
   }
+  NEEDS_THE_TUNED_TIER();
   census.expect_every_kind(true);
 }
 
@@ -108,15 +89,15 @@ TYPED_TEST(HybmvLarge, AllVariantsOperationsAndPartitionsAgreeWithTheCsr) {
       const auto x = Draw(1).numbers<T>(op == Operation::none ? a.cols : a.rows);
       const auto y = Draw(2).numbers<T>(op == Operation::none ? a.rows : a.cols);
       const auto device_x = upload(x);
-      for (const Variant variant : variants()) {
+      for (const Method& method : methods()) {
         ++trial;
         const T beta = trial % 3 == 0 ? T(0) : some_number<T>(-3, 1);
         const HybMatrix<T> hyb =
             a.to_hyb(trial / 2 % 2, trial % 5 < 2 ? Partition::user : Partition::automatic, trial % 5);
         const auto device_y = upload(beta == T(0) ? not_numbers<T>(y.size()) : y);
-        multiply<T>(variant, op, alpha, hyb, device_x, beta, device_y);
+        multiply<T>(method, op, alpha, hyb, device_x, beta, device_y);
         ASSERT_TRUE(equal(device_y, a.times(op, alpha, x, beta, y)))
-            << a.rows << " x " << a.cols << ", op " << int(op) << ", variant " << int(variant);
+            << a.rows << " x " << a.cols << ", op " << int(op) << ", variant " << int(method.variant());
       }
     }
   }
@@ -136,16 +117,17 @@ TYPED_TEST(HybmvLarge, TheConjugateTransposeIsTheAdjoint) {
     const auto y = draw.numbers<T>(a.rows);
     const Vector<T> ax("ax", a.rows);
     const Vector<T> ahy("ahy", a.cols);
-    const Variant variant = variants()[trial % variants().size()];
+    const Method method = methods()[trial % methods().size()];
     const HybMatrix<T> hyb = a.to_hyb(0, Partition::max);
     const auto operands = std::pair(upload(x), upload(y));
-    multiply<T>(variant, Operation::none, 1, hyb, operands.first, 0, ax);
-    multiply<T>(variant, Operation::conjugate_transpose, 1, hyb, operands.second, 0, ahy);
+    multiply<T>(method, Operation::none, 1, hyb, operands.first, 0, ax);
+    multiply<T>(method, Operation::conjugate_transpose, 1, hyb, operands.second, 0, ahy);
     ASSERT_TRUE(inner(download(ax), y) == inner(x, download(ahy))) << "trial " << trial;
   }
 }
 
 TYPED_TEST(Hybmv, DeviceScalarsAreReadWhenTheKernelRuns) {
+  NEEDS_THE_TUNED_TIER();
   using T = TypeParam;
   const auto a = stencil<T>(9, 9, 4);
   const HybMatrix<T> hyb = a.to_hyb();
@@ -176,19 +158,19 @@ TEST(HybmvRules, PaddingNeverReadsX) {
   std::vector<double> x = not_numbers<double>(401);
   for (int64_t i = 1; i < 401; i += 2) x[i] = static_cast<double>(i);
   const auto device_x = upload(x);
-  for (const Variant variant : variants()) {
+  for (const Method& method : methods()) {
     const auto y = upload(not_numbers<double>(200));
-    multiply<double>(variant, Operation::none, 1, a.to_hyb(), device_x, 0, y);
+    multiply<double>(method, Operation::none, 1, a.to_hyb(), device_x, 0, y);
     EXPECT_TRUE(equal(y, a.times(Operation::none, 1, x, 0, std::vector<double>(200))));
   }
 }
 
 TEST(HybmvRules, AnEmptyMatrixStillScalesY) {
-  for (const Variant variant : variants()) {
+  for (const Method& method : methods()) {
     for (const int64_t cols : {0, 4}) {
       const auto hyb = TestMatrix<float>(2, cols, [](int64_t) { return std::vector<int64_t>(); }).to_hyb();
       const auto y = upload<float>({1, 2});
-      multiply<float>(variant, Operation::none, NAN, hyb, Vector<float>(), 3, y);
+      multiply<float>(method, Operation::none, NAN, hyb, Vector<float>(), 3, y);
       EXPECT_EQ(download(y), (std::vector<float>{3, 6}));
     }
   }
@@ -197,10 +179,10 @@ TEST(HybmvRules, AnEmptyMatrixStillScalesY) {
 TEST(HybmvRules, AlphaZeroHidesANanInXOnlyWhereRocsparseDoes) {
   const auto hyb = stencil<double>(3, 3, 1).to_hyb();
   const auto x = upload(not_numbers<double>(9));
-  for (const Variant variant : variants()) {
+  for (const Method& method : methods()) {
     const auto y_after = [&](Operation op, double beta) {
       const auto y = upload(std::vector<double>(9, 5));
-      multiply<double>(variant, op, 0, hyb, x, beta, y);
+      multiply<double>(method, op, 0, hyb, x, beta, y);
       return download(y)[1];
     };
     EXPECT_EQ(y_after(Operation::none, 1), 5);
@@ -210,18 +192,19 @@ TEST(HybmvRules, AlphaZeroHidesANanInXOnlyWhereRocsparseDoes) {
 }
 
 TEST(HybmvRulesLarge, ThePlainProductHasTheSameBitsWithEveryPlan) {
+  NEEDS_THE_TUNED_TIER();
   auto a = scattered<float>(500, 3000, 1,
                             [](int64_t row, Draw& d) { return row % 50 == 0 ? 7000 : d.between(0, 30); });
   for (size_t e = 0; e < a.val.size(); ++e)
     a.val[e] /= static_cast<float>(e % 97 + 3);  // So that the order of a sum shows.
   const HybMatrix<float> hyb = a.to_hyb();
   const auto x = upload(Draw(1).numbers<float>(3000));
-  for (const Variant variant : variants()) {
-    if (variant == Variant::baseline) continue;
+  for (const Method& method : methods()) {
+    if (method.tier == Tier::baseline) continue;
     std::set<std::vector<float>> results;
     for (int run = 0; run < 5; ++run) {
       const Vector<float> y("y", 500);
-      multiply<float>(variant, Operation::none, 1, hyb, x, 0, y);
+      multiply<float>(method, Operation::none, 1, hyb, x, 0, y);
       results.insert(download(y));
     }
     EXPECT_EQ(results.size(), 1U);
@@ -229,24 +212,26 @@ TEST(HybmvRulesLarge, ThePlainProductHasTheSameBitsWithEveryPlan) {
 }
 
 TEST(HybmvRulesLarge, ThePlansOfTheseMatricesUseEveryKindOfSlice) {
-  for (const Variant variant : variants()) {
-    if (variant == Variant::baseline) continue;
+  NEEDS_THE_TUNED_TIER();
+  for (const Method& method : methods()) {
+    if (method.tier == Tier::baseline) continue;
     PlanCensus census;
     for (const auto& a : varied_matrices<double>())
-      census.add(HybPlan<double>(Exec(), Operation::none, a.to_hyb(), variant));
-    census.expect_every_kind(variant != Variant::tuned);
+      census.add(HybPlan<double>(Exec(), Operation::none, a.to_hyb(), method));
+    census.expect_every_kind(method.variant() != Variant::tuned);
   }
 }
 
 TEST(HybmvRulesLarge, APlanTakesAtMostAQuarterMoreThanTheCsr) {
+  NEEDS_THE_TUNED_TIER();
   for (const auto& a : varied_matrices<float>()) {
-    for (const Variant variant : variants()) {
+    for (const Method& method : methods()) {
       for (const Operation op : {Operation::none, Operation::transpose}) {
-        if (variant == Variant::baseline) continue;
+        if (method.tier == Tier::baseline) continue;
         const int64_t csr = a.row_ptr.back() * 8 + 4 * ((op == Operation::none ? a.rows : a.cols) + 1);
         // A slice is the least that a plan can hold, and that is up to 1 KiB.
-        EXPECT_LE(HybPlan<float>(Exec(), op, a.to_hyb(), variant).bytes(), csr + csr / 4 + 1024)
-            << a.rows << " x " << a.cols << ", op " << int(op) << ", variant " << int(variant);
+        EXPECT_LE(HybPlan<float>(Exec(), op, a.to_hyb(), method).bytes(), csr + csr / 4 + 1024)
+            << a.rows << " x " << a.cols << ", op " << int(op) << ", variant " << int(method.variant());
       }
     }
   }

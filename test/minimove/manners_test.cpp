@@ -8,6 +8,7 @@ namespace {
 struct Seen {
   std::vector<std::string> kernels, allocations, fences;
   std::vector<uint32_t> instances;
+  bool sees_fences;
 };
 Seen seen;
 
@@ -27,7 +28,7 @@ Seen watch(const std::function<void()>& calls) {
         if (bytes > 0) seen.allocations.emplace_back(label);
       });
   // Kokkos itself fences around each kernel while a tool is listening.
-  detail::watch_fences([](const char* label, uint32_t, uint64_t*) {
+  seen.sees_fences = detail::watch_fences([](const char* label, uint32_t, uint64_t*) {
     if (std::string(label).find("Kokkos::Tools") == std::string::npos) seen.fences.emplace_back(label);
   });
   calls();
@@ -41,29 +42,29 @@ Seen watch(const std::function<void()>& calls) {
 
 /// One call of each asynchronous routine, on operands that are made beforehand.
 struct Calls {
-  Calls(Variant which, int64_t side)
-      : n(side * side),
-        variant(which),
-        a(stencil<double>(side, side, 3).to_hyb()),
-        plan(Exec(), Operation::none, a, which == Variant::baseline ? Variant::tuned : which),
-        workspace(n, which) {}
+  Calls(const Method& which, int64_t side)
+      : n(side * side), method(which), a(stencil<double>(side, side, 3).to_hyb()), workspace(n, which) {
+    if (method.tier == Tier::tuned) plan.emplace(Exec(), Operation::none, a, Values::changing, method);
+  }
 
   void operator()(const Queue& queue) const {
-    swap(queue, n, x, 1, y, 1, variant);
-    swap(queue, n / 2, x, 2, y, -1, variant);
-    if (variant == Variant::baseline) {
+    swap(queue, n, x, 1, y, 1, method);
+    swap(queue, n / 2, x, 2, y, -1, method);
+    if (method.tier == Tier::baseline) {
       hybmv(queue, Operation::transpose, 2, a, x, 1, y);
     } else {
-      hybmv(queue, 2, plan, x, 1, y);
+      HybPlan<double>(*plan).update_values(queue, a);
+      hybmv(queue, 2, *plan, x, 1, y);
     }
     inverse_permutation(queue, n, p, q, 0, workspace);
-    identity_permutation(queue, n, p, variant);
+    apply_permutation(queue, q, y, x);
+    identity_permutation(queue, n, p, method);
   }
 
   int64_t n;
-  Variant variant;
+  Method method;
   HybMatrix<double> a;
-  HybPlan<double> plan;
+  std::optional<HybPlan<double>> plan;
   PermutationWorkspace workspace;
   Vector<double> x = upload(Draw(1).numbers<double>(n)), y = upload(Draw(2).numbers<double>(n));
   Vector<int32_t> p = upload(Draw(3).permutation<int32_t>(n, 0)), q{"q", static_cast<size_t>(n)};
@@ -84,15 +85,25 @@ Labels foreign(Labels labels) {
   return labels;
 }
 
-TEST_P(MannersAt, ARepeatedCallNeitherAllocatesNorFences) {
-  for (const Variant variant : variants()) {
-    const Calls calls(variant, GetParam());
+TEST_P(MannersAt, ARepeatedCallDoesNotAllocate) {
+  for (const Method& method : methods()) {
+    const Calls calls(method, GetParam());
     calls(Exec());
     const Seen found = watch([&] { calls(Exec()); });
     EXPECT_GE(found.kernels.size(), 6U);
     EXPECT_EQ(foreign(found.kernels), Labels());
     EXPECT_EQ(found.allocations, Labels());
-    EXPECT_EQ(found.fences, Labels());
+  }
+}
+
+TEST_P(MannersAt, ARepeatedCallDoesNotFence) {
+  const Seen control = watch([] { Exec().fence(); });
+  if (!control.sees_fences) GTEST_SKIP() << "Kokkos before 3.7 does not report fences";
+  ASSERT_NE(control.fences, Labels());
+  for (const Method& method : methods()) {
+    const Calls calls(method, GetParam());
+    calls(Exec());
+    EXPECT_EQ(watch([&] { calls(Exec()); }).fences, Labels());
   }
 }
 
@@ -100,8 +111,8 @@ TEST(MannersLarge, ARepeatedTransferDoesNotAllocate) {
   std::vector<double> memory(200000);
   const Span<double, Kokkos::HostSpace> host(memory.data(), memory.size());
   const Vector<double> device("device", 300000);
-  for (const Variant variant : variants()) {
-    const TransferWorkspace workspace(variant);
+  for (const Method& method : methods()) {
+    const TransferWorkspace workspace(method);
     const Seen found = watch([&] {
       set_vector(Exec(), 100000, 8, host, 2, device, 3, workspace);
       get_vector(Exec(), 100000, 8, device, 3, host, 2, workspace);
@@ -113,6 +124,7 @@ TEST(MannersLarge, ARepeatedTransferDoesNotAllocate) {
 }
 
 TEST(Manners, AnalysisLabelsItsKernelsAndViews) {
+  NEEDS_THE_TUNED_TIER();
   const HybMatrix<double> a = stencil<double>(60, 60, 3).to_hyb();
   const Seen found = watch([&] { HybPlan<double>(Exec(), Operation::transpose, a).bytes(); });
   EXPECT_GE(found.allocations.size(), 5U);
@@ -124,38 +136,46 @@ struct DoNothing {
   KOKKOS_FUNCTION void operator()(int) const {}
 };
 
+uint32_t id_of(const Exec& exec) {
+  return watch([&] { Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, 1), DoNothing()); })
+      .instances.at(0);
+}
+
 TEST_P(MannersAt, KernelsRunOnTheGivenInstance) {
-#if MINIMOVE_ON_GPU
-  MINIMOVE_GPU(Stream_t) stream{};
-  MINIMOVE_GPU_CALL(StreamCreate, &stream);
-  {
-    const Exec given(stream);
-#else
-  {
-    const Exec given;
-#endif
-    const uint32_t id = watch([&] {
-                          Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(given, 0, 1), DoNothing());
-                        }).instances.at(0);
-    for (const Variant variant : variants()) {
-      const Calls calls(variant, GetParam());
-      const Seen found = watch([&] {
-        calls(given);
-        HybPlan<double>(given, Operation::transpose, calls.a).bytes();
-      });
-      EXPECT_EQ(found.instances, std::vector<uint32_t>(found.kernels.size(), id));
-      given.fence();
-    }
+  const Exec given = second_instance();
+  const uint32_t id = id_of(given);
+  if (id == id_of(Exec())) {
+    ASSERT_FALSE(on_gpu && KOKKOS_VERSION >= 40000);
+    GTEST_SKIP() << "this Kokkos has no second instance that its tools can tell from the first";
   }
-#if MINIMOVE_ON_GPU
-  MINIMOVE_GPU_CALL(StreamDestroy, stream);
-#endif
+  for (const Method& method : methods()) {
+    const Calls calls(method, GetParam());
+    Kokkos::fence();
+    const Seen found = watch([&] {
+      calls(given);
+      if (has_tuned) HybPlan<double>(given, Operation::transpose, calls.a).bytes();
+    });
+    EXPECT_EQ(found.instances, std::vector<uint32_t>(found.kernels.size(), id));
+    given.fence();
+  }
+}
+
+TEST(Manners, TheBaselineStagesAStridedTransferInChunks) {
+  Method staged(Variant::baseline);
+  staged.processor = Processor::gpu;
+  const TransferWorkspace workspace(staged, 1024);
+  std::vector<double> memory(1000);
+  const Span<double, Kokkos::HostSpace> host(memory.data(), memory.size());
+  const Vector<double> device("device", 1500);
+  // 4000 bytes are four chunks, each packed by one kernel and scattered by another.
+  EXPECT_EQ(watch([&] { set_vector(Exec(), 500, 8, host, 2, device, 3, workspace); }).kernels,
+            Labels(8, "minimove::transfer::words"));
 }
 
 TEST_P(MannersAt, AGraphRunsNothingUntilItIsReplayed) {
-  for (const Variant variant : variants()) {
-    const Calls direct(variant, GetParam());
-    const Calls recorded(variant, GetParam());
+  for (const Method& method : methods()) {
+    const Calls direct(method, GetParam());
+    const Calls recorded(method, GetParam());
     const Graph graph(Exec(), recorded);
     EXPECT_TRUE(same_bits(download(recorded.y), download(direct.y)));
     for (int run = 0; run < 2; ++run) {
@@ -167,7 +187,7 @@ TEST_P(MannersAt, AGraphRunsNothingUntilItIsReplayed) {
   }
 }
 
-#if defined(KOKKOS_ENABLE_HIP)
+#if defined(KOKKOS_ENABLE_HIP) && MINIMOVE_GPU_RUNTIME
 __global__ void do_nothing() {}
 
 TEST(Manners, ARefusedLaunchIsNamedAndAnOlderErrorIsNot) {

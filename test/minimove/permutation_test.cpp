@@ -5,16 +5,16 @@ namespace {
 
 /// Inverts p, checks q and the element after it, and returns the bytes moved for each entry.
 template <class I>
-int64_t check_inverse(const std::vector<I>& p, int base, Variant variant) {
+int64_t check_inverse(const std::vector<I>& p, int base, const Method& method) {
   const auto n = static_cast<int64_t>(p.size());
   std::vector<I> expected(n + 1, -7);
   const auto q = upload(expected);
   for (int64_t i = 0; i < n; ++i) expected[p[i] - base] = static_cast<I>(i + base);
-  const PermutationWorkspace workspace(n, variant);
+  const PermutationWorkspace workspace(n, method);
   const auto device_p = upload(p);
   for (int call = 0; call < 2; ++call) inverse_permutation(Exec(), n, device_p, q, base, workspace);
   EXPECT_TRUE(same_bits(download(q), expected))
-      << "n " << n << ", base " << base << ", variant " << int(variant);
+      << "n " << n << ", base " << base << ", variant " << int(method.variant());
   return n > 0 ? workspace.moved_bytes(Exec(), n, sizeof(I)) / n : 0;
 }
 
@@ -23,20 +23,21 @@ class Permutation : public testing::Test {};
 TYPED_TEST_SUITE(Permutation, IndexTypes);
 
 TYPED_TEST(Permutation, InvertsAtSizesAroundEachTile) {
-  for (const Variant variant : variants()) {
+  for (const Method& method : methods()) {
     for (const int64_t n : {0, 1, 2, 33, 1023, 4097, 8192, 8193}) {
-      check_inverse(Draw(n).permutation<TypeParam>(n, n % 2), static_cast<int>(n % 2), variant);
+      check_inverse(Draw(n).permutation<TypeParam>(n, n % 2), static_cast<int>(n % 2), method);
     }
   }
 }
 
 TYPED_TEST(Permutation, AGpuVariantPartitionsInBothPassesOrScattersInTiles) {
+  NEEDS_THE_TUNED_TIER();
   const int64_t n = 2 * 8192 + 5;  // Three tiles, so that each pass has a bit to sort by.
   const int64_t direct = 2 * sizeof(TypeParam);
   std::vector<TypeParam> reversed(n);
   std::iota(reversed.rbegin(), reversed.rend(), 0);
-  EXPECT_GT(check_inverse(Draw(4).permutation<TypeParam>(n, 1), 1, variants().back()), direct);
-  EXPECT_EQ(check_inverse(reversed, 0, variants().back()), direct);
+  EXPECT_GT(check_inverse(Draw(4).permutation<TypeParam>(n, 1), 1, methods().back()), direct);
+  EXPECT_EQ(check_inverse(reversed, 0, methods().back()), direct);
 }
 
 template <class I>
@@ -44,8 +45,8 @@ class PermutationLarge : public testing::Test {};
 TYPED_TEST_SUITE(PermutationLarge, IndexTypes);
 
 TYPED_TEST(PermutationLarge, InvertsManyTiles) {
-  for (const Variant variant : variants())
-    check_inverse(Draw(70001).permutation<TypeParam>(70001, 1), 1, variant);
+  for (const Method& method : methods())
+    check_inverse(Draw(70001).permutation<TypeParam>(70001, 1), 1, method);
 }
 
 TYPED_TEST(PermutationLarge, TwiceIsTheIdentity) {
@@ -56,7 +57,7 @@ TYPED_TEST(PermutationLarge, TwiceIsTheIdentity) {
     const auto first = upload(p);
     const Vector<TypeParam> second("second", n);
     const Vector<TypeParam> third("third", n);
-    const PermutationWorkspace workspace(40000, variants()[trial % variants().size()]);
+    const PermutationWorkspace workspace(40000, methods()[trial % methods().size()]);
     inverse_permutation(Exec(), n, first, second, trial % 2, workspace);
     inverse_permutation(Exec(), n, second, third, trial % 2, workspace);
     ASSERT_TRUE(same_bits(download(third), p));
@@ -64,11 +65,11 @@ TYPED_TEST(PermutationLarge, TwiceIsTheIdentity) {
 }
 
 TYPED_TEST(Permutation, TheIdentityIsWrittenAtAnyAlignment) {
-  for (const Variant variant : variants()) {
+  for (const Method& method : methods()) {
     for (const int skip : {0, 1}) {
       std::vector<TypeParam> expected(1010, -1);
       const auto p = upload(expected);
-      identity_permutation(Exec(), 1003, from(p, skip), variant);
+      identity_permutation(Exec(), 1003, from(p, skip), method);
       std::iota(expected.begin() + skip, expected.begin() + skip + 1003, 0);
       EXPECT_EQ(download(p), expected);
     }
@@ -89,6 +90,7 @@ TYPED_TEST(Permutation, TheCheckNamesTheFirstBadEntry) {
 }
 
 TYPED_TEST(PermutationLarge, OnlyAScatteredOneIsPartitioned) {
+  NEEDS_THE_TUNED_TIER();
   const int64_t direct = 2 * sizeof(TypeParam);
   const int64_t n = detail::device_traits(Exec()).cache_bytes / (on_gpu ? 1 : 4) / sizeof(TypeParam) + 5;
   const auto shuffled = Draw(4).permutation<TypeParam>(n, 1);
@@ -98,18 +100,31 @@ TYPED_TEST(PermutationLarge, OnlyAScatteredOneIsPartitioned) {
     reversed[i] = static_cast<TypeParam>(n - 1 - i);
     interleaved[i] = static_cast<TypeParam>(i % 2 == 0 ? i / 2 : (n + i) / 2);
   }
-  for (const Variant variant : variants()) {
-    if (variant == Variant::baseline) continue;
-    EXPECT_GT(check_inverse(shuffled, 1, variant), direct);
-    EXPECT_EQ(check_inverse(reversed, 0, variant), direct);
-    EXPECT_EQ(check_inverse(interleaved, 0, variant), direct);
+  for (const Method& method : methods()) {
+    if (method.tier == Tier::baseline) continue;
+    EXPECT_GT(check_inverse(shuffled, 1, method), direct);
+    EXPECT_EQ(check_inverse(reversed, 0, method), direct);
+    EXPECT_EQ(check_inverse(interleaved, 0, method), direct);
   }
 }
 
 TEST(PermutationRules, AWorkspaceTakesAtMost16BytesAnEntry) {
-  for (const Variant variant : variants()) {
+  for (const Method& method : methods()) {
     for (int64_t n = 1; n < int64_t{1} << 33; n += n / 2 + 1)
-      EXPECT_LE(PermutationWorkspace::bytes_for(n, variant), 16 * n);
+      EXPECT_LE(PermutationWorkspace::bytes_for(n, method), 16 * n);
+  }
+}
+
+TEST(PermutationRules, BeforeAnyCallAWorkspaceReportsADirectScatter) {
+  const int64_t n = 5000;
+  const auto p = upload(Draw(1).permutation<int32_t>(n, 0));
+  const Vector<int32_t> q("q", n);
+  // Each workspace is likely to get the memory in which the one before chose to partition.
+  for (int trial = 0; trial < 3; ++trial) {
+    const PermutationWorkspace workspace(n, methods().back());
+    EXPECT_EQ(workspace.moved_bytes(Exec(), n, 4), 8 * n);
+    inverse_permutation(Exec(), p, q, workspace);
+    EXPECT_EQ(workspace.moved_bytes(Exec(), n, 4) > 8 * n, has_tuned);
   }
 }
 
@@ -118,9 +133,9 @@ TEST(PermutationRaces, ARepeatedValueWritesNothingOutsideQ) {
   const int64_t n = 20000;
   auto p = Draw(1).permutation<int32_t>(n, 0);
   for (int64_t i = 0; i < n; i += 3) p[i] = n - 1;
-  for (const Variant variant : variants()) {
+  for (const Method& method : methods()) {
     const auto q = upload(std::vector<int32_t>(2 * n, -7));
-    const PermutationWorkspace workspace(n, variant);
+    const PermutationWorkspace workspace(n, method);
     const auto device_p = upload(p);
     inverse_permutation(Exec(), n, device_p, q, 0, workspace);
     EXPECT_EQ(download(from(q, n)), std::vector<int32_t>(n, -7));

@@ -5,7 +5,7 @@
 namespace minimove::test {
 namespace {
 
-#if MINIMOVE_ON_GPU && KOKKOS_VERSION >= 40600
+#if MINIMOVE_GPU_RUNTIME && KOKKOS_VERSION >= 40600
 
 int device_holding(const void* data) {
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -51,7 +51,7 @@ void run_every_kernel(const Exec& exec) {
   const auto p = Draw(3).permutation<int32_t>(n, 0);
   std::vector<int32_t> inverse(n);
   for (int32_t i = 0; i < n; ++i) inverse[p[i]] = i;
-  const PermutationWorkspace here(exec, n, variants().back()), elsewhere(n, variants().back());
+  const PermutationWorkspace here(exec, n, methods().back()), elsewhere(n, methods().back());
   EXPECT_EQ(device_holding(here.data()), device);
   const auto device_p = send(exec, p);
   for (const PermutationWorkspace* workspace : {&here, &elsewhere}) {
@@ -77,7 +77,9 @@ TEST(SecondGpu, RunsEveryKernelOnItsOwnMemory) {
 
 #else
 
-TEST(SecondGpu, RunsEveryKernelOnItsOwnMemory) { GTEST_SKIP() << "this needs a GPU back end of Kokkos 4.6"; }
+TEST(SecondGpu, RunsEveryKernelOnItsOwnMemory) {
+  GTEST_SKIP() << "this needs CUDA or HIP, the tuned tier, and Kokkos 4.6";
+}
 
 #endif
 

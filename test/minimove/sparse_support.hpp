@@ -29,9 +29,9 @@ struct TestMatrix {
   }
 
   HybMatrix<T> to_hyb(int base = 0, Partition partition = Partition::automatic, int64_t width = 0,
-                      Variant variant = Variant::tuned) const {
+                      const Method& method = {}) const {
     return csr2hyb(Exec(), rows, cols, Descriptor{base}, upload(val), upload(rebased(row_ptr, base)),
-                   upload(rebased(col, base)), partition, width, variant);
+                   upload(rebased(col, base)), partition, width, method);
   }
 
   std::vector<T> times(Operation op, T alpha, const std::vector<T>& x, T beta, std::vector<T> y) const {
@@ -76,13 +76,35 @@ TestMatrix<T> stencil(int64_t nx, int64_t ny, int64_t dense_row = -1) {
           }};
 }
 
-template <class T>
-void multiply(Variant variant, Operation op, const detail::CoefficientOf<T>& alpha, const HybMatrix<T>& a,
-              const Vector<T>& x, const detail::CoefficientOf<T>& beta, const Vector<T>& y) {
-  if (variant == Variant::baseline) return hybmv(Exec(), op, alpha, a, x, beta, y);
-  const HybPlan<T> plan(Exec(), op, a, variant);
+template <class T, class X, class Y>
+void multiply(const Method& method, Operation op, const detail::CoefficientOf<T>& alpha,
+              const HybMatrix<T>& a, const X& x, const detail::CoefficientOf<T>& beta, const Y& y) {
+  if (method.tier == Tier::baseline) return hybmv(Exec(), op, alpha, a, x, beta, y);
+  const HybPlan<T> plan(Exec(), op, a, method);
   hybmv(Exec(), alpha, plan, x, beta, y);
   Kokkos::fence();
+}
+
+template <class T>
+T some_number(float re, float im) {
+  if constexpr (detail::is_complex<T>) {
+    return {re, im};
+  } else {
+    return re;
+  }
+}
+
+template <class T>
+std::vector<T> not_numbers(int64_t n) {
+  return std::vector<T>(n, some_number<T>(NAN, NAN));
+}
+
+template <class T>
+testing::AssertionResult equal(const Vector<T>& device, const std::vector<T>& expected) {
+  const std::vector<T> found = download(device);
+  const auto wrong = std::mismatch(found.begin(), found.end(), expected.begin()).first;
+  if (wrong == found.end()) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "y[" << wrong - found.begin() << "] is wrong";
 }
 
 inline const Operation operations[] = {Operation::none, Operation::transpose, Operation::conjugate_transpose};

@@ -15,27 +15,55 @@ namespace minimove::test {
 using ValueTypes = testing::Types<float, double, Kokkos::complex<float>, Kokkos::complex<double>>;
 using IndexTypes = testing::Types<int32_t, int64_t>;
 
-/// On a GPU, `tuned` is the GPU algorithm; a host also steps through it at both lane counts.
-inline std::vector<Variant> variants() {
-  if (on_gpu)
-    return {Variant::baseline, Variant::tuned, hardware_lanes == 32 ? Variant::gpu32 : Variant::gpu64};
-  return {Variant::baseline, Variant::tuned, Variant::gpu32, Variant::gpu64};
+/// A GPU's algorithms with a tiny cache and no short cuts, so that small problems reach every path.
+inline Method small_gpu(int lanes) {
+  Method method(lanes == 64 ? Variant::gpu64 : Variant::gpu32);
+  method.device = detail::device_traits(Exec());
+  method.device->cache_bytes = 48 << 10;
+  method.thresholds.partition_share = 0;
+  if (!on_gpu)
+    method.thresholds.swap_elements = method.thresholds.direct_copy_bytes = method.thresholds.scatter_waves =
+        0;
+  return method;
+}
+
+/// Both tiers. A host also takes the baseline's staged transfer, and steps through the GPU's algorithms at
+/// both lane counts. The last is one for a GPU.
+inline std::vector<Method> methods() {
+  std::vector<Method> all{Variant::baseline};
+  if (!on_gpu) all.emplace_back(Variant::baseline).processor = Processor::gpu;
+  if (!has_tuned) return all;
+  all.emplace_back(Variant::tuned);
+  if (!on_gpu) all.push_back(small_gpu(32));
+  all.push_back(small_gpu(on_gpu ? hardware_lanes : 64));
+  return all;
+}
+
+#define NEEDS_THE_TUNED_TIER() \
+  if (!has_tuned) GTEST_SKIP() << "this build has only the baseline tier"
+
+/// Another instance, where this Kokkos can make one.
+inline Exec second_instance() {
+#if KOKKOS_VERSION >= 40000
+  if (Exec().concurrency() > 1) return Kokkos::Experimental::partition_space(Exec(), 1, 1)[0];
+#endif
+  return {};
 }
 
 template <class T>
 Vector<T> upload(const std::vector<T>& host) {
   auto device = detail::allocate<T>("test", host.size());
-  detail::copy_bytes(Exec(), device.data(), host.data(), host.size() * sizeof(T));
-  Kokkos::fence();
+  Kokkos::deep_copy(device, Span<const T, Kokkos::HostSpace>(host.data(), host.size()));
   return device;
 }
 
+/// A contiguous View.
 template <class View>
 auto download(const View& device) {
-  Kokkos::fence();
-  std::vector<typename View::non_const_value_type> host(device.extent(0));
-  detail::copy_bytes(Exec(), host.data(), device.data(), host.size() * sizeof host[0]);
-  Kokkos::fence();
+  using T = typename View::non_const_value_type;
+  std::vector<T> host(device.extent(0));
+  Kokkos::deep_copy(Span<T, Kokkos::HostSpace>(host.data(), host.size()),
+                    Span<const T>(device.data(), host.size()));
   return host;
 }
 

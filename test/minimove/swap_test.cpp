@@ -24,23 +24,25 @@ const Layout layouts[] = {{1, 1, 0, 0}, {1, 1, 1, 1},  {1, 1, 3, 2},  {-1, -1, 3
                           {2, 1, 0, 1}, {1, -2, 0, 0}, {-3, -2, 1, 0}};
 
 template <class T>
-void check_swap(int64_t n, const Layout& layout, Variant variant) {
+void check_swap(int64_t n, const Layout& layout, const Method& method) {
   const auto [incx, incy, skip_x, skip_y] = layout;
   auto x = Draw(n).bits<T>(n * std::abs(incx) + 9);
   auto y = Draw(n + 1).bits<T>(n * std::abs(incy) + 9);
   const auto dx = upload(x);
   const auto dy = upload(y);
-  swap(Exec(), n, from(dx, skip_x), incx, from(dy, skip_y), incy, variant);
+  swap(Exec(), n, from(dx, skip_x), incx, from(dy, skip_y), incy, method);
   for (int64_t i = 0; i < n; ++i) std::swap(x[skip_x + place(n, incx, i)], y[skip_y + place(n, incy, i)]);
-  ASSERT_TRUE(same_bits(download(dx), x)) << "n " << n << ", incx " << incx << ", variant " << int(variant);
-  ASSERT_TRUE(same_bits(download(dy), y)) << "n " << n << ", incy " << incy << ", variant " << int(variant);
+  ASSERT_TRUE(same_bits(download(dx), x))
+      << "n " << n << ", incx " << incx << ", variant " << int(method.variant());
+  ASSERT_TRUE(same_bits(download(dy), y))
+      << "n " << n << ", incy " << incy << ", variant " << int(method.variant());
 }
 
 template <class T>
 void check_every_layout(std::initializer_list<int64_t> sizes) {
-  for (const Variant variant : variants()) {
+  for (const Method& method : methods()) {
     for (const int64_t n : sizes) {
-      for (const Layout& layout : layouts) check_swap<T>(n, layout, variant);
+      for (const Layout& layout : layouts) check_swap<T>(n, layout, method);
     }
   }
 }
@@ -55,7 +57,7 @@ TYPED_TEST(SwapLarge, MovesEachElementAtEveryAlignmentAndLeavesTheRest) {
 
 TYPED_TEST(Swap, TheWordAndTileKernelsAreRightAtTheLeastSizeThatAGpuGivesThem) {
   for (const Layout& layout : {layouts[1], layouts[5]})
-    check_swap<TypeParam>(32772, layout, variants().back());
+    check_swap<TypeParam>(32772, layout, methods().back());
 }
 
 TYPED_TEST(Swap, TwiceIsTheIdentity) {
@@ -68,7 +70,7 @@ TYPED_TEST(Swap, TwiceIsTheIdentity) {
     const auto y = draw.bits<TypeParam>(3 * n);
     const auto dx = upload(x);
     const auto dy = upload(y);
-    swap(Exec(), n, dx, incx, dy, incy, variants()[trial % variants().size()]);
+    swap(Exec(), n, dx, incx, dy, incy, methods()[trial % methods().size()]);
     ASSERT_FALSE(same_bits(download(dx), x));
     swap(Exec(), n, dx, incx, dy, incy);
     ASSERT_TRUE(same_bits(download(dx), x));
@@ -78,7 +80,7 @@ TYPED_TEST(Swap, TwiceIsTheIdentity) {
 
 TYPED_TEST(Swap, BatchesAgreeWithSingleSwaps) {
   using T = TypeParam;
-  for (const Variant variant : variants()) {
+  for (const Method& method : methods()) {
     for (const auto& [n, incy, stride] : {std::tuple{5, -2, 11}, {9000, 1, 9000}, {9001, -2, 18003}}) {
       const int batches = 4;
       const auto x = Draw(1).bits<T>(stride * batches);
@@ -92,9 +94,9 @@ TYPED_TEST(Swap, BatchesAgreeWithSingleSwaps) {
         x_list.push_back({xs[2].data() + b * stride});
         y_list.push_back({ys[2].data() + b * stride});
       }
-      swap_strided_batched(Exec(), n, xs[1], 1, stride, ys[1], incy, stride, batches, variant);
+      swap_strided_batched(Exec(), n, xs[1], 1, stride, ys[1], incy, stride, batches, method);
       const auto lists = std::pair(upload(x_list), upload(y_list));
-      swap_batched(Exec(), n, lists.first, 1, lists.second, incy, batches, variant);
+      swap_batched(Exec(), n, lists.first, 1, lists.second, incy, batches, method);
       for (const int form : {1, 2}) {
         ASSERT_TRUE(same_bits(download(xs[form]), download(xs[0]))) << "form " << form << ", n " << n;
         ASSERT_TRUE(same_bits(download(ys[form]), download(ys[0]))) << "form " << form << ", n " << n;
@@ -140,13 +142,13 @@ TEST(SwapRules, TheOverlapTestAgreesWithTryingEveryPair) {
   const std::vector<char> memory(1024);
   Draw draw(3);
   for (int trial = 0; trial < 20000; ++trial) {
-    const int64_t n = draw.between(1, 6), a = draw.between(1, 7), b = draw.between(1, 7),
-                  offset = draw.between(-160, 160);
+    const int64_t n = draw.between(1, 6), m = draw.between(1, 6), a = draw.between(1, 7),
+                  b = draw.between(1, 7), offset = draw.between(-160, 160);
     bool shared = false;
-    for (int64_t i = 0; i < n * n; ++i)
-      shared = shared || std::abs(i / n * a * 4 - (offset + i % n * b * 4)) < 4;
-    ASSERT_EQ(detail::share_an_element(4, {&memory[512], n, a}, {&memory[512 + offset], n, b}), shared)
-        << n << ' ' << a << ' ' << b << ' ' << offset;
+    for (int64_t i = 0; i < n * m; ++i)
+      shared = shared || std::abs(i / m * a * 4 - (offset + i % m * b * 4)) < 4;
+    ASSERT_EQ(detail::share_an_element(4, {&memory[512], n, a}, {&memory[512 + offset], m, b}), shared)
+        << n << ' ' << m << ' ' << a << ' ' << b << ' ' << offset;
   }
 }
 

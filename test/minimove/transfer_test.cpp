@@ -60,8 +60,8 @@ void check_both_ways(const Shape& s, const TransferWorkspace& workspace, bool pi
 }
 
 TEST(Transfer, AnyElementSizeAndIncrementsThroughManySmallChunks) {
-  for (const Variant variant : variants()) {
-    const TransferWorkspace workspace(variant, 8192);
+  for (const Method& method : methods()) {
+    const TransferWorkspace workspace(method, 8192);
     int trial = 0;
     for (const int64_t size : {1, 2, 3, 4, 8, 12, 16, 3000}) {
       for (const auto& [host, device] : {std::pair{1, 1}, {2, 1}, {1, 3}, {5, 2}}) {
@@ -74,8 +74,8 @@ TEST(Transfer, AnyElementSizeAndIncrementsThroughManySmallChunks) {
 }
 
 TEST(Transfer, MatricesKeepTheirPadding) {
-  for (const Variant variant : variants()) {
-    const TransferWorkspace workspace(variant, 8192);
+  for (const Method& method : methods()) {
+    const TransferWorkspace workspace(method, 8192);
     for (const int mode : {0, 1, 2, 3}) {
       for (const Shape& shape :
            {Shape{7, 90, 4, 9, 8}, {700, 5, 8, 700, 701}, {33, 20, 16, 33, 33}, {600, 1, 8, 640, 700}}) {
@@ -86,8 +86,8 @@ TEST(Transfer, MatricesKeepTheirPadding) {
 }
 
 TEST(TransferLarge, ThreadsShareEachChunk) {
-  for (const Variant variant : variants()) {
-    const TransferWorkspace workspace(variant);
+  for (const Method& method : methods()) {
+    const TransferWorkspace workspace(method);
     for (const bool pinned : {false, true}) {
       for (const Shape& shape : {Shape{1, 700001, 8, 1, 1}, {1, 300001, 8, 2, 3}, {5001, 99, 4, 5003, 5001}})
         check_both_ways(shape, workspace, pinned, false);
@@ -102,8 +102,8 @@ TYPED_TEST_SUITE(TransferOf, ValueTypes);
 TYPED_TEST(TransferOf, SetThenGetIsTheIdentity) {
   using T = TypeParam;
   Draw draw(5);
-  for (const Variant variant : variants()) {
-    const TransferWorkspace workspace(variant, 4096);
+  for (const Method& method : methods()) {
+    const TransferWorkspace workspace(method, 4096);
     for (int trial = 0; trial < 5; ++trial) {
       const int64_t n = draw.between(1, 2000), inc = draw.between(1, 4);
       const std::vector<T> sent = draw.bits<T>(n);
@@ -118,7 +118,7 @@ TYPED_TEST(TransferOf, SetThenGetIsTheIdentity) {
 }
 
 TEST(TransferRules, ChecksComeInTheContractsOrder) {
-  const TransferWorkspace workspace(Variant::tuned, 64);
+  const TransferWorkspace workspace({}, 64);
   Bytes memory(40);
   const HostBytes host(memory.data(), memory.size());
   const Vector<char> device("device", 40);
@@ -140,9 +140,8 @@ TEST(TransferRules, ChecksComeInTheContractsOrder) {
 }
 
 TEST(TransferRules, StagingIsAtMost64MiB) {
-  EXPECT_TRUE(
-      refused<InvalidSize>([] { TransferWorkspace(Variant::tuned, (64 << 20) + 1).bytes(); }, "67108865"));
-  EXPECT_EQ(TransferWorkspace(variants().back()).bytes(), TransferWorkspace::default_bytes);
+  EXPECT_TRUE(refused<InvalidSize>([] { TransferWorkspace({}, (64 << 20) + 1).bytes(); }, "67108865"));
+  EXPECT_EQ(TransferWorkspace(methods().back()).bytes(), TransferWorkspace::default_bytes);
 }
 
 }  // namespace
