@@ -15,7 +15,7 @@ function(minimove_link_if_usable target name header library source)
   set(check ${CMAKE_CURRENT_BINARY_DIR}/check_${name})
   file(CONFIGURE OUTPUT ${check}.cpp CONTENT "#define MINIMOVE_HAVE_${name}\n#include \"${source}\"\n")
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
-  try_compile(MINIMOVE_${name}_COMPILES ${check} ${check}.cpp CXX_STANDARD 17 OUTPUT_VARIABLE log
+  try_compile(MINIMOVE_${name}_COMPILES ${check} ${check}.cpp CXX_STANDARD 17 OUTPUT_VARIABLE log LINK_LIBRARIES fmt::fmt
     CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${PROJECT_SOURCE_DIR}/src;${MINIMOVE_${name}_INCLUDE}")
   if(NOT MINIMOVE_${name}_COMPILES)
     string(REGEX MATCH "error: [^\n]*" cause "${log}")

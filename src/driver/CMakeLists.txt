@@ -1,4 +1,5 @@
 find_package(CLI11 2 CONFIG REQUIRED)
+find_package(fmt 9 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
@@ -22,7 +23,7 @@ add_library(minimove_input STATIC ${sources})
 target_include_directories(minimove_input PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_features(minimove_input PUBLIC cxx_std_17)
 # yaml-cpp's target gained its namespace in 0.8.
-target_link_libraries(minimove_input PUBLIC nlohmann_json::nlohmann_json
+target_link_libraries(minimove_input PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ZLIB::ZLIB OpenSSL::Crypto)
 if(OpenMP_CXX_FOUND)
   target_link_libraries(minimove_input PRIVATE OpenMP::OpenMP_CXX)

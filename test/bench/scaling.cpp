@@ -6,6 +6,7 @@
 
 #include <fstream>
 #include <iostream>
+#include <sstream>
 
 #include "driver/cases/registry.hpp"
 #include "driver/cases/sparse.hpp"
@@ -52,15 +53,16 @@ Figures read_matrix(const std::string& folder, int64_t entries) {
     out << "%%MatrixMarket matrix coordinate real general\n"
         << csr.rows << ' ' << csr.cols << ' ' << csr.nnz() << '\n';
     for (int64_t e = 0; e < csr.nnz(); ++e)
-      out << printed("%d %d %.15g\n", csr.col[e] + 1, static_cast<int>(e / 16 + 1), unit_interval(mix(e)));
+      out << fmt::format("{} {} {:.15g}\n", csr.col[e] + 1, static_cast<int>(e / 16 + 1),
+                         unit_interval(mix(e)));
   });
   const Stopwatch watch;
   const Csr csr = to_csr(read_entries(path));
   const double seconds = watch.seconds();
   const auto bytes = static_cast<double>(std::ifstream(path, std::ios::ate).tellg());
   unlink(path.c_str());
-  return {seconds, printed("%.0f MB/s; peak %.2f x CSR", 1e-6 * bytes / seconds,
-                           peak_bytes() / csr_bytes({csr.rows, csr.cols, csr.nnz()}, Precision::f64_r))};
+  return {seconds, fmt::format("{:.0f} MB/s; peak {:.2f} x CSR", 1e-6 * bytes / seconds,
+                               peak_bytes() / csr_bytes({csr.rows, csr.cols, csr.nnz()}, Precision::f64_r))};
 }
 
 Figures generate(const std::string&, int64_t entries) {
@@ -69,7 +71,7 @@ Figures generate(const std::string&, int64_t entries) {
   spec.per_row = entries >> 20;
   const Stopwatch watch;
   const int64_t nnz = generate_matrix(spec, 1).nnz();
-  return {watch.seconds(), cat(nnz, " entries")};
+  return {watch.seconds(), fmt::format("{} entries", nnz)};
 }
 
 Figures permute(const std::string&, int64_t n) {
@@ -95,7 +97,8 @@ Deck deck_of(const std::string& folder, const std::string& cases) {
 Figures expand(const std::string& folder, int64_t cases) {
   std::string entries;
   for (int64_t i = 0; i < cases / 8; ++i)
-    entries += cat("- {function: swap, n: ", i, ", precision: [s, d, c, z], variant: [baseline, tuned]}\n");
+    entries +=
+        fmt::format("- {{function: swap, n: {}, precision: [s, d, c, z], variant: [baseline, tuned]}}\n", i);
   const Stopwatch watch;
   describe_deck(deck_of(folder, entries));
   return {watch.seconds(), ""};
@@ -106,12 +109,13 @@ Figures expand(const std::string& folder, int64_t cases) {
 Figures merge(const std::string& folder, int64_t ranks) {
   std::string entries;
   for (int i = 0; i < 12; ++i)
-    entries += cat("- {name: synthetic-", i, ", function: swap, n: ", 100'000'000 + i,
-                   ", weight: 1, variant: [baseline, tuned]}\n");
+    entries += fmt::format(
+        "- {{name: synthetic-{}, function: swap, n: {}, weight: 1, variant: [baseline, tuned]}}\n", i,
+        100'000'000 + i);
   const Deck deck = deck_of(folder, entries);
   Names hosts;
   for (int64_t rank = 0; rank < ranks; ++rank)
-    hosts.push_back(printed("synthetic%05d", static_cast<int>(rank)));
+    hosts.push_back(fmt::format("synthetic{:05}", static_cast<int>(rank)));
   Json system = Json::parse(
       R"({"version": "synthetic", "commit": "synthetic", "dirty": false, "flags": "", "kokkos": "none", "backend": "synthetic",
       "cpu": {"threads": 1}, "copy_gbytes_per_s": 3000, "to_device_gbytes_per_s": 50, "to_host_gbytes_per_s": 50,
@@ -124,7 +128,7 @@ Figures merge(const std::string& folder, int64_t ranks) {
     work();
     seconds += watch.seconds();
   };
-  Collector collector(deck, {cat(folder, "/synthetic-", ranks, ".json")}, hosts);
+  Collector collector(deck, {fmt::format("{}/synthetic-{}.json", folder, ranks)}, hosts);
   Coordinator coordinator(collector, ranks, 1e9, [](int, const std::string&) {});
   for (int rank = 0; rank < ranks; ++rank) {
     system["host"] = hosts[rank];
@@ -142,7 +146,7 @@ Figures merge(const std::string& folder, int64_t ranks) {
   }
   timed([&] { collector.finish(true); });
   std::cout.rdbuf(screen);
-  return {seconds, cat("synthetic ranks; wrote synthetic-", ranks, ".json")};
+  return {seconds, fmt::format("synthetic ranks; wrote synthetic-{}.json", ranks)};
 }
 
 }  // namespace
@@ -166,8 +170,8 @@ int main(int argc, char** argv) {
       if (argc > 2 && std::string(argv[2]) != step.name) continue;
       apart([&] {
         const auto [seconds, remark] = step.run(argv[1], size);
-        std::cout << printed("%-12s %10lld %-8s %7.3f s %10s  ", step.name, static_cast<long long>(size),
-                             step.unit, seconds, bytes_text(peak_bytes()).c_str())
+        std::cout << fmt::format("{:<12} {:10} {:<8} {:7.3f} s {:>10}  ", step.name, size, step.unit, seconds,
+                                 bytes_text(peak_bytes()))
                   << remark << '\n';
       });
     }

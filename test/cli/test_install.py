@@ -45,7 +45,8 @@ class Install(DriverTest):
         source = self.unpack("CPackSourceConfig.cmake")
         self.assertEqual([name for name in (".git", "build") if (source / name).exists()], [])
         self.assertRegex((source / "REVISION").read_text(), r"^(\w{40}|unknown)\n(true|false)\n$")
-        hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("yaml-cpp", "CLI11", "nlohmann_json", "GTest")]
+        hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
+                  for name in ("yaml-cpp", "CLI11", "fmt", "nlohmann_json", "GTest")]
         self.consume(f"-DMINIMOVE_SOURCE={source}", f"-DKokkos_DIR={cached('Kokkos_DIR')}", "-DCMAKE_UNITY_BUILD=ON", *hidden)
 
 

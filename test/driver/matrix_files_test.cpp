@@ -1,6 +1,7 @@
 #include <zlib.h>
 
 #include <cmath>
+#include <sstream>
 
 #include "driver/problem/matrix_market.hpp"
 #include "driver/reference/sparse.hpp"
@@ -15,7 +16,7 @@ using Dense = std::vector<std::vector<Complex>>;
 
 const char* const shared_data = std::getenv("MINIMOVE_SHARED_DATA");  // ctest sets it.
 const std::string public_matrices =
-    cat(shared_data != nullptr ? shared_data : "../shared/data", "/matrices/");
+    fmt::format("{}/matrices/", shared_data != nullptr ? shared_data : "../shared/data");
 
 Dense dense_of(const std::string& path) {
   const Csr csr = to_csr(read_entries(path));
@@ -62,7 +63,8 @@ TEST(MatrixFiles, EveryPublicMatrixMatchesScipy) {
     for (std::string cell; std::getline(row, cell, ',');) cells.push_back(cell);
     SCOPED_TRACE(cells[0]);
     const Csr csr = to_csr(read_entries(public_matrices + cells[0]));
-    ASSERT_EQ(cat(csr.rows, ",", csr.cols, ",", csr.nnz()), cat(cells[1], ",", cells[2], ",", cells[3]));
+    ASSERT_EQ(fmt::format("{},{},{}", csr.rows, csr.cols, csr.nnz()),
+              fmt::format("{},{},{}", cells[1], cells[2], cells[3]));
     for (const char trans : {'N', 'T'}) {
       long double squares = 0;
       Complex sum = 0;

@@ -46,22 +46,23 @@ struct Node {
   static std::string mask(const Cpus& cpus) {
     Names words;
     for (int word = 3; word >= 0; --word)
-      words.push_back(printed("0x%08lx", (cpus >> 32 * word & run_of(0, 32)).to_ulong()));
+      words.push_back(fmt::format("0x{:08x}", (cpus >> 32 * word & run_of(0, 32)).to_ulong()));
     return join(words, ",");
   }
 
   static std::string object(const char* type, int index, const Cpus& cpus, const Cpus& domains,
                             const std::string& inside = "", const std::string& more = "") {
-    return cat("<object type=\"", type, "\" os_index=\"", index, "\" cpuset=\"", mask(cpus),
-               "\" complete_cpuset=\"", mask(cpus), "\" nodeset=\"", mask(domains), "\" complete_nodeset=\"",
-               mask(domains), "\"", more, ">\n", inside, "</object>\n");
+    return fmt::format(
+        "<object type=\"{}\" os_index=\"{}\" cpuset=\"{}\" complete_cpuset=\"{}\" nodeset=\"{}\" "
+        "complete_nodeset=\"{}\"{}>\n{}</object>\n",
+        type, index, mask(cpus), mask(cpus), mask(domains), mask(domains), more, inside);
   }
 
   static std::string gpus_on(const std::vector<int>& gpu_buses) {
     std::string text;
     for (const int bus : gpu_buses)
-      text += printed(
-          "<object type=\"PCIDev\" pci_busid=\"0000:%02x:00.0\" pci_type=\"0380 [1002:7408] [1002:0b0c] "
+      text += fmt::format(
+          "<object type=\"PCIDev\" pci_busid=\"0000:{:02x}:00.0\" pci_type=\"0380 [1002:7408] [1002:0b0c] "
           "00\"/>\n",
           bus);
     return text;
@@ -91,10 +92,11 @@ struct Node {
         "HWLOC_XMLFILE",
         scratch.write(
             "node.xml",
-            cat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<topology version=\"2.0\">\n",
-                object("Machine", 0, cores(0, 64), run_of(0, 4), packages + gpus_on(unplaced_buses),
-                       cat(" allowed_cpuset=\"", mask(allowed), "\" allowed_nodeset=\"0x0000000f\"")),
-                "</topology>\n")));
+            fmt::format(
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<topology version=\"2.0\">\n{}</topology>\n",
+                object(
+                    "Machine", 0, cores(0, 64), run_of(0, 4), packages + gpus_on(unplaced_buses),
+                    fmt::format(" allowed_cpuset=\"{}\" allowed_nodeset=\"0x0000000f\"", mask(allowed))))));
   }
 };
 
@@ -105,7 +107,7 @@ Node frontier() { return {1, {{0xd1, 0xd6}, {0xc9, 0xce}, {0xd9, 0xde}, {0xc1, 0
 Names dies() {
   Names addresses;
   for (const int bus : {0xc1, 0xc6, 0xc9, 0xce, 0xd1, 0xd6, 0xd9, 0xde})
-    addresses.push_back(printed("0000:%02X:00.0", bus));
+    addresses.push_back(fmt::format("0000:{:02X}:00.0", bus));
   return addresses;
 }
 

@@ -24,7 +24,8 @@ class Scratch {
   std::string path() const { return folder_; }
 
  private:
-  std::filesystem::path folder_ = std::filesystem::temp_directory_path() / cat("minimove-test-", getpid());
+  std::filesystem::path folder_ =
+      std::filesystem::temp_directory_path() / fmt::format("minimove-test-{}", getpid());
 };
 
 /// The call must throw, with `text` in the message.

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <sstream>
 
 #include "driver/cases/registry.hpp"
 #include "driver/problem/entries.hpp"
@@ -45,7 +46,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (!contains({"yaml", "mtx", "csr", "json", "hosts"}, kind) ||
       (kind == "yaml" && input.find('/') != std::string::npos))
     return 0;
-  const std::string path = cat("input-", getpid(), ".", kind);
+  const std::string path = fmt::format("input-{}.{}", getpid(), kind);
   std::ofstream(path, std::ios::binary) << input.substr(std::min(size, kind.size() + 1));
   try {
     parse(kind, path);

@@ -27,10 +27,10 @@ std::vector<std::byte> guard_pattern(const std::string& name, int64_t bytes) {
 std::string element_text(Precision precision, int64_t elem_size, const std::byte* bytes) {
   std::string bits = "0x";
   for (int64_t i = std::min<int64_t>(elem_size, 32) - 1; i >= 0; --i)
-    bits += printed("%02x", static_cast<unsigned>(bytes[i]));
+    bits += fmt::format("{:02x}", static_cast<unsigned>(bytes[i]));
   if (elem_size != size_of(precision)) return bits;
   const std::string value = value_text(precision, element(precision, bytes, 0));
-  return is_index(precision) ? value : cat(value, " (", bits, ")");
+  return is_index(precision) ? value : fmt::format("{} ({})", value, bits);
 }
 
 /// The first of `count` elements, numbered from `first`, that is not what `expected` gives.
@@ -50,8 +50,9 @@ Fault first_difference(const std::string& name, Precision precision, int64_t siz
   if (wrong == count) return std::nullopt;
   Bytes wanted(size);
   expected(wanted.data(), first + wrong, 1);
-  return cat(name, "[", first + wrong, "]: expected ", element_text(precision, size, wanted.data()),
-             ", found ", element_text(precision, size, found + wrong * size));
+  return fmt::format("{}[{}]: expected {}, found {}", name, first + wrong,
+                     element_text(precision, size, wanted.data()),
+                     element_text(precision, size, found + wrong * size));
 }
 
 }  // namespace
@@ -102,10 +103,10 @@ Fault Array::check_guards() const {
     const auto [got, wanted] = std::mismatch(found.begin(), found.end(), guards.data() + side * guard_bytes_);
     if (got == found.end()) continue;
     const int64_t byte = start + (got - found.begin());
-    return printed(
-        "%s[%lld], in the guard zone %s the array: expected byte 0x%02x, found 0x%02x", name_.c_str(),
-        static_cast<long long>((side == 0 ? byte + 1 - elem_size_ : byte) / elem_size_),
-        side == 0 ? "before" : "after", static_cast<unsigned>(*wanted), static_cast<unsigned>(*got));
+    return fmt::format("{}[{}], in the guard zone {} the array: expected byte 0x{:02x}, found 0x{:02x}",
+                       name_, (side == 0 ? byte + 1 - elem_size_ : byte) / elem_size_,
+                       side == 0 ? "before" : "after", static_cast<unsigned>(*wanted),
+                       static_cast<unsigned>(*got));
   }
   return std::nullopt;
 }
@@ -135,8 +136,8 @@ Fault check_bytes(const std::string& name, Precision precision, const void* devi
 }
 
 std::string value_text(Precision precision, std::complex<double> value) {
-  if (is_index(precision)) return printed("%.0f", value.real());
-  return is_complex(precision) ? cat("(", exact_text(value.real()), ", ", exact_text(value.imag()), ")")
+  if (is_index(precision)) return fmt::format("{:.0f}", value.real());
+  return is_complex(precision) ? fmt::format("({}, {})", exact_text(value.real()), exact_text(value.imag()))
                                : exact_text(value.real());
 }
 

@@ -37,8 +37,8 @@ class ToHybProblem : public Problem {
   /// Against the serial conversion, and then back again.
   Fault check() override {
     const auto sizes = [](const MatrixShape& s) {
-      return cat(s.rows, " x ", s.cols, ", nnz ", s.nnz, ", ELL width ", s.ell_width, ", COO entries ",
-                 s.coo_nnz);
+      return fmt::format("{} x {}, nnz {}, ELL width {}, COO entries {}", s.rows, s.cols, s.nnz, s.ell_width,
+                         s.coo_nnz);
     };
     const std::string found = sizes({hyb_.rows, hyb_.cols, hyb_.nnz, hyb_.ell_width, hyb_.coo_nnz});
     if (found != sizes(shape)) return "expected " + sizes(shape) + ", found " + found;

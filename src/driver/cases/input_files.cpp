@@ -53,7 +53,7 @@ void check_matrix_file(Case& c) {
   struct stat status {};
   stat(path.c_str(), &status);
   const std::string key =
-      cat(path, '\0', status.st_size, '\0', status.st_mtim.tv_sec, '.', status.st_mtim.tv_nsec);
+      fmt::format("{} {}.{} {}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec, path);
   if (checked.count(key) == 0) {
     const Entries entries = read_named("file", path);
     checked[key] = {{entries.rows, entries.cols, entries.expanded()}, Demands(entries)};
@@ -67,15 +67,15 @@ Numbers read_vector_file(const Case& c, const char* key, const std::string& file
   const int64_t found = entries.rows * entries.cols;
   if (entries.rows != 1 && entries.cols != 1 && found != 0) {
     throw KeyError(
-        key, cat("'", key, "': ", quote(file), " is ", entries.rows, " x ", entries.cols, ", not a vector"));
+        key, fmt::format("'{}': {} is {} x {}, not a vector", key, quote(file), entries.rows, entries.cols));
   }
   if (length != unset && found != length) {
     throw KeyError(
-        key, cat("'", key, "': ", quote(file), " has ", found, " elements, but the case needs ", length));
+        key, fmt::format("'{}': {} has {} elements, but the case needs {}", key, quote(file), found, length));
   }
   if (is_index(c.precision) && (entries.complex || entries.row.size() < found)) {
-    throw KeyError(
-        key, cat("'", key, "': ", quote(file), " is no permutation: it must list ", found, " whole numbers"));
+    throw KeyError(key, fmt::format("'{}': {} is no permutation: it must list {} whole numbers", key,
+                                    quote(file), found));
   }
   require_precision(c, file, Demands(entries));
   return to_vector(std::move(entries));
@@ -86,9 +86,10 @@ Numbers read_permutation_file(const Case& c, int64_t length) {
   const auto bad = reference::first_bad_entry(p.re.size(), p.re.data(), c.base);
   if (!bad) return p;
   const bool other_base = !reference::first_bad_entry(p.re.size(), p.re.data(), 1 - c.base);
-  throw KeyError(
-      "p", cat(locate_vector_element(c.path(c.p), bad->index).text(), ": not a permutation: p[", bad->index,
-               "] ", bad->cause, other_base ? cat("; it is one with 'base: ", 1 - c.base, "'") : ""));
+  throw KeyError("p",
+                 fmt::format("{}: not a permutation: p[{}] {}{}",
+                             locate_vector_element(c.path(c.p), bad->index).text(), bad->index, bad->cause,
+                             other_base ? fmt::format("; it is one with 'base: {}'", 1 - c.base) : ""));
 }
 
 }  // namespace minimove::driver

@@ -11,7 +11,7 @@ class StatusProblem : public Problem {
 
   Candidates candidates(Contender contender) override {
     const Variant variant = library_variant(contender);
-    return only({cat(probes_.size(), " status checks"), [this, variant](const Queue& queue) {
+    return only({fmt::format("{} status checks", probes_.size()), [this, variant](const Queue& queue) {
                    for (const Probe& probe : probes_) found_.push_back(status_of(probe, queue, variant));
                  }});
   }
@@ -21,8 +21,9 @@ class StatusProblem : public Problem {
   Fault check() override {
     for (size_t i = 0; i < probes_.size(); ++i) {
       if (i < found_.size() && found_[i] == probes_[i].expected) continue;
-      return cat(probes_[i].what, ": expected status ", status_name(probes_[i].expected), ", found ",
-                 i < found_.size() ? status_name(found_[i]) : "no call");
+      return fmt::format("{}: expected status {}, found {}", probes_[i].what,
+                         status_name(probes_[i].expected),
+                         i < found_.size() ? status_name(found_[i]) : "no call");
     }
     return std::nullopt;
   }
@@ -52,7 +53,7 @@ Variant library_variant(Contender variant) {
   if (variant == Contender::baseline) return Variant::baseline;
   if (variant == Contender::tuned) return Variant::tuned;
   if (on_gpu && (variant == Contender::gpu32 ? 32 : 64) != hardware_lanes)
-    throw Skip(cat("this GPU has ", hardware_lanes, " lanes"));
+    throw Skip(fmt::format("this GPU has {} lanes", hardware_lanes));
   return variant == Contender::gpu32 ? Variant::gpu32 : Variant::gpu64;
 }
 

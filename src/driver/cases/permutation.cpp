@@ -153,7 +153,8 @@ void complete_permutation(Case& c) {
   if (c.p.empty()) require_n(c, c.check_status ? unset + 1 : 0);
   require_addressable("n", 8 * static_cast<double>(c.n));
   if (c.precision == Precision::i32 && c.n > int64_t{INT32_MAX} + 1 - c.base) {
-    throw KeyError("n", cat("'n' is ", c.n, ", which 32-bit indices do not reach; set 'precision: i64'"));
+    throw KeyError("n",
+                   fmt::format("'n' is {}, which 32-bit indices do not reach; set 'precision: i64'", c.n));
   }
 }
 

@@ -70,9 +70,10 @@ Fault ProductProblem::check() {
     const bool ours = reference::within_bound(expected, found, is_complex(precision));
     if (!ours || (case_.tolm > 0 && !reference::within_upstream_tolerance(
                                         expected.value, found, is_single(precision), case_.tolm))) {
-      return cat("y[", i, "]: expected ", value_text(precision, expected.value),
-                 ours ? " within rocSPARSE's tolerance" : printed(" within %.3g", expected.bound), ", found ",
-                 value_text(precision, found));
+      return fmt::format(
+          "y[{}]: expected {}{}, found {}", i, value_text(precision, expected.value),
+          ours ? " within rocSPARSE's tolerance" : fmt::format(" within {:.3g}", expected.bound),
+          value_text(precision, found));
     }
     if (!std::isfinite(std::norm(expected.value))) continue;
     error += std::norm(found - expected.value);
@@ -99,7 +100,7 @@ void complete_product(Case& c) {
   for (const auto& [key, value] : {std::pair{"alpha", c.alpha}, std::pair{"beta", c.beta}}) {
     if (is_single(c.precision) &&
         std::max(std::abs(value.real()), std::abs(value.imag())) > std::numeric_limits<float>::max()) {
-      throw KeyError(key, cat("'", key, "' is too large for ", name_of(c.precision)));
+      throw KeyError(key, fmt::format("'{}' is too large for {}", key, name_of(c.precision)));
     }
   }
   for (const auto& [key, value] : {std::pair{"alpha", &c.alpha}, std::pair{"beta", &c.beta}}) {

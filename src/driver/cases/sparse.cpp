@@ -12,10 +12,9 @@ std::string width_refusal(const MatrixShape& shape, int64_t width) {
   if (is_empty(shape)) return {};
   const int64_t limit = reference::width_limit(shape.rows, shape.nnz);
   if (width >= 0 && width <= limit) return {};
-  return printed(
-      "ELL width %lld (%.0f slots for %lld entries) is outside 0 to %lld, about twice the mean row length",
-      static_cast<long long>(width), static_cast<double>(width) * static_cast<double>(shape.rows),
-      static_cast<long long>(shape.nnz), static_cast<long long>(limit));
+  return fmt::format(
+      "ELL width {} ({:.0f} slots for {} entries) is outside 0 to {}, about twice the mean row length", width,
+      static_cast<double>(width) * static_cast<double>(shape.rows), shape.nnz, limit);
 }
 
 void check_user_width(const Case& c) {

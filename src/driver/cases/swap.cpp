@@ -219,7 +219,7 @@ void complete_operand(Case& c, const char* increment_key, int64_t increment, con
                       int64_t& stride) {
   if (increment == 0 && c.n != 0 && c.n != 1 && !c.check_status) {
     throw KeyError(increment_key,
-                   cat("'", increment_key, "' is 0, which would swap every element with the same one"));
+                   fmt::format("'{}' is 0, which would swap every element with the same one", increment_key));
   }
   if (!swaps_data(c)) return;
   const double span = span_of_one(c.n, increment);
@@ -229,8 +229,9 @@ void complete_operand(Case& c, const char* increment_key, int64_t increment, con
     const bool apart = static_cast<double>(stride) >= span;
     const bool interleaved = stride > 0 && stride <= std::abs(increment) / c.batch_count;
     if (c.batch_count > 1 && !apart && !interleaved) {
-      throw KeyError(stride_key, cat("'", stride_key, "' is ", stride, ", but a vector spans ", span,
-                                     " elements, so the batch would overlap"));
+      throw KeyError(stride_key,
+                     fmt::format("'{}' is {}, but a vector spans {:.0f} elements, so the batch would overlap",
+                                 stride_key, stride, span));
     }
   }
   require_addressable("batch_count", batch_extent(c, increment, stride) * size_of(c.precision));

@@ -221,8 +221,8 @@ void add_transfer_functions(Registry& registry) {
                                        : Names{"rows", "cols", "lda", "ldb"};
         keys.insert(keys.end(), {"elem_size", "host_memory"});
         if (ceiling == Ceiling::both_ways) keys.emplace_back("ldd");
-        registry.push_back({cat(direction, kind, mode), keys, complete_transfer, nullptr, transfer_work,
-                            make_transfer, ceiling});
+        registry.push_back({fmt::format("{}{}{}", direction, kind, mode), keys, complete_transfer, nullptr,
+                            transfer_work, make_transfer, ceiling});
       }
     }
   }

@@ -16,14 +16,14 @@ const BenchFlag& flag_named(const std::vector<BenchFlag>& known, std::string_vie
     if (contains(flag.names, name)) return flag;
     all.push_back(flag.names.back());
   }
-  throw InputError(cat("the flag ", quote(name), " cannot be honoured; ", suggest(name, all)));
+  throw InputError(fmt::format("the flag {} cannot be honoured; {}", quote(name), suggest(name, all)));
 }
 
 Names with_device(Names kokkos_flags, const BenchFlags& flags) {
   const int64_t device = flags.integer("--device", 0, 1023);
   if (device > 0 && !device::is_gpu())
     throw InputError(Location("--device"), "a CPU build has only device 0");
-  if (device > 0) kokkos_flags.push_back(cat("--kokkos-device-id=", device));
+  if (device > 0) kokkos_flags.push_back(fmt::format("--kokkos-device-id={}", device));
   return kokkos_flags;
 }
 
@@ -62,17 +62,18 @@ NodePtr BenchFlags::value(const std::string& flag) const {
 int64_t BenchFlags::integer(const std::string& flag, int64_t least, int64_t most) const {
   const int64_t number = read_integer(flag, *value(flag));
   if (number >= least && number <= most) return number;
-  throw InputError(Location(flag), cat("is ", number, ", but must be ",
-                                       number < least ? cat("at least ", least) : cat("at most ", most)));
+  throw InputError(Location(flag), fmt::format("is {}, but must be {}", number,
+                                               number < least ? fmt::format("at least {}", least)
+                                                              : fmt::format("at most {}", most)));
 }
 
 void BenchFlags::print_help(const std::string& command) const {
   std::cout << "Usage: minimove " << command << " FLAGS\n\n";
   for (const BenchFlag& flag : known_) {
     const bool has_default = flag.initial != nullptr && *flag.initial != '\0';
-    std::cout << printed("  %-26s %s", (join(flag.names, ", ") + (flag.takes_value ? " X" : "")).c_str(),
-                         flag.help)
-              << (has_default ? cat(" (", flag.initial, ")") : "") << '\n';
+    std::cout << fmt::format("  {:<26} {}", (join(flag.names, ", ") + (flag.takes_value ? " X" : "")),
+                             flag.help)
+              << (has_default ? fmt::format(" ({})", flag.initial) : "") << '\n';
   }
 }
 

@@ -90,7 +90,7 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
       "and\npermutation inversion.",
       "minimove");
   app.footer(overview);
-  app.set_version_flag("--version", cat("miniMove ", build_info.version, " ", build_info.commit));
+  app.set_version_flag("--version", fmt::format("miniMove {} {}", build_info.version, build_info.commit));
 
   DeckOptions decks;
   RunOptions options;
@@ -116,7 +116,8 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
   if (arguments.empty()) throw InputError("a subcommand is needed\n\n" + app.help());
   const Names commands{"run", "info", "audit", "compare", "rocblas-bench", "rocsparse-bench"};
   if (arguments[0].rfind('-', 0) != 0 && !contains(commands, arguments[0])) {
-    throw InputError(cat("unknown subcommand ", quote(arguments[0]), "; ", suggest(arguments[0], commands)));
+    throw InputError(
+        fmt::format("unknown subcommand {}; {}", quote(arguments[0]), suggest(arguments[0], commands)));
   }
   try {
     app.require_subcommand(1);

@@ -15,7 +15,7 @@ void print_fields(const Json& fields, const std::string& prefix) {
     if (value.is_object()) {
       print_fields(value, prefix + key + ".");
     } else {
-      std::cout << printed("%-28s ", (prefix + key).c_str())
+      std::cout << fmt::format("{:<28} ", (prefix + key))
                 << (value.is_string() ? value.get<std::string>() : dump(value)) << '\n';
     }
   }

@@ -20,7 +20,7 @@ int audit_command(const std::string& path) {
     std::cout << "\nAudit: "
               << (mismatches.empty() ? "consistent. Every figure follows from the samples and the deck; that "
                                        "does not show that the samples are honest."
-                                     : cat("FAILED, with ", mismatches.size(), " mismatches."))
+                                     : fmt::format("FAILED, with {} mismatches.", mismatches.size()))
               << '\n';
     return mismatches.empty() ? exit_ok : exit_wrong;
   });

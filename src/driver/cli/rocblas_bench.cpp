@@ -126,7 +126,7 @@ void print_row(const BenchFlags& flags, const Result& result) {
   Names values;
   const auto add = [&](const std::string& name, const auto& value) {
     names.push_back(name);
-    values.push_back(cat(value));
+    values.push_back(fmt::to_string(value));
   };
   if (flags.given("--log_function_name")) add("function", c.function->name);
   if (flags.given("--log_datatype")) {
@@ -135,12 +135,12 @@ void print_row(const BenchFlags& flags, const Result& result) {
   }
   for (const auto& [name, value] : size_columns(c)) add(name, value);
   const double seconds = result.samples.seconds[0];
-  add("cold_iters", cat(" ", c.cold_iters));
-  add("hot_iters", cat(" ", c.calls_per_sample));
-  add("rocblas-GB/s", cat(" ", 1e-9 * c.function->work(c, {}).bytes / seconds));
-  add("us", cat(" ", 1e6 * seconds));
-  if (c.verify) add("CPU-us", 1e6 * result.reference_seconds);
-  if (result.norm_error) add("norm_error_1", *result.norm_error);
+  add("cold_iters", fmt::format(" {}", c.cold_iters));
+  add("hot_iters", fmt::format(" {}", c.calls_per_sample));
+  add("rocblas-GB/s", fmt::format(" {:g}", 1e-9 * c.function->work(c, {}).bytes / seconds));
+  add("us", fmt::format(" {:g}", 1e6 * seconds));
+  if (c.verify) add("CPU-us", fmt::format("{:g}", 1e6 * result.reference_seconds));
+  if (result.norm_error) add("norm_error_1", fmt::format("{:g}", *result.norm_error));
   std::cout << join(names, ",") << '\n' << join(values, ",") << std::endl;
 }
 

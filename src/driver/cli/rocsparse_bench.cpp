@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <sstream>
 
 #include "driver/deck/values.hpp"
 
@@ -56,7 +57,7 @@ std::string matrix_source(const BenchFlags& flags, std::string& file) {
   const auto both_set = [&](const char* first, const char* second) {
     const bool set = flags.integer(first, -INT32_MAX) != 0;
     if (set != (flags.integer(second, -INT32_MAX) != 0))
-      throw InputError(Location(cat(first, " and ", second)), "must be given together");
+      throw InputError(Location(fmt::format("{} and {}", first, second)), "must be given together");
     return set;
   };
   if (both_set("--dimx", "--dimy")) return flags.integer("--dimz", 0) != 0 ? "laplace_3d" : "laplace_2d";
@@ -152,8 +153,8 @@ SparseRow::SparseRow(const Result& result) : milliseconds(1e3 * result.samples.s
   for (const auto& [name, value] : columns) {
     const int cell =
         static_cast<int>(std::max(width, value.size() + 1));  // A long value must not run into the next.
-    legend += printed("%-*s", cell, name.c_str());
-    data += printed("%-*s", cell, value.c_str());
+    legend += fmt::format("{:<{}}", name, cell);
+    data += fmt::format("{:<{}}", value, cell);
   }
 }
 

@@ -75,8 +75,8 @@ Json with_interval(const std::vector<double>& values) {
   }
   std::sort(means.begin(), means.end());
   const double median = statistics_of(values).median;
-  return Names{printed("%g", median), printed("%g", std::min(median, means[5])),
-               printed("%g", std::max(median, means[194]))};
+  return Names{fmt::format("{:g}", median), fmt::format("{:g}", std::min(median, means[5])),
+               fmt::format("{:g}", std::max(median, means[194]))};
 }
 
 Json time_repeatedly(Bench& bench, const Case& c, const SweepLine& line) {

@@ -124,7 +124,7 @@ Deck load_deck(const DeckOptions& options, const Registry& registry) {
   select_cases(options, deck.cases);
   if (deck.cases.empty()) {
     throw InputError(Location(join(options.paths, ", ")),
-                     all > 0 ? cat("none of the ", all, " cases matches ", join(deck.changes, " "))
+                     all > 0 ? fmt::format("none of the {} cases matches {}", all, join(deck.changes, " "))
                              : "there is no case to run. " + deck.left_out);
   }
   check_saves(deck);

@@ -45,14 +45,15 @@ using Registry = std::vector<Function>;
 
 /// For complete(): a count that must be given and be at least `least`.
 inline void require_at_least(const char* key, int64_t value, int64_t least) {
-  if (value == unset) throw KeyError(key, cat("'", key, "' is missing"));
-  if (value < least) throw KeyError(key, cat("'", key, "' is ", value, ", but must be at least ", least));
+  if (value == unset) throw KeyError(key, fmt::format("'{}' is missing", key));
+  if (value < least)
+    throw KeyError(key, fmt::format("'{}' is {}, but must be at least {}", key, value, least));
 }
 
 /// For complete(): arrays this large cannot be addressed, so no machine could run the case.
 inline void require_addressable(const char* key, double bytes) {
   if (bytes >= 0x1p62)
-    throw KeyError(key, cat("the arrays would take ", bytes, " bytes, which overflows 64-bit sizes"));
+    throw KeyError(key, fmt::format("the arrays would take {:g} bytes, which overflows 64-bit sizes", bytes));
 }
 
 }  // namespace minimove::driver

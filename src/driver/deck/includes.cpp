@@ -61,8 +61,8 @@ class Splicer {
       if (contains(chain_, canonical_path(path)))
         throw InputError(where, "a cycle: " + quote(name) + " includes itself");
       if (chain_.size() > most_include_depth || ++includes_ > most_includes) {
-        throw InputError(where, cat("includes are past the limit of ", most_include_depth, " deep or ",
-                                    most_includes, " in all"));
+        throw InputError(where, fmt::format("includes are past the limit of {} deep or {} in all",
+                                            most_include_depth, most_includes));
       }
       return path;
     }

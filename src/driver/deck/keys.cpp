@@ -29,9 +29,9 @@ Key count_key(const char* name, Role role, int64_t Case::*field, int64_t least =
           [=](Case& c, const Node& node) {
             c.*field = read_integer(name, node);
             if (c.*field < least || c.*field > most) {
-              throw InputError(node.where,
-                               cat("'", name, "' is ", c.*field, ", but must be ",
-                                   c.*field < least ? cat("at least ", least) : cat("at most ", most)));
+              throw InputError(node.where, fmt::format("'{}' is {}, but must be {}", name, c.*field,
+                                                       c.*field < least ? fmt::format("at least {}", least)
+                                                                        : fmt::format("at most {}", most)));
             }
           },
           [=](const Case& c) { return c.*field == unset ? Json() : Json(c.*field); }};
@@ -44,7 +44,8 @@ double read_amount(const char* name, const Node& node, double most) {
       percent ? read_real(name, *scalar_node(std::string(text.substr(0, text.size() - 1)), node.where)) / 100
               : read_real(name, node);
   if (value >= 0 && value <= most) return value;
-  throw InputError(node.where, cat("'", name, "' is ", quote(text), ", but must be from 0 to ", most));
+  throw InputError(node.where,
+                   fmt::format("'{}' is {}, but must be from 0 to {:g}", name, quote(text), most));
 }
 
 Key amount_key(const char* name, Role role, double Case::*field, double most = 1e12) {
@@ -57,12 +58,13 @@ Key allowance_key(const char* name, double Case::*field) {
   const auto read = [=](Case& c, const Node& node) {
     c.*field = read_amount(name, node, 100);
     if (c.*field >= 1 && !ends_with(trim(node.text), "%")) {
-      throw InputError(node.where, cat("'", name, "' is ", quote(node.text),
-                                       "; write a percentage such as 5%, or a fraction such as 0.05"));
+      throw InputError(node.where,
+                       fmt::format("'{}' is {}; write a percentage such as 5%, or a fraction such as 0.05",
+                                   name, quote(node.text)));
     }
   };
   return {name, Role::score, read, [=](const Case& c) {
-            return c.*field < 1 ? Json(c.*field) : Json(printed("%.12g%%", 100 * (c.*field)));
+            return c.*field < 1 ? Json(c.*field) : Json(fmt::format("{:.12g}%", 100 * (c.*field)));
           }};
 }
 
@@ -86,7 +88,7 @@ Key choice_key(const char* name, Role role, Enum Case::*field, const Names& name
 Key scalar_key(const char* name, std::complex<double> Case::*field) {
   const auto read = [=](Case& c, const Node& node) {
     if (node.is_map()) {
-      const Node parts = checked_map(cat("'", name, "'"), node, {"re", "im"});
+      const Node parts = checked_map(fmt::format("'{}'", name), node, {"re", "im"});
       const auto part = [&](const char* key) {
         return parts.find(key) ? read_real(key, *parts.find(key)) : 0;
       };
@@ -95,7 +97,7 @@ Key scalar_key(const char* name, std::complex<double> Case::*field) {
       c.*field = read_real(name, node);
     }
     if (!std::isfinite((c.*field).real()) || !std::isfinite((c.*field).imag())) {
-      throw InputError(node.where, cat("'", name, "' must be finite"));
+      throw InputError(node.where, fmt::format("'{}' must be finite", name));
     }
   };
   return {name, Role::parameter, read, [=](const Case& c) {
@@ -272,7 +274,7 @@ std::string describe(const Case& c) {
       words.push_back(value.get<std::string>());
     } else if (value.is_object()) {
       words.push_back(
-          printed("%s=%g%+gi", key.c_str(), value["re"].get<double>(), value["im"].get<double>()));
+          fmt::format("{}={:g}{:+g}i", key, value["re"].get<double>(), value["im"].get<double>()));
     } else {
       words.push_back(key + "=" + (value.is_string() ? value.get<std::string>() : dump(value)));
     }

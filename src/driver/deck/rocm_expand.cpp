@@ -50,7 +50,7 @@ void append_values(const std::string& key, const NodePtr& value, std::vector<Nod
   const int64_t last = number(dots + 2, more);
   const int64_t step = more == std::string::npos ? 1 : number(more + 2, std::string::npos);
   if (step == 0)
-    throw InputError(value->where, cat("'", key, "': the range ", quote(text), " has a step of 0"));
+    throw InputError(value->where, fmt::format("'{}': the range {} has a step of 0", key, quote(text)));
   __extension__ using Wide = __int128;
   const Wide count = (step > 0) == (last >= first) || last == first ? (Wide{last} - first) / step + 1 : 0;
   auto total = static_cast<double>(values.size());
@@ -157,7 +157,8 @@ class DocumentExpander {
 
   void merge_dictionaries(RocmTest test, const Location& where, size_t depth) {
     if (depth > 4 * most_nesting || ++steps_ > 3 * most_cases) {
-      throw InputError(where, cat("the test's dictionaries expand past the limit of ", most_cases, " cases"));
+      throw InputError(where,
+                       fmt::format("the test's dictionaries expand past the limit of {} cases", most_cases));
     }
     if (!may_set_function(test) && split_by_function(test, where, depth)) return;
     for (const std::string& key : dictionaries_) {
@@ -202,7 +203,7 @@ class DocumentExpander {
         if (test.count("N") == 0 || test.count(increment) == 0) continue;
         const double value = read_real("N", *test["N"]) * read_real(increment, *test[increment]) *
                              read_real("stride_scale", *test["stride_scale"]);
-        test[stride] = scalar_node(printed("%.0f", std::trunc(std::abs(value))), where);
+        test[stride] = scalar_node(fmt::format("{:.0f}", std::trunc(std::abs(value))), where);
       }
     }
     const auto type = test.find("compute_type");
@@ -253,9 +254,9 @@ std::string describe(const ForeignTests& foreign) {
   if (foreign.entries == 0) return {};
   const size_t shown = std::min<size_t>(4, foreign.functions.size());
   const Names first(foreign.functions.begin(), std::next(foreign.functions.begin(), static_cast<int>(shown)));
-  return one_line(cat("Left out: ", foreign.entries, " test entries for ", foreign.functions.size(),
-                      " functions that miniMove does not have (", join(first, ", "),
-                      shown < foreign.functions.size() ? ", ...)" : ")"));
+  return one_line(fmt::format("Left out: {} test entries for {} functions that miniMove does not have ({}{}",
+                              foreign.entries, foreign.functions.size(), join(first, ", "),
+                              shown < foreign.functions.size() ? ", ...)" : ")"));
 }
 
 bool is_rocm_document(const Node& document) {

@@ -160,7 +160,7 @@ class Translator {
     put("partition", partition);
     const int64_t algo = integer("algo", "0");
     if (partition != "user") {
-      if (algo != 0) put("note", cat("algo=", algo));
+      if (algo != 0) put("note", fmt::format("algo={}", algo));
     } else if (algo == -33) {
       put("ell_factor", "1");
     } else {

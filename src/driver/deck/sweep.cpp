@@ -24,14 +24,14 @@ struct Sweep {
 std::vector<NodePtr> values_of(const std::string& key, const NodePtr& node) {
   std::vector<NodePtr> values = flattened(node);
   if (values.empty())
-    throw InputError(node->where, cat("'", key, "' is an empty list, which would leave no cases"));
+    throw InputError(node->where, fmt::format("'{}' is an empty list, which would leave no cases", key));
   for (size_t i = 1; i < values.size(); ++i) {
     // YAML reads [1,000] as the two values 1 and 000.
     const std::string& text = values[i]->text;
     if (text.size() == 3 && text[0] == '0' && text.find_first_not_of("0123456789") == std::string::npos) {
       throw InputError(values[i]->where,
-                       cat("'", key, "': ", quote(values[i - 1]->text + "," + text),
-                           " could be one number or two; write 1000 or 1_000, with no comma"));
+                       fmt::format("'{}': {} could be one number or two; write 1000 or 1_000, with no comma",
+                                   key, quote(values[i - 1]->text + "," + text)));
     }
   }
   return values;
@@ -189,7 +189,7 @@ void refuse_dropped_keys(const Sweep& sweep, const Case* first, const Case* end)
     for (const Node::Entry& own : sweep.entry->keys->entries) {
       if (folded(own.key) != dropped.first || first->check_status || !std::all_of(first, end, drops_it))
         continue;
-      throw InputError(own.where, cat("'", dropped.first, "' ", dropped.second));
+      throw InputError(own.where, fmt::format("'{}' {}", dropped.first, dropped.second));
     }
   }
 }
@@ -240,8 +240,8 @@ void for_each_choice(const std::vector<size_t>& sizes,
 void count_cases(double& total, double more, const Location& where) {
   total += more;
   if (total > most_cases) {
-    throw InputError(
-        where, printed("the sweeps come to %.0f cases by here, past the limit of %zu", total, most_cases));
+    throw InputError(where, fmt::format("the sweeps come to {:.0f} cases by here, past the limit of {}",
+                                        total, most_cases));
   }
 }
 

@@ -20,7 +20,7 @@ auto read_number(const std::string& key, const Node& node, const Parse& parse) {
   try {
     return parse(read_text(key, node));
   } catch (const std::invalid_argument& error) {
-    throw InputError(node.where, cat("'", key, "': ", error.what()));
+    throw InputError(node.where, fmt::format("'{}': {}", key, error.what()));
   }
 }
 
@@ -38,7 +38,7 @@ std::string explain_unknown(const Node::Entry& entry, const Names& valid) {
 
 const std::string& read_text(const std::string& key, const Node& node) {
   if (!node.is_scalar())
-    throw InputError(node.where, cat("'", key, "' needs a single value, but has ", describe(node)));
+    throw InputError(node.where, fmt::format("'{}' needs a single value, but has {}", key, describe(node)));
   return node.text;
 }
 
@@ -47,7 +47,7 @@ std::string read_utf8(const std::string& key, const Node& node) {
   try {
     static_cast<void>(nlohmann::json(text).dump());
   } catch (const nlohmann::json::type_error&) {
-    throw InputError(node.where, cat("'", key, "' is not UTF-8 text; save the file as UTF-8"));
+    throw InputError(node.where, fmt::format("'{}' is not UTF-8 text; save the file as UTF-8", key));
   }
   return text;
 }
@@ -74,23 +74,24 @@ size_t read_choice(const std::string& key, const Node& node, const Names& names)
   for (size_t i = 0; i < names.size(); ++i) {
     if (names[i].size() == typed.size() && folded(names[i]) == typed) return i;
   }
-  throw InputError(node.where, cat("unknown ", key, " ", quote(node.text), "; ", suggest(node.text, names)));
+  throw InputError(node.where,
+                   fmt::format("unknown {} {}; {}", key, quote(node.text), suggest(node.text, names)));
 }
 
 Node checked_map(const std::string& what, const Node& node, const Names& valid) {
   if (!node.is_map())
-    throw InputError(node.where, cat(what, " must be a map of keys, but is ", describe(node)));
+    throw InputError(node.where, fmt::format("{} must be a map of keys, but is {}", what, describe(node)));
   Node map = map_node(node.where);
   for (const Node::Entry& entry : node.entries) {
     const std::string key = folded(entry.key);
     if (!contains(valid, key)) {
-      throw InputError(entry.where, cat("unknown key ", quote(entry.key), " in ", what, "; ",
-                                        explain_unknown(entry, valid)));
+      throw InputError(entry.where, fmt::format("unknown key {} in {}; {}", quote(entry.key), what,
+                                                explain_unknown(entry, valid)));
     }
     for (const Node::Entry& earlier : map.entries) {
       if (earlier.key != key) continue;
-      throw InputError(entry.where, cat("the key ", quote(entry.key), " is repeated; it is also at line ",
-                                        earlier.where.line));
+      throw InputError(entry.where, fmt::format("the key {} is repeated; it is also at line {}",
+                                                quote(entry.key), earlier.where.line));
     }
     map.entries.push_back({key, entry.where, entry.value});
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <sstream>
 
 namespace minimove::driver {
 namespace {
@@ -67,11 +68,11 @@ class TreeBuilder : public YAML::EventHandler {
   void count(size_t nodes, size_t depth, const YAML::Mark& mark) {
     if (open_.size() + depth > most_nesting) {
       throw InputError(locate(source_, mark),
-                       cat("values are nested deeper than the limit of ", most_nesting));
+                       fmt::format("values are nested deeper than the limit of {}", most_nesting));
     }
     if ((expanded_ += nodes) > most_expanded_nodes) {
       throw InputError(locate(source_, mark),
-                       cat("aliases expand past the limit of ", most_expanded_nodes, " values"));
+                       fmt::format("aliases expand past the limit of {} values", most_expanded_nodes));
     }
   }
 

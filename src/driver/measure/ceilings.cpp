@@ -45,7 +45,7 @@ void add_ceilings(Json& system, bool measure) {
   try {
     if (measure) measure_ceilings(system);
   } catch (const Skip& cause) {
-    throw MachineError(cat("the copy ceiling could not be measured: ", cause.what()));
+    throw MachineError(fmt::format("the copy ceiling could not be measured: {}", cause.what()));
   }
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 void check_cublas(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  const std::string cause = cat("cuBLAS: ", cublasGetStatusString(status));
+  const std::string cause = fmt::format("cuBLAS: {}", cublasGetStatusString(status));
   if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ALLOC_FAILED) throw Skip(cause);
   throw std::runtime_error(cause);
 }

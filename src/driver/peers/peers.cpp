@@ -4,7 +4,7 @@ namespace minimove::driver {
 namespace {
 
 [[noreturn]] void no_peer(Contender peer, const char* kernel) {
-  throw Skip(cat("this build has no ", name_of(peer), " peer for ", kernel));
+  throw Skip(fmt::format("this build has no {} peer for {}", name_of(peer), kernel));
 }
 
 }  // namespace

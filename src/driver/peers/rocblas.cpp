@@ -7,7 +7,7 @@ namespace {
 
 void check_rocblas(rocblas_status status) {
   if (status == rocblas_status_success) return;
-  const std::string cause = cat("rocBLAS: ", rocblas_status_to_string(status));
+  const std::string cause = fmt::format("rocBLAS: {}", rocblas_status_to_string(status));
   if (status == rocblas_status_not_implemented || status == rocblas_status_memory_error) throw Skip(cause);
   throw std::runtime_error(cause);
 }

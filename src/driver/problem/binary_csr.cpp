@@ -25,7 +25,7 @@ Buffer<T> read_up_to(InputFile& file, int64_t count) {
 Buffer<int32_t> read_integers(InputFile& file, const Location& where, const char* what, int64_t count) {
   Buffer<int32_t> array = read_up_to<int32_t>(file, count);
   if (array.size() < count)
-    throw InputError(where, cat("the file ends after ", array.size(), " of its ", count, " ", what));
+    throw InputError(where, fmt::format("the file ends after {} of its {} {}", array.size(), count, what));
   return array;
 }
 
@@ -44,24 +44,24 @@ Entries read_binary_csr(const std::string& path) {
   const int64_t nnz = header[3];
   if (std::min({entries.rows, entries.cols, nnz}) < 0) {
     throw InputError(
-        where, cat("a size is negative: ", entries.rows, " x ", entries.cols, " with ", nnz, " entries"));
+        where, fmt::format("a size is negative: {} x {} with {} entries", entries.rows, entries.cols, nnz));
   }
   const Buffer<int32_t> row_ptr = read_integers(file, where, "row pointers", entries.rows + 1);
   if (row_ptr[0] != 0 || row_ptr[entries.rows] != nnz || !std::is_sorted(row_ptr.begin(), row_ptr.end())) {
-    throw InputError(where, cat("the row pointers do not rise from 0 to the ", nnz, " entries"));
+    throw InputError(where, fmt::format("the row pointers do not rise from 0 to the {} entries", nnz));
   }
   entries.col = read_integers(file, where, "column indices", nnz);
   for (int64_t e = 0; e < nnz; ++e) {
     if (entries.col[e] >= 0 && entries.col[e] < entries.cols) continue;
-    throw InputError(where,
-                     cat("entry ", e, " has column ", entries.col[e], ", outside 0 to ", entries.cols - 1));
+    throw InputError(
+        where, fmt::format("entry {} has column {}, outside 0 to {}", e, entries.col[e], entries.cols - 1));
   }
 
   // The format does not say whether the values are complex; their number does.
   Buffer<double>& re = entries.values.re = read_up_to<double>(file, 2 * nnz + 1);
   if (re.size() != nnz && re.size() != 2 * nnz) {
-    throw InputError(where,
-                     cat("the file holds neither one nor two doubles for each of its ", nnz, " entries"));
+    throw InputError(
+        where, fmt::format("the file holds neither one nor two doubles for each of its {} entries", nnz));
   }
   entries.complex = re.size() > nnz;
   if (entries.complex) {

@@ -39,14 +39,14 @@ class Fields {
       skip_blanks();
       return value;
     }
-    if (done()) throw std::invalid_argument(cat("the line ends before its ", what));
+    if (done()) throw std::invalid_argument(fmt::format("the line ends before its {}", what));
     std::string_view text = word();
     if (text.size() > 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
     try {
       return std::is_integral_v<Number> ? static_cast<Number>(parse_integer(text))
                                         : static_cast<Number>(parse_real(text));
     } catch (const std::invalid_argument& cause) {
-      throw std::invalid_argument(cat("the ", what, " ", cause.what()));
+      throw std::invalid_argument(fmt::format("the {} {}", what, cause.what()));
     }
   }
 
@@ -68,9 +68,9 @@ size_t banner_choice(Fields& fields, const char* what, const Names& names) {
   const std::string word = lower(fields.word());
   const auto found = std::find(names.begin(), names.end(), word);
   if (found != names.end()) return found - names.begin();
-  throw std::invalid_argument(word.empty()
-                                  ? cat("the banner ends before its ", what, ": ", join(names, ", "))
-                                  : cat("unknown ", what, " ", quote(word), "; ", suggest(word, names)));
+  throw std::invalid_argument(
+      word.empty() ? fmt::format("the banner ends before its {}: {}", what, join(names, ", "))
+                   : fmt::format("unknown {} {}; {}", what, quote(word), suggest(word, names)));
 }
 
 class MarketReader {
@@ -86,14 +86,14 @@ class MarketReader {
       const long size_line = file_.line();
       for (int64_t e = 0; e < promised; ++e) {
         if (!next_data_line()) {
-          throw std::invalid_argument(cat("the file ends after ", e, " of the ", promised,
-                                          " entries that line ", size_line, " promises"));
+          throw std::invalid_argument(fmt::format(
+              "the file ends after {} of the {} entries that line {} promises", e, promised, size_line));
         }
         read_entry();
       }
       if (next_data_line())
         throw std::invalid_argument(
-            cat("more entries than the ", promised, " that line ", size_line, " promises"));
+            fmt::format("more entries than the {} that line {} promises", promised, size_line));
       if (first_upper_line_ != 0 && has_lower_) refuse_entries_in_both_triangles();
     } catch (const std::invalid_argument& error) {
       throw InputError(file_.where(), error.what());
@@ -150,11 +150,11 @@ class MarketReader {
     if (std::min({rows, cols, listed}) < 0) throw std::invalid_argument("a size is negative");
     if (std::max(rows, cols) > INT32_MAX) {
       throw std::invalid_argument(
-          cat("the matrix is ", rows, " x ", cols, ", past the limit of ", INT32_MAX, " rows or columns"));
+          fmt::format("the matrix is {} x {}, past the limit of {} rows or columns", rows, cols, INT32_MAX));
     }
     if (entries_.symmetry != Symmetry::general && rows != cols) {
       throw std::invalid_argument(
-          cat("a matrix with a symmetry must be square, but this is ", rows, " x ", cols));
+          fmt::format("a matrix with a symmetry must be square, but this is {} x {}", rows, cols));
     }
     if (!array_) return listed;
     next_row_ = first_stored_row(0);
@@ -169,7 +169,7 @@ class MarketReader {
   int32_t read_index(const char* what, int64_t size) {
     const auto index = fields_.number<int64_t>(what);
     if (index < 1 || index > size)
-      throw std::invalid_argument(cat("the ", what, " is ", index, ", outside 1 to ", size));
+      throw std::invalid_argument(fmt::format("the {} is {}, outside 1 to {}", what, index, size));
     return static_cast<int32_t>(index - 1);
   }
 
@@ -208,9 +208,11 @@ class MarketReader {
         continue;
       Location where = file_.where();
       where.line = first_upper_line_;
-      throw InputError(where,
-                       cat("entry (", entries_.row[e] + 1, ", ", entries_.col[e] + 1,
-                           ") is listed in both triangles; ", "list only one, or call the matrix 'general'"));
+      throw InputError(
+          where,
+          fmt::format(
+              "entry ({}, {}) is listed in both triangles; list only one, or call the matrix 'general'",
+              entries_.row[e] + 1, entries_.col[e] + 1));
     }
   }
 

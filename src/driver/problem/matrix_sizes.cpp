@@ -8,7 +8,7 @@ namespace {
 
 void require_within(const char* key, int64_t value, int64_t least, int64_t most) {
   require_at_least(key, value, least);
-  if (value > most) throw KeyError(key, cat("'", key, "' is ", value, ", but must be at most ", most));
+  if (value > most) throw KeyError(key, fmt::format("'{}' is {}, but must be at most {}", key, value, most));
 }
 
 void complete_rectangle(MatrixSpec& spec) {
@@ -24,7 +24,8 @@ void check_mesh(const MatrixSpec& spec) {
   require_within("dimz", depth, 0, INT32_MAX);
   const double rows = static_cast<double>(spec.dimx * spec.dimy) * static_cast<double>(depth);
   if (rows > INT32_MAX)
-    throw KeyError("dimx", cat("the mesh has ", rows, " points, past the limit of ", INT32_MAX, " rows"));
+    throw KeyError("dimx",
+                   fmt::format("the mesh has {:g} points, past the limit of {} rows", rows, INT32_MAX));
 }
 
 /// Entries of a mesh whose points touch all their neighbours, diagonal ones too.

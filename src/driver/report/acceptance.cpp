@@ -1,6 +1,7 @@
 // Floors, and the rules for a machine of many ranks. docs/acceptance.md has them.
 #include <numeric>
 #include <set>
+#include <sstream>
 
 #include "driver/report/summary.hpp"
 
@@ -121,13 +122,12 @@ class Acceptance {
         run_, index, [](const Record& r) { return !r.timed() || r.figures.state != State::passed; });
     slow_.insert(under.begin(), under.end());
     if (!under.empty()) {
-      reasons.push_back(cat(run_.case_text(index),
-                            printed(" is under its floor of %g GB/s, at %.4g", floor,
-                                    run_.record(index, under[0]).figures.sustained),
-                            on(under)));
+      reasons.push_back(fmt::format("{} is under its floor of {:g} GB/s, at {:.4g}{}", run_.case_text(index),
+                                    floor, run_.record(index, under[0]).figures.sustained, on(under)));
     }
     if (!unshown.empty())
-      reasons.push_back(cat(run_.case_text(index), " has a floor, but no verified rate", on(unshown)));
+      reasons.push_back(
+          fmt::format("{} has a floor, but no verified rate{}", run_.case_text(index), on(unshown)));
   }
 
   /// A case that every rank skips is the deck's affair; one that only some skip marks those ranks.
@@ -138,8 +138,9 @@ class Acceptance {
           ranks_where(run_, index, [&](const Record& r) { return r.present() && r.figures.state == state; });
       if (ranks.empty() || (state == State::skipped && !some_ran)) continue;
       failed_.insert(ranks.begin(), ranks.end());
-      reasons.push_back(cat(run_.case_text(index), state == State::failed ? " failed" : " was skipped",
-                            on(ranks), ": ", run_.record(index, ranks[0]).reason));
+      reasons.push_back(fmt::format("{}{}{}: {}", run_.case_text(index),
+                                    state == State::failed ? " failed" : " was skipped", on(ranks),
+                                    run_.record(index, ranks[0]).reason));
     }
   }
 
@@ -173,9 +174,9 @@ class Acceptance {
                       {"slow_ranks", slow},
                       {"fast_ranks", fast}});
     if (spread <= limit) return;
-    reasons.push_back(cat(run_.case_text(index),
-                          printed(" spreads by %.3g%% of its mean, over %g%%: ", 100 * spread, 100 * limit),
-                          slow.empty() ? "unusually fast" + on(fast) : "slow" + on(slow)));
+    reasons.push_back(fmt::format("{} spreads by {:.3g}% of its mean, over {:g}%: {}", run_.case_text(index),
+                                  100 * spread, 100 * limit,
+                                  slow.empty() ? "unusually fast" + on(fast) : "slow" + on(slow)));
   }
 
   void check_hosts() {

@@ -11,27 +11,27 @@ void add_differences(const std::string& path, const Json& stated, const Json& de
   if (stated.is_object() && derived.is_object()) {
     for (const auto& [key, value] : derived.items()) {
       if (stated.contains(key)) {
-        add_differences(cat(path, ".", key), stated[key], value, found);
+        add_differences(fmt::format("{}.{}", path, key), stated[key], value, found);
       } else {
-        found.push_back(cat(path, ".", key, " is missing"));
+        found.push_back(fmt::format("{}.{} is missing", path, key));
       }
     }
     for (const auto& item : stated.items()) {
       if (!derived.contains(item.key()))
         found.push_back(
-            one_line(cat(path, ".", item.key(), " does not follow from the samples and the deck")));
+            one_line(fmt::format("{}.{} does not follow from the samples and the deck", path, item.key())));
     }
   } else if (stated.is_array() && derived.is_array() && stated.size() == derived.size()) {
     for (size_t i = 0; i < stated.size(); ++i)
-      add_differences(cat(path, "[", i, "]"), stated[i], derived[i], found);
+      add_differences(fmt::format("{}[{}]", path, i), stated[i], derived[i], found);
   } else if (stated != derived) {
     // Logarithms may differ in their last bits between C libraries.
     const bool numbers = stated.is_number() && derived.is_number();
     if (numbers && std::abs(stated.get<double>() - derived.get<double>()) <=
                        1e-9 * std::abs(derived.get<double>()) + 1e-15)
       return;
-    found.push_back(
-        cat(path, " is ", dump(stated).substr(0, 200), ", but should be ", dump(derived).substr(0, 200)));
+    found.push_back(fmt::format("{} is {}, but should be {}", path, dump(stated).substr(0, 200),
+                                dump(derived).substr(0, 200)));
   }
 }
 
@@ -71,21 +71,22 @@ void check_facts(const std::string& path, const Result& result, Names& found) {
   if (*std::min_element(samples.begin(), samples.end()) <= 0)
     found.push_back(path + ".seconds.samples has a time that is not positive");
   if (c.iters != unset && static_cast<int64_t>(samples.size()) != c.iters) {
-    found.push_back(
-        cat(path, ".seconds.samples has ", samples.size(), " samples, but the deck fixes ", c.iters));
+    found.push_back(fmt::format("{}.seconds.samples has {} samples, but the deck fixes {}", path,
+                                samples.size(), c.iters));
   }
   const double median = statistics_of(samples).median;
   for (const auto& [algorithm, seconds] : result.candidates) {
     if (seconds < median * (1 - 1e-9))
-      found.push_back(one_line(cat(path, ".candidates: ", algorithm, " was faster than the one kept")));
+      found.push_back(
+          one_line(fmt::format("{}.candidates: {} was faster than the one kept", path, algorithm)));
   }
 }
 
 Record audit_record(const RunFile& run, size_t index, size_t rank, const Machine& machine, Names& found) {
   const Json stated = Json::parse(run.record(index, rank).text);
   const std::string path =
-      cat("result ", index, " (", one_line(run.cases[index].name), ", ", name_of(run.cases[index].variant),
-          run.ranks() > 1 ? cat(", rank ", rank) : "", ")");
+      fmt::format("result {} ({}, {}{})", index, one_line(run.cases[index].name),
+                  name_of(run.cases[index].variant), run.ranks() > 1 ? fmt::format(", rank {}", rank) : "");
   Case resolved = run.cases[index];
   try {
     if (resolved.skip.empty()) resolved = resolve_size(resolved, machine);
@@ -112,7 +113,7 @@ Names audit(const RunFile& run, const Json& head, Json& summary) {
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
     if (run.systems[rank].is_null()) continue;
     const Machine machine(run.systems[rank]);
-    add_differences(cat("run.hosts[", rank, "]"), run.hosts[rank], machine.host, found);
+    add_differences(fmt::format("run.hosts[{}]", rank), run.hosts[rank], machine.host, found);
     for (size_t index = 0; index < run.cases.size(); ++index) {
       if (run.record(index, rank).present())
         derived.record(index, rank) = audit_record(run, index, rank, machine, found);

@@ -1,6 +1,7 @@
 #include "driver/report/compare.hpp"
 
 #include <filesystem>
+#include <sstream>
 
 #include "driver/deck/keys.hpp"
 #include "driver/report/summary.hpp"
@@ -25,7 +26,7 @@ std::map<std::string, size_t> cases_by_identity(const RunFile& run) {
     if (entry.contains("matrix")) drop_folder(entry["matrix"], "file");
     for (const char* key : {"x", "y", "p"}) drop_folder(entry, key);
     const std::string identity = dump(entry);
-    cases[cat(identity, repeats[identity]++)] = index;
+    cases[fmt::format("{}{}", identity, repeats[identity]++)] = index;
   }
   return cases;
 }
@@ -94,8 +95,8 @@ void print_scores(std::ostream& out, const RunFile& reference, const RunFile& fr
   for (const auto& [tier, score] : after["score"].items()) {
     if (score.is_null() || before["score"].value(tier, Json()).is_null()) continue;
     const double was = before["score"][tier];
-    out << printed("Score ratio, %s: %.3f (%.4g GB/s against %.4g)\n", tier.c_str(),
-                   score.get<double>() / was, score.get<double>(), was);
+    out << fmt::format("Score ratio, {}: {:.3f} ({:.4g} GB/s against {:.4g})\n", tier,
+                       score.get<double>() / was, score.get<double>(), was);
   }
   if (before["verdict"] == "INVALID") out << "The reference run is INVALID.\n";
   if (after["verdict"] == "INVALID") out << "The new run is INVALID.\n";
@@ -128,9 +129,10 @@ class Comparison {
       regressed = regressed || worse;
       if (&group == groups_.data()) ++tally[call];
       if (&group != groups_.data() && !worse) continue;
-      rows << (rated ? printed("%10.4g %10.4g %7.3f  ", before.rate, after.rate, after.rate / before.rate)
+      rows << (rated ? fmt::format("{:10.4g} {:10.4g} {:7.3f}  ", before.rate, after.rate,
+                                   after.rate / before.rate)
                      : std::string(31, ' '))
-           << printed("%-17s  ", call.c_str()) << fresh_.case_text(new_index) << group.label
+           << fmt::format("{:<17}  ", call) << fresh_.case_text(new_index) << group.label
            << (rated && !after.failed ? "" : after.reason) << '\n';
     }
   }
@@ -174,13 +176,13 @@ int compare(std::ostream& out, const RunFile& reference, const RunFile& fresh, d
   for (size_t index = 0; index < matched.size(); ++index) {
     if (!matched[index]) comparison.note_missing("missing from the reference", fresh, index);
   }
-  out << printed("%10s %10s %7s  %-17s  case\n", "ref GB/s", "new GB/s", "ratio", "new is")
+  out << fmt::format("{:>10} {:>10} {:>7}  {:<17}  case\n", "ref GB/s", "new GB/s", "ratio", "new is")
       << comparison.rows.str() << '\n';
   if (std::count(matched.begin(), matched.end(), true) == 0)
     throw InputError("the two runs have no case in common");
   Names counts;
-  for (const auto& [call, count] : comparison.tally) counts.push_back(cat(count, " ", call));
-  out << join(counts, ", ") << printed(", at a tolerance of %g%%\n", 100 * tolerance);
+  for (const auto& [call, count] : comparison.tally) counts.push_back(fmt::format("{} {}", count, call));
+  out << join(counts, ", ") << fmt::format(", at a tolerance of {:g}%\n", 100 * tolerance);
   print_scores(out, reference, fresh);
   return comparison.regressed ? exit_wrong : exit_ok;
 }

@@ -1,5 +1,7 @@
 #include "driver/report/exports.hpp"
 
+#include <sstream>
+
 #include "driver/support/output_file.hpp"
 
 namespace minimove::driver {
@@ -24,7 +26,7 @@ std::string xml_text(const std::string& text) {
       escaped += ' ';
       i += 2;
     } else if (std::string_view("&<>\"'").find(line[i]) != std::string::npos) {
-      escaped += cat("&#", static_cast<int>(line[i]), ";");
+      escaped += fmt::format("&#{};", static_cast<int>(line[i]));
     } else {
       escaped += line[i];
     }
@@ -38,7 +40,7 @@ struct Junit {
     ++counts[outcome];
     ++tests;
     body << "<testcase classname=\"" << xml_text(group) << "\" name=\"" << xml_text(name) << "\" time=\""
-         << printed("%.9f", seconds) << "\">";
+         << fmt::format("{:.9f}", seconds) << "\">";
     if (*outcome != '\0') body << '<' << outcome << " message=\"" << xml_text(message) << "\"/>";
     body << "</testcase>\n";
   }

@@ -46,8 +46,8 @@ void require_known_version(const Json& head, const Location& where) {
   if (!head.is_object() || !head.contains("schema_version"))
     throw InputError(where, "not a miniMove result file: it has no schema_version");
   if (head["schema_version"] != schema_version) {
-    throw InputError(where, cat("its schema_version is ", quote(dump(head["schema_version"])),
-                                ", and this release reads up to ", schema_version));
+    throw InputError(where, fmt::format("its schema_version is {}, and this release reads up to {}",
+                                        quote(dump(head["schema_version"])), schema_version));
   }
 }
 
@@ -57,8 +57,8 @@ void read_head(const Json& head, const Location& where, RunFile& run) {
   std::vector<Case> cases = cases_from_json(run.deck.at("cases"), where, registry());
   const auto hosts = facts.at("hosts").get<Names>();
   if (hosts.empty() || hosts.size() * cases.size() > most_records) {
-    throw InputError(where, cat(hosts.size(), " ranks and ", cases.size(),
-                                " cases are outside the limit of 1 to ", most_records, " records"));
+    throw InputError(where, fmt::format("{} ranks and {} cases are outside the limit of 1 to {} records",
+                                        hosts.size(), cases.size(), most_records));
   }
   run.shape(std::move(cases), hosts);
   run.started = facts.at("started");
@@ -90,15 +90,15 @@ const Json& RunFile::system() const {
 }
 
 std::string RunFile::rank_text(size_t rank) const {
-  return one_line(cat("rank ", rank, " on ", hosts[rank],
-                      systems[rank].is_null() ? "" : " (" + Machine(systems[rank]).device + ")"));
+  return one_line(fmt::format("rank {} on {}{}", rank, hosts[rank],
+                              systems[rank].is_null() ? "" : " (" + Machine(systems[rank]).device + ")"));
 }
 
 std::string RunFile::case_text(size_t index) const {
   const Case& c = cases[index];
   const std::string details = describe(c);
-  return cat(one_line(c.name), " (", name_of(c.precision), ", ", name_of(c.variant),
-             details.empty() ? "" : ", ", details, ")");
+  return fmt::format("{} ({}, {}{}{})", one_line(c.name), name_of(c.precision), name_of(c.variant),
+                     details.empty() ? "" : ", ", details);
 }
 
 Json describe_deck(const Deck& deck) {
@@ -154,8 +154,9 @@ RunFile parse_run_file(const std::string& text, const Location& where, Json& hea
       const auto rank = static_cast<size_t>(record.figures.rank);
       if (index >= run.cases.size() || rank >= run.ranks() || run.systems[rank].is_null() ||
           run.record(index, rank).present()) {
-        throw std::invalid_argument(cat("the result of case ", record.figures.index, " on rank ",
-                                        record.figures.rank, " is repeated, or is not of this run"));
+        throw std::invalid_argument(
+            fmt::format("the result of case {} on rank {} is repeated, or is not of this run",
+                        record.figures.index, record.figures.rank));
       }
       run.record(index, rank) = std::move(record);
     }

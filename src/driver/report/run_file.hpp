@@ -61,7 +61,7 @@ auto reading_fields(const Location& where, const Use& use) {
     const std::string cause = error.what();
     throw InputError(where, "not a sound result file: " + one_line(cause.substr(cause.find(']') + 2, 300)));
   } catch (const std::invalid_argument& error) {
-    throw InputError(where, cat("not a sound result file: ", error.what()));
+    throw InputError(where, fmt::format("not a sound result file: {}", error.what()));
   }
 }
 

@@ -19,21 +19,21 @@ std::vector<std::pair<std::string, std::string>> broken_rules(const Case& c, con
   std::vector<std::pair<std::string, std::string>> broken;
   if (f.cache_multiple < least_cache_multiple) {
     broken.emplace_back("is cache-sized",
-                        printed("its working set is %.3g times the last-level cache, under %g",
-                                f.cache_multiple, least_cache_multiple));
+                        fmt::format("its working set is {:.3g} times the last-level cache, under {:g}",
+                                    f.cache_multiple, least_cache_multiple));
   }
   if (f.samples < least_scored_samples) {
-    broken.emplace_back("is too noisy", cat(f.samples, " samples cannot show a spread; ",
-                                            least_scored_samples, " are needed"));
+    broken.emplace_back("is too noisy", fmt::format("{} samples cannot show a spread; {} are needed",
+                                                    f.samples, least_scored_samples));
   } else if (f.spread > c.max_noise) {
     broken.emplace_back("is too noisy",
-                        printed("its spread is %.3g%%, over %g%%", 100 * f.spread, 100 * c.max_noise));
+                        fmt::format("its spread is {:.3g}%, over {:g}%", 100 * f.spread, 100 * c.max_noise));
   }
   if (f.share <= 0)
     broken.emplace_back("has no ceiling", "without one its rate cannot be held against the hardware");
   if (f.beyond_hardware)
     broken.emplace_back("is faster than the hardware allows",
-                        printed("%.3g times the copy ceiling", f.share));
+                        fmt::format("{:.3g} times the copy ceiling", f.share));
   return broken;
 }
 
@@ -45,9 +45,9 @@ void add_reasons(const RunFile& run, size_t index, Names& reasons) {
     }
   }
   for (const auto& [rule, found] : by_rule) {
-    reasons.push_back(cat(run.case_text(index), " ", rule,
-                          run.ranks() > 1 ? " on " + ranks_text(run, found.second) : "",
-                          found.first.empty() ? "" : ": ", found.first));
+    reasons.push_back(fmt::format("{} {}{}{}{}", run.case_text(index), rule,
+                                  run.ranks() > 1 ? " on " + ranks_text(run, found.second) : "",
+                                  found.first.empty() ? "" : ": ", found.first));
   }
 }
 
@@ -83,12 +83,12 @@ void add_score(const RunFile& run, Json& summary) {
   Names reasons;
   for (const Json& change : run.deck.at("changes")) {
     const std::string flag = change;
-    reasons.push_back(
-        one_line(cat("the deck was ", flag.rfind("--set", 0) == 0 ? "overridden" : "filtered", ": ", flag)));
+    reasons.push_back(one_line(
+        fmt::format("the deck was {}: {}", flag.rfind("--set", 0) == 0 ? "overridden" : "filtered", flag)));
   }
   if (summary["complete"] != true) reasons.emplace_back("the run is incomplete");
   if (summary["failed"] > 0)
-    reasons.push_back(cat(summary["failed"].get<size_t>(), " of the results failed"));
+    reasons.push_back(fmt::format("{} of the results failed", summary["failed"].get<size_t>()));
   for (size_t index = 0; index < run.cases.size(); ++index) {
     const Case& c = run.cases[index];
     if (c.weight == 0 || is_peer(c.variant)) continue;

@@ -32,7 +32,7 @@ Case resolve_size(const Case& c, const Machine& machine) {
   try {
     sized.function->complete(sized);
   } catch (const KeyError& error) {
-    throw Skip(cat("at the size for a working set of ", bytes_text(wanted), ", ", error.what()));
+    throw Skip(fmt::format("at the size for a working set of {}, {}", bytes_text(wanted), error.what()));
   }
   return sized;
 }

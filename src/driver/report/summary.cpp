@@ -68,7 +68,7 @@ std::string ranks_text(const RunFile& run, const std::vector<size_t>& ranks) {
   constexpr size_t named = 4;
   Names names;
   for (size_t i = 0; i < std::min(named, ranks.size()); ++i) names.push_back(run.rank_text(ranks[i]));
-  return join(names, ", ") + (ranks.size() > named ? cat(" and ", ranks.size() - named, " more") : "");
+  return join(names, ", ") + (ranks.size() > named ? fmt::format(" and {} more", ranks.size() - named) : "");
 }
 
 Json summarise(const RunFile& run) {

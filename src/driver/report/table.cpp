@@ -8,15 +8,15 @@ namespace minimove::driver {
 namespace {
 
 std::string rate_text(double rate) {
-  return printed(rate >= 1000 ? "%.0f" : rate >= 100 ? "%.1f" : "%.2f", rate);
+  return fmt::format("{:.{}f}", rate, rate >= 1000 ? 0 : rate >= 100 ? 1 : 2);
 }
 
 std::string plan_text(const Json& plan) {
-  std::string text = printed("plan %.2f x CSR", plan["over_csr"].get<double>());
+  std::string text = fmt::format("plan {:.2f} x CSR", plan["over_csr"].get<double>());
   if (!plan.contains("seconds")) return text;
   const Json& break_even = plan["break_even_products"];
-  return text + printed(", built in %.0f products, ", plan["products"].get<double>()) +
-         (break_even.is_null() ? "never pays" : printed("pays after %.0f", break_even.get<double>()));
+  return text + fmt::format(", built in {:.0f} products, ", plan["products"].get<double>()) +
+         (break_even.is_null() ? "never pays" : fmt::format("pays after {:.0f}", break_even.get<double>()));
 }
 
 std::string notes_of(const RunFile& run, size_t index, bool with_parameters) {
@@ -43,11 +43,10 @@ std::string notes_of(const RunFile& run, size_t index, bool with_parameters) {
 
 void print_spreads(std::ostream& out, const RunFile& run, const Json& machine) {
   if (run.ranks() == 1 || machine["cases"].empty()) return;
-  out << printed("%9s %9s %9s %7s %6s  case\n", "min GB/s", "mean", "max", "spread", "ranks");
+  out << fmt::format("{:>9} {:>9} {:>9} {:>7} {:>6}  case\n", "min GB/s", "mean", "max", "spread", "ranks");
   for (const Json& row : machine["cases"]) {
-    out << printed("%9s %9s %9s %6.1f%% %6zu  ", rate_text(row["min"]).c_str(),
-                   rate_text(row["mean"]).c_str(), rate_text(row["max"]).c_str(),
-                   100 * row["spread"].get<double>(), row["ranks"].get<size_t>())
+    out << fmt::format("{:>9} {:>9} {:>9} {:6.1f}% {:6}  ", rate_text(row["min"]), rate_text(row["mean"]),
+                       rate_text(row["max"]), 100 * row["spread"].get<double>(), row["ranks"].get<size_t>())
         << run.case_text(row["case"]) << '\n';
   }
 }
@@ -87,8 +86,8 @@ void print_drift(std::ostream& out, const RunFile& run) {
     if (record.present() && record.figures.state == State::failed)
       out << "Soak: " << run.case_text(index) << " failed: " << record.reason << '\n';
     if (!record.timed()) continue;
-    out << printed("Soak: time drifted by %+.1f%% over %lld passes: ", 100 * record.figures.drift,
-                   static_cast<long long>(record.figures.passes))
+    out << fmt::format("Soak: time drifted by {:+.1f}% over {} passes: ", 100 * record.figures.drift,
+                       record.figures.passes)
         << run.case_text(index) << (run.ranks() > 1 ? ", most on " + run.rank_text(worst) : "") << '\n';
   }
 }
@@ -127,10 +126,11 @@ Table::Table(const RunFile& run) : run_(run) {
 }
 
 void Table::print_header(std::ostream& out) const {
-  out << printed("\n%-*s %-5s %-*s %-10s ", name_width_, "name", "type", variant_width_, "variant", "status");
+  out << fmt::format("\n{:<{}} {:<5} {:<{}} {:<10} ", "name", name_width_, "type", "variant", variant_width_,
+                     "status");
   if (timed_)
-    out << printed("%9s %9s %6s %8s %7s %7s %7s %7s  ", "median", "min", "spread", "GB/s", "GFLOP/s",
-                   "ceiling", "x cache", "x peer");
+    out << fmt::format("{:>9} {:>9} {:>6} {:>8} {:>7} {:>7} {:>7} {:>7}  ", "median", "min", "spread", "GB/s",
+                       "GFLOP/s", "ceiling", "x cache", "x peer");
   out << "details\n";
 }
 
@@ -141,17 +141,17 @@ void Table::print_rows(std::ostream& out, size_t first, size_t end) const {
     const Record& record = run_.record(index, 0);
     if (!record.present()) continue;
     const Record::Figures& f = record.figures;
-    out << printed("%-*s %-5s %-*s %-10s ", name_width_, one_line(c.name).c_str(),
-                   name_of(c.precision).c_str(), variant_width_, name_of(c.variant).c_str(),
-                   f.state == State::failed ? "FAILED" : name_of(f.state).c_str());
+    out << fmt::format("{:<{}} {:<5} {:<{}} {:<10} ", one_line(c.name), name_width_, name_of(c.precision),
+                       name_of(c.variant), variant_width_,
+                       f.state == State::failed ? "FAILED" : name_of(f.state));
     if (record.timed()) {
       const std::string ratio =
-          peer && !is_peer(c.variant) ? printed("%.2f", mean_seconds(run_, *peer) / f.median) : "";
-      out << printed("%9s %9s %5.1f%% %8s %7s %7s %7s %7s  ", seconds_text(f.median).c_str(),
-                     seconds_text(f.min).c_str(), 100 * f.spread, rate_text(f.rate).c_str(),
-                     f.gflops > 0 ? rate_text(f.gflops).c_str() : "",
-                     f.share > 0 ? printed("%.0f%%", 100 * f.share).c_str() : "",
-                     f.fits_in_cache ? "fits" : printed("%.1f", f.cache_multiple).c_str(), ratio.c_str());
+          peer && !is_peer(c.variant) ? fmt::format("{:.2f}", mean_seconds(run_, *peer) / f.median) : "";
+      out << fmt::format("{:>9} {:>9} {:5.1f}% {:>8} {:>7} {:>7} {:>7} {:>7}  ", seconds_text(f.median),
+                         seconds_text(f.min), 100 * f.spread, rate_text(f.rate),
+                         f.gflops > 0 ? rate_text(f.gflops).c_str() : "",
+                         f.share > 0 ? fmt::format("{:.0f}%", 100 * f.share).c_str() : "",
+                         f.fits_in_cache ? "fits" : fmt::format("{:.1f}", f.cache_multiple), ratio);
     }
     out << notes_of(run_, index, index == first) << '\n';
   }

@@ -65,7 +65,8 @@ void Collector::resume() {
   Json head;
   RunFile earlier = read_run_file(options_.json, head);
   const auto require_same = [&](const char* what, bool same) {
-    if (!same) throw InputError(Location(options_.json), cat("cannot be resumed: it is a run with ", what));
+    if (!same)
+      throw InputError(Location(options_.json), fmt::format("cannot be resumed: it is a run with {}", what));
   };
   require_same("another deck", field_at(earlier.deck, "/sha256") == run_.deck["sha256"] &&
                                    earlier.cases.size() == run_.cases.size());
@@ -94,11 +95,11 @@ Json Collector::welcome(int rank, const Json& system) {
   for (const char* field : {"/commit", "/flags", "/backend", "/device/id", "/cpu/threads"}) {
     const Json &was = field_at(known, field), &is = field_at(system, field);
     if (was == is) continue;
-    return {{"error", cat(options_.json, ": cannot be resumed: system", field, " was ", dump(was),
-                          ", and is now ", dump(is))}};
+    return {{"error", fmt::format("{}: cannot be resumed: system{} was {}, and is now {}", options_.json,
+                                  field, dump(was), dump(is))}};
   }
   if (field_at(known, "/copy_gbytes_per_s") == 0 && field_at(system, "/copy_gbytes_per_s") != 0)
-    return {{"error", cat(options_.json, ": cannot be resumed: it is a run with --no-ceiling")}};
+    return {{"error", fmt::format("{}: cannot be resumed: it is a run with --no-ceiling", options_.json)}};
   if (!std::exchange(introduced_, true)) {
     print_system(std::cout, known);
     if (run_.ranks() == 1) table_.print_header(std::cout);
@@ -139,9 +140,9 @@ void Collector::show_progress() {
   const bool terminal = isatty(STDERR_FILENO) != 0;
   if (next_ >= run_.cases.size() || (!terminal && since_progress_.seconds() < 15)) return;
   since_progress_ = Stopwatch();
-  const std::string line =
-      cat("[", passes_ > 0 ? cat("pass ", passes_ + 1, ", ") : "", next_ + 1, "/", run_.cases.size(), ", ",
-          printed("%.0f s", since_start_.seconds()), "] ", one_line(run_.cases[next_].name).substr(0, 40));
+  const std::string line = fmt::format(
+      "[{}{}/{}, {:.0f} s] {}", passes_ > 0 ? fmt::format("pass {}, ", passes_ + 1) : "", next_ + 1,
+      run_.cases.size(), since_start_.seconds(), one_line(run_.cases[next_].name).substr(0, 40));
   std::cerr << (terminal ? "\r\033[K" + line : line + "\n") << std::flush;
   progress_showing_ = terminal;
 }

@@ -44,7 +44,7 @@ void Coordinator::release_if_all_wait() {
 void Coordinator::check_silence() {
   for (int rank = 0; rank < static_cast<int>(ranks_.size()); ++rank) {
     if (ranks_[rank].phase != Phase::busy || ranks_[rank].since_heard.seconds() <= timeout_) continue;
-    collector_.lose(rank, printed("it hung, or took longer than the --timeout of %g s", timeout_));
+    collector_.lose(rank, fmt::format("it hung, or took longer than the --timeout of {:g} s", timeout_));
     leave_busy(rank, Phase::silent);
   }
   release_if_all_wait();

@@ -39,7 +39,8 @@ void add_hosts(const std::string& pattern, const Location& where, Names& hosts) 
     };
     if (!std::all_of(pattern.begin(), pattern.end(), is_legal))
       throw InputError(where, quote(pattern) + " is not a host name");
-    if (hosts.size() == most_hosts) throw InputError(where, cat("more hosts than the limit of ", most_hosts));
+    if (hosts.size() == most_hosts)
+      throw InputError(where, fmt::format("more hosts than the limit of {}", most_hosts));
     return hosts.push_back(pattern);
   }
   const Names ranges = split_outside_brackets(pattern.substr(open + 1, close - open - 1), ", ");
@@ -50,7 +51,7 @@ void add_hosts(const std::string& pattern, const Location& where, Names& hosts) 
     if (!is_count(first) || !is_count(last) || std::stol(last) < std::stol(first))
       throw InputError(where, quote(range) + " is not a range such as 01-16");
     for (long number = std::stol(first); number <= std::stol(last); ++number) {
-      add_hosts(pattern.substr(0, open) + printed("%0*ld", static_cast<int>(first.size()), number) +
+      add_hosts(pattern.substr(0, open) + fmt::format("{:0{}}", number, static_cast<int>(first.size())) +
                     pattern.substr(close + 1),
                 where, hosts);
     }

@@ -5,8 +5,8 @@ namespace minimove::driver {
 void require_fit(const Work& work, DeviceMemory kind, const FreeMemory& free) {
   const auto require = [](const char* memory, double needed, double there) {
     if (needed > there)
-      throw Skip(cat("does not fit in memory: needs about ", bytes_text(needed), " of ", memory,
-                     " memory, and ", bytes_text(there), " is free"));
+      throw Skip(fmt::format("does not fit in memory: needs about {} of {} memory, and {} is free",
+                             bytes_text(needed), memory, bytes_text(there)));
   };
   require("host", work.host_bytes + (free.one_pool ? work.device_bytes : 0), free.host);
   const bool managed = kind == DeviceMemory::managed;

@@ -78,8 +78,8 @@ class MpiLink : public Link {
     MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     if (first == size_) return exit_ok;
     if (first == rank)
-      std::cerr << "minimove: " << (rank > 0 ? cat("rank ", rank, " on ", host::name(), ": ") : "") << message
-                << '\n';
+      std::cerr << "minimove: " << (rank > 0 ? fmt::format("rank {} on {}: ", rank, host::name()) : "")
+                << message << '\n';
     MPI_Bcast(&status, 1, MPI_INT, first, MPI_COMM_WORLD);
     return status;
   }
@@ -128,8 +128,10 @@ class MpiLink : public Link {
   }
 
   [[noreturn]] void give_up_on(int silent_rank) {
-    std::cerr << cat("minimove: rank ", rank, " on ", host::name(), ": rank ", silent_rank,
-                     " has stopped answering; the result file has the cases finished so far\n");
+    std::cerr << fmt::format(
+        "minimove: rank {} on {}: rank {} has stopped answering; the result file has the cases finished so "
+        "far\n",
+        rank, host::name(), silent_rank);
     abort_job(exit_wrong);
   }
 

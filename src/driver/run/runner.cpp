@@ -109,7 +109,8 @@ Result Runner::run(const Case& c, const std::function<void()>& before_timing) {
   } catch (const std::exception& error) {
     problem_.reset();
     const bool memory = is_out_of_memory(error);
-    end_as(memory ? State::skipped : State::failed, cat(memory ? "out of memory: " : "", error.what()));
+    end_as(memory ? State::skipped : State::failed,
+           fmt::format("{}{}", memory ? "out of memory: " : "", error.what()));
   }
   return result;
 }

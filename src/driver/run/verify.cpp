@@ -27,8 +27,8 @@ Fault apply(const Case& c, Problem& problem, const Call& call) {
     const device::RecordedCalls recorded = device::record(call, 1);
     device::fence();
     if (recorded.allocations + recorded.fences > 0) {
-      return cat("recording the call made ", recorded.allocations, " allocations and ", recorded.fences,
-                 " fences");
+      return fmt::format("recording the call made {} allocations and {} fences", recorded.allocations,
+                         recorded.fences);
     }
     if (!same_bytes(before, snapshot(problem))) return "the call ran while it was being recorded";
     recorded.replay();
@@ -59,10 +59,10 @@ Fault verify(Problem& problem, const Implementation& implementation, Result& res
   result.reproducible = true;
   for (int64_t run = 2; run <= c.repeat && *result.reproducible; ++run) {
     if (Fault fault = apply_and_check(c, problem, implementation.call))
-      return cat("on run ", run, ", ", *fault);
+      return fmt::format("on run {}, {}", run, *fault);
     result.reproducible = same_bytes(first, snapshot(problem));
     if (!*result.reproducible && implementation.reproducible)
-      return cat("run ", run, " gave other bits than run 1");
+      return fmt::format("run {} gave other bits than run 1", run);
   }
   return std::nullopt;
 }

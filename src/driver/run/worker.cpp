@@ -16,7 +16,7 @@ void merge_pass(Result& kept, const Result& latest, long pass) {
   if (!latest.ran()) {
     kept = latest;
     kept.state = State::failed;
-    kept.reason = cat("in pass ", pass, " of the soak: ", latest.reason);
+    kept.reason = fmt::format("in pass {} of the soak: {}", pass, latest.reason);
   } else {
     kept.soak.add(statistics_of(latest.samples.seconds).median);
   }
@@ -74,9 +74,9 @@ int run_rank(const Deck& deck, const RunOptions& options, const Names& kokkos_fl
     Runner runner(machine, sensors, {link.local_ranks(), link.rank == 0, tamper});
     run_passes(deck, options, welcome["done"].get<std::set<size_t>>(), machine, runner, link);
   } catch (const Interrupted&) {
-    failure =
-        cat("stopped by signal ", stop_signal(),
-            options.json.empty() || options.duration > 0 ? "" : "; --resume goes on from the result file");
+    failure = fmt::format(
+        "stopped by signal {}{}", stop_signal(),
+        options.json.empty() || options.duration > 0 ? "" : "; --resume goes on from the result file");
   } catch (const InputError& error) {
     if (link.alone) throw;
     failure = error.what();  // The other ranks must still hear from this one.

@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 
 #include <fstream>
+#include <sstream>
 
 #include "driver/support/errors.hpp"
 #include "driver/support/text.hpp"
@@ -20,7 +21,7 @@ std::string sha256_of_stream(std::istream& in) {
   if (!sound || EVP_DigestFinal_ex(context.get(), digest, nullptr) != 1)
     throw MachineError("OpenSSL has no SHA-256");
   std::string text;
-  for (const unsigned char byte : digest) text += printed("%02x", byte);
+  for (const unsigned char byte : digest) text += fmt::format("{:02x}", byte);
   return text;
 }
 

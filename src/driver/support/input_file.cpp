@@ -12,7 +12,7 @@
 namespace minimove::driver {
 
 InputFile::InputFile(const std::string& path) : path_(path), file_(gzopen(path.c_str(), "rb")) {
-  if (file_ == nullptr) throw InputError(where(), cat("cannot be opened: ", std::strerror(errno)));
+  if (file_ == nullptr) throw InputError(where(), fmt::format("cannot be opened: {}", std::strerror(errno)));
 }
 
 InputFile::~InputFile() { gzclose(file_); }
@@ -21,14 +21,17 @@ size_t InputFile::unpack(char* to, size_t bytes) {
   const size_t got = gzfread(to, 1, bytes, file_);
   int code = Z_OK;
   gzerror(file_, &code);
-  if (code == Z_ERRNO) throw InputError(Location(path_), cat("cannot be read: ", std::strerror(errno)));
+  if (code == Z_ERRNO)
+    throw InputError(Location(path_), fmt::format("cannot be read: {}", std::strerror(errno)));
   if (code != Z_OK) throw InputError(where(), "the gzip data is damaged or cut short");
   unpacked_ += static_cast<std::int64_t>(got);
   if (unpacked_ > free_unpacked_bytes && gzdirect(file_) == 0 &&
       unpacked_ > most_expansion * gzoffset(file_)) {
-    throw InputError(where(),
-                     cat("unpacks to more than the limit of ", bytes_text(free_unpacked_bytes), " and ",
-                         most_expansion, " times its size; if it is sound, unpack it first"));
+    throw InputError(
+        where(),
+        fmt::format(
+            "unpacks to more than the limit of {} and {} times its size; if it is sound, unpack it first",
+            bytes_text(free_unpacked_bytes), most_expansion));
   }
   return got;
 }

@@ -16,7 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string draft_path(const std::string& path) { return cat(canonical_path(path), ".", getpid(), ".part"); }
+std::string draft_path(const std::string& path) {
+  return fmt::format("{}.{}.part", canonical_path(path), getpid());
+}
 
 bool write_stream(const std::string& path, const std::function<void(std::ostream&)>& write) {
   std::ofstream out(path, is_stream(path) ? std::ios::app : std::ios::trunc);
@@ -47,7 +49,7 @@ std::string canonical_path(const std::string& path) {
 
 void require_writable(const std::string& path) {
   const auto refuse = [&] {
-    throw InputError(Location(path), cat("cannot be written: ", std::strerror(errno)));
+    throw InputError(Location(path), fmt::format("cannot be written: {}", std::strerror(errno)));
   };
   std::error_code ignored;
   if (fs::is_directory(path, ignored) || ends_with(path, "/")) {
@@ -66,7 +68,7 @@ void require_writable(const std::string& path) {
 void write_file(const std::string& path, const std::function<void(std::ostream&)>& write) {
   if (is_stream(path)) {
     if (write_stream(path, write)) return;
-    throw MachineError(cat(path, ": cannot be written: ", std::strerror(errno)));
+    throw MachineError(fmt::format("{}: cannot be written: {}", path, std::strerror(errno)));
   }
   const std::string draft = draft_path(path);
   if (write_stream(draft, write) && flush_to_disk(draft) &&
@@ -75,7 +77,7 @@ void write_file(const std::string& path, const std::function<void(std::ostream&)
   }
   const std::string cause = std::strerror(errno);
   unlink(draft.c_str());
-  throw MachineError(cat(path, ": cannot be written: ", cause, "; what it held before is untouched"));
+  throw MachineError(fmt::format("{}: cannot be written: {}; what it held before is untouched", path, cause));
 }
 
 }  // namespace minimove::driver

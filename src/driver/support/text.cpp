@@ -1,8 +1,6 @@
 #include "driver/support/text.hpp"
 
 #include <algorithm>
-#include <cstdarg>
-#include <cstdio>
 #include <numeric>
 #include <utility>
 
@@ -23,17 +21,6 @@ size_t edit_distance(const std::string& a, const std::string& b) {
 }
 
 }  // namespace
-
-std::string printed(const char* pattern, ...) {
-  va_list arguments;
-  va_start(arguments, pattern);
-  std::string text(std::vsnprintf(nullptr, 0, pattern, arguments), '\0');
-  va_end(arguments);
-  va_start(arguments, pattern);
-  std::vsnprintf(text.data(), text.size() + 1, pattern, arguments);
-  va_end(arguments);
-  return text;
-}
 
 std::string lower(std::string_view text) {
   std::string result(text);
@@ -89,16 +76,16 @@ std::string suggest(std::string_view wrong, const Names& valid) {
 
 std::string bytes_text(double bytes) {
   for (const char* unit : {"B", "KiB", "MiB", "GiB", "TiB"}) {
-    if (bytes < 1024) return printed(bytes < 100 && unit[0] != 'B' ? "%.1f %s" : "%.0f %s", bytes, unit);
+    if (bytes < 1024) return fmt::format("{:.{}f} {}", bytes, bytes < 100 && unit[0] != 'B' ? 1 : 0, unit);
     bytes /= 1024;
   }
-  return printed("%.3g PiB", bytes);
+  return fmt::format("{:.3g} PiB", bytes);
 }
 
 std::string seconds_text(double seconds) {
-  if (seconds >= 1) return printed("%.4g s", seconds);
-  if (seconds >= 1e-3) return printed("%.4g ms", seconds * 1e3);
-  return printed("%.4g us", seconds * 1e6);
+  if (seconds >= 1) return fmt::format("{:.4g} s", seconds);
+  if (seconds >= 1e-3) return fmt::format("{:.4g} ms", seconds * 1e3);
+  return fmt::format("{:.4g} us", seconds * 1e6);
 }
 
 }  // namespace minimove::driver

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <sstream>
+#include <fmt/format.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,16 +9,6 @@
 namespace minimove::driver {
 
 using Names = std::vector<std::string>;
-
-template <class... Parts>
-std::string cat(const Parts&... parts) {
-  std::ostringstream text;
-  (text << ... << parts);
-  return text.str();
-}
-
-/// As printf. Not named format, which argument-dependent lookup would confuse with C++20's.
-std::string printed(const char* pattern, ...) __attribute__((format(printf, 1, 2)));
 
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text);

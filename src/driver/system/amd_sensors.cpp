@@ -47,7 +47,7 @@ Sensors amd_sensors(const std::vector<AmdDie>& dies, const std::string& pci_addr
 }
 
 std::string amd_throttling(std::uint32_t status) {
-  return status == UINT32_MAX ? "unavailable" : status == 0 ? "none" : printed("status 0x%x", status);
+  return status == UINT32_MAX ? "unavailable" : status == 0 ? "none" : fmt::format("status 0x{:x}", status);
 }
 
 }  // namespace minimove::driver

@@ -44,16 +44,16 @@ std::vector<std::pair<std::string, bool>> kokkos_options() {
 
 std::string hexadecimal(const char (&bytes)[16]) {
   std::string text;
-  for (const char byte : bytes) text += printed("%02x", static_cast<unsigned char>(byte));
+  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
   return text;
 }
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
-std::string version_text(int version) { return cat(version / 1000, ".", version % 1000 / 10); }
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
 void query_vendor(int device, const detail::GpuProperties& gpu, Facts& facts) {
-  facts.architecture = cat("sm_", gpu.major, gpu.minor);
+  facts.architecture = fmt::format("sm_{}{}", gpu.major, gpu.minor);
   facts.uuid = hexadecimal(gpu.uuid.bytes);
   facts.ecc = gpu.ECCEnabled != 0;
   int kilohertz = 0;
@@ -67,7 +67,7 @@ void query_vendor(int device, const detail::GpuProperties& gpu, Facts& facts) {
 #else
 
 std::string version_text(int version) {
-  return cat(version / 10000000, ".", version / 100000 % 100, ".", version % 100000);
+  return fmt::format("{}.{}.{}", version / 10000000, version / 100000 % 100, version % 100000);
 }
 
 // No peak rate: the transfers in a memory clock differ between AMD's generations, and the runtime does not
@@ -104,7 +104,7 @@ void query_gpu(Facts& facts) {
   facts.lanes = gpu.warpSize;
   facts.shares_host_memory = gpu.integrated != 0;
   const TuningInfo row = tuning_in_use();
-  facts.tuning = cat(row.architecture, row.measured ? "" : " (unmeasured)");
+  facts.tuning = fmt::format("{}{}", row.architecture, row.measured ? "" : " (unmeasured)");
   query_vendor(device, gpu, facts);
 }
 
@@ -117,8 +117,8 @@ Names visible_gpus() {
   int count = 0;
   const auto code = MINIMOVE_GPU(GetDeviceCount)(&count);
   if (code != MINIMOVE_GPU(Success) || count == 0)
-    throw MachineError(
-        cat("this build runs on a GPU, but none is usable here: ", MINIMOVE_GPU(GetErrorString)(code)));
+    throw MachineError(fmt::format("this build runs on a GPU, but none is usable here: {}",
+                                   MINIMOVE_GPU(GetErrorString)(code)));
   Names addresses;
   for (int device = 0; device < count; ++device) {
     char address[32] = {};
@@ -135,7 +135,7 @@ Facts query() {
   facts.host_backend = HostExec::name();
   facts.host_threads = HostExec().concurrency();
   facts.kokkos_version =
-      printed("%d.%d.%02d", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100, KOKKOS_VERSION % 100);
+      fmt::format("{}.{}.{:02}", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100, KOKKOS_VERSION % 100);
   facts.kokkos_options = kokkos_options();
   facts.managed_memory = has_managed_space ? "available" : "unavailable";
 #if MINIMOVE_ON_GPU

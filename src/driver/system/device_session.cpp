@@ -23,7 +23,8 @@ MINIMOVE_GPU(Stream_t) session_stream;
 /// Kokkos aborts on a number that is too high.
 void require_visible(const std::string& setting, const char* number, size_t count) {
   if (number != nullptr && std::strtoull(number, nullptr, 10) >= count)
-    throw MachineError(cat(setting, one_line(number), " names no GPU: ", count, " can be seen, from 0 on"));
+    throw MachineError(
+        fmt::format("{}{} names no GPU: {} can be seen, from 0 on", setting, one_line(number), count));
 }
 
 void bind_to_gpu(Names& flags, const Session::GpuChoice& choose) {
@@ -37,7 +38,7 @@ void bind_to_gpu(Names& flags, const Session::GpuChoice& choose) {
   if (!named) require_visible("KOKKOS_DEVICE_ID=", std::getenv("KOKKOS_DEVICE_ID"), gpus.size());
   for (const char* variable : {"KOKKOS_DEVICE_ID", "KOKKOS_VISIBLE_DEVICES", "KOKKOS_MAP_DEVICE_ID_BY"})
     named = named || std::getenv(variable) != nullptr;
-  if (!named) flags.push_back(cat(id_flag, choose && gpus.size() > 1 ? choose(gpus) : 0));
+  if (!named) flags.push_back(fmt::format("{}{}", id_flag, choose && gpus.size() > 1 ? choose(gpus) : 0));
 }
 #endif
 

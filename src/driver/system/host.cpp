@@ -46,7 +46,9 @@ utsname identity() {
 
 std::string name() { return identity().nodename; }
 
-std::string kernel() { return cat(identity().sysname, " ", identity().release, " ", identity().machine); }
+std::string kernel() {
+  return fmt::format("{} {} {}", identity().sysname, identity().release, identity().machine);
+}
 
 std::string cpu_model() {
   const std::string model = field("/proc/cpuinfo", "model name");
@@ -81,7 +83,7 @@ std::string cpu_list(const Cpus& cpus) {
     if (!cpus[first] || (first > 0 && cpus[first - 1])) continue;
     size_t last = first;
     while (last + 1 < cpus.size() && cpus[last + 1]) ++last;
-    ranges.push_back(last > first ? cat(first, "-", last) : cat(first));
+    ranges.push_back(last > first ? fmt::format("{}-{}", first, last) : fmt::to_string(first));
   }
   return join(ranges, ",");
 }
@@ -92,7 +94,7 @@ std::int64_t cache_bytes() {
   for (size_t cpu = 0; cpu < cpus.size(); ++cpu) {
     if (!cpus[cpu]) continue;
     for (int index = 4; index >= 0; --index) {
-      const std::string folder = cat("/sys/devices/system/cpu/cpu", cpu, "/cache/index", index, "/");
+      const std::string folder = fmt::format("/sys/devices/system/cpu/cpu{}/cache/index{}/", cpu, index);
       const std::int64_t kibibytes = leading_number(system_file(folder + "size"));
       if (kibibytes == 0) continue;
       caches[system_file(folder + "shared_cpu_list")] = kibibytes << 10;

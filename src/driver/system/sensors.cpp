@@ -72,7 +72,7 @@ Sensors open_rapl(const std::string& folder) {
   };
   std::vector<Package> packages;
   for (int index = 0;; ++index) {
-    const std::string zone = cat(folder, "/intel-rapl:", index, "/");
+    const std::string zone = fmt::format("{}/intel-rapl:{}/", folder, index);
     if (system_file(zone + "energy_uj").empty()) break;
     if (system_file(zone + "name").rfind("package", 0) != 0) continue;
     packages.push_back({zone + "energy_uj", read(zone + "max_energy_range_uj"), 0, 0});

@@ -59,7 +59,7 @@ Topology read_topology() {
   each(HWLOC_OBJ_PACKAGE, [&](const hwloc_obj& socket) { topology.sockets.push_back(cpus_of(socket)); });
   each(HWLOC_OBJ_PCI_DEVICE, [&](hwloc_obj& device) {
     const auto& pci = device.attr->pcidev;
-    topology.slots[printed("%04x:%02x:%02x", pci.domain, pci.bus, pci.dev)] =
+    topology.slots[fmt::format("{:04x}:{:02x}:{:02x}", pci.domain, pci.bus, pci.dev)] =
         cpus_of(*hwloc_get_non_io_ancestor_obj(tree, &device));
   });
   return topology;

@@ -9,7 +9,7 @@ namespace {
 void warn_of_kokkos(const Json& system, Names& warnings) {
   const auto check = [&](const char* option, const char* harm) {
     if (!system.at("kokkos_options").value(option, false)) return;
-    warnings.push_back(cat("Kokkos ", harm, "; build it with -DKokkos_ENABLE_", option, "=OFF"));
+    warnings.push_back(fmt::format("Kokkos {}; build it with -DKokkos_ENABLE_{}=OFF", harm, option));
   };
   check(
       "IMPL_HIP_MALLOC_ASYNC",

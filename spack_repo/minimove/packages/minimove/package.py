@@ -25,6 +25,7 @@ class Minimove(CMakePackage, CudaPackage, ROCmPackage):  # type: ignore[misc]
     depends_on("cli11@2:")
     depends_on("nlohmann-json@3.11:")
     depends_on("yaml-cpp")
+    depends_on("fmt@9:")
     depends_on("zlib-api")
     depends_on("openssl")
     depends_on("mpi", when="+mpi")
