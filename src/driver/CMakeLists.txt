@@ -15,16 +15,22 @@ include(${PROJECT_SOURCE_DIR}/cmake/Machine.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/Peers.cmake)
 set(minimove_has_kokkos_kernels ${KokkosKernels_FOUND} PARENT_SCOPE)
 
+# A library of all the sources in some folders.
+function(minimove_add_layer target)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${target} STATIC ${sources})
+endfunction()
+
 # The driver is three layers. Only the middle one includes Kokkos, and so needs the GPU compiler.
 
-# Input: decks, matrix files, generated data and the serial references.
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp deck/*.cpp problem/*.cpp reference/*.cpp)
-add_library(minimove_input STATIC ${sources})
+minimove_add_layer(minimove_input support model deck problem reference host)
 target_include_directories(minimove_input PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_features(minimove_input PUBLIC cxx_std_17)
 # yaml-cpp's target gained its namespace in 0.8.
 target_link_libraries(minimove_input PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ZLIB::ZLIB OpenSSL::Crypto)
+  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ZLIB::ZLIB OpenSSL::Crypto
+  ${CMAKE_DL_LIBS})
 if(OpenMP_CXX_FOUND)
   target_link_libraries(minimove_input PRIVATE OpenMP::OpenMP_CXX)
 else()
@@ -32,26 +38,23 @@ else()
 endif()
 # A fused multiply-add would make the generated data differ from machine to machine.
 target_compile_options(minimove_input PRIVATE -ffp-contract=off)
+minimove_link_machine_libraries(minimove_input)
 
-# Device: the cases, the peers, and the device itself.
-file(GLOB sources CONFIGURE_DEPENDS cases/*.cpp system/device_*.cpp measure/device_*.cpp)
-add_library(minimove_device STATIC ${sources} peers/peers.cpp peers/formats.cpp ${minimove_peer_sources})
+minimove_add_layer(minimove_device device kernels kernels/*)
+target_sources(minimove_device PRIVATE ${minimove_peer_sources})
 target_compile_definitions(minimove_device PRIVATE ${minimove_peer_definitions})
-target_link_libraries(minimove_device PUBLIC minimove_input PRIVATE minimove::minimove ${minimove_peer_libraries})
+target_link_libraries(minimove_device PUBLIC minimove_input minimove_build_info
+  PRIVATE minimove::minimove ${minimove_peer_libraries})
 
-# Control: running, reporting and the command line.
-file(GLOB sources CONFIGURE_DEPENDS system/*.cpp measure/*.cpp run/*.cpp report/*.cpp cli/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/device_[^/]*$|/main\\.cpp$")
-add_library(minimove_control STATIC ${sources})
-target_link_libraries(minimove_control PUBLIC minimove_device minimove_build_info
-  PRIVATE CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
+minimove_add_layer(minimove_control verdict formats run rocm cli)
+target_link_libraries(minimove_control PUBLIC minimove_device PRIVATE CLI11::CLI11 Threads::Threads)
+target_link_libraries(minimove_input INTERFACE minimove_control)
 if(MINIMOVE_WITH_MPI AND MPI_CXX_FOUND)
   target_compile_definitions(minimove_control PRIVATE MINIMOVE_HAVE_MPI)
   target_link_libraries(minimove_control PRIVATE MPI::MPI_CXX)
   set(minimove_mpiexec ${MPIEXEC_EXECUTABLE} PARENT_SCOPE)
 endif()
 message(STATUS "MPI: ${MPI_CXX_VERSION}")
-minimove_link_machine_libraries(minimove_control)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(settings ${CMAKE_CURRENT_BINARY_DIR}/build_settings.cmake)
@@ -77,7 +80,7 @@ target_include_directories(minimove_build_info PRIVATE ${PROJECT_SOURCE_DIR}/src
 target_compile_features(minimove_build_info PRIVATE cxx_std_17)
 add_dependencies(minimove_build_info minimove_revision)
 
-add_executable(minimove_driver cli/main.cpp)
+add_executable(minimove_driver main.cpp)
 target_link_libraries(minimove_driver PRIVATE minimove_control)
 set_target_properties(minimove_driver PROPERTIES OUTPUT_NAME minimove INSTALL_RPATH_USE_LINK_PATH ON)
 

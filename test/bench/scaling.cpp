@@ -8,13 +8,13 @@
 #include <iostream>
 #include <sstream>
 
-#include "driver/cases/registry.hpp"
-#include "driver/cases/sparse.hpp"
+#include "driver/kernels/hyb/sparse.hpp"
+#include "driver/kernels/registry.hpp"
 #include "driver/problem/entries.hpp"
 #include "driver/problem/matrices.hpp"
 #include "driver/problem/permutations.hpp"
-#include "driver/report/summary.hpp"
 #include "driver/run/coordinator.hpp"
+#include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
 namespace {

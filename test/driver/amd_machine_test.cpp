@@ -1,9 +1,9 @@
 // AMD machines that no test can have, made up.
 #include <nlohmann/json.hpp>
 
+#include "driver/host/amd_sensors.hpp"
+#include "driver/host/warnings.hpp"
 #include "driver/run/memory.hpp"
-#include "driver/system/amd_sensors.hpp"
-#include "driver/system/warnings.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

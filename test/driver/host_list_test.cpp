@@ -1,4 +1,4 @@
-#include "driver/run/host_list.hpp"
+#include "driver/deck/host_list.hpp"
 
 #include "support.hpp"
 

@@ -1,7 +1,7 @@
 // The sampler is given a made-up clock, so nothing here depends on how fast the machine is.
-#include "driver/measure/sampler.hpp"
-#include "driver/measure/statistics.hpp"
-#include "driver/system/sensors.hpp"
+#include "driver/device/sampler.hpp"
+#include "driver/host/sensors.hpp"
+#include "driver/model/statistics.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

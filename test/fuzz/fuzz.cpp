@@ -5,12 +5,12 @@
 #include <fstream>
 #include <sstream>
 
-#include "driver/cases/registry.hpp"
+#include "driver/deck/host_list.hpp"
+#include "driver/formats/table.hpp"
+#include "driver/kernels/registry.hpp"
 #include "driver/problem/entries.hpp"
-#include "driver/report/audit.hpp"
-#include "driver/report/compare.hpp"
-#include "driver/report/table.hpp"
-#include "driver/run/host_list.hpp"
+#include "driver/verdict/audit.hpp"
+#include "driver/verdict/compare.hpp"
 
 namespace minimove::driver {
 namespace {

@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "driver/cli/commands.hpp"
+#include "driver/host/build_info.hpp"
 #include "driver/support/numbers.hpp"
-#include "driver/system/build_info.hpp"
 
 namespace minimove::driver {
 namespace {

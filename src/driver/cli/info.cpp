@@ -1,11 +1,11 @@
 #include <iostream>
 
-#include "driver/cases/registry.hpp"
 #include "driver/cli/commands.hpp"
-#include "driver/measure/ceilings.hpp"
-#include "driver/system/placement.hpp"
-#include "driver/system/provenance.hpp"
-#include "driver/system/warnings.hpp"
+#include "driver/device/ceilings.hpp"
+#include "driver/device/provenance.hpp"
+#include "driver/host/placement.hpp"
+#include "driver/host/warnings.hpp"
+#include "driver/kernels/registry.hpp"
 
 namespace minimove::driver {
 namespace {

@@ -2,8 +2,8 @@
 #include <iostream>
 
 #include "driver/cli/commands.hpp"
-#include "driver/report/audit.hpp"
-#include "driver/report/compare.hpp"
+#include "driver/verdict/audit.hpp"
+#include "driver/verdict/compare.hpp"
 
 namespace minimove::driver {
 

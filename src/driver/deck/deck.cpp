@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "driver/deck/rocm.hpp"
 #include "driver/deck/values.hpp"
+#include "driver/rocm/tests.hpp"
 #include "driver/support/output_file.hpp"
 
 namespace minimove::driver {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "driver/deck/function.hpp"
-#include "driver/support/json.hpp"
+#include "driver/formats/json.hpp"
+#include "driver/model/function.hpp"
 
 namespace minimove::driver {
 

@@ -1,9 +1,9 @@
 // The keys of a case: how each is read from a deck, and written to a result file.
 #pragma once
 
-#include "driver/deck/function.hpp"
 #include "driver/deck/yaml.hpp"
-#include "driver/support/json.hpp"
+#include "driver/formats/json.hpp"
+#include "driver/model/function.hpp"
 
 namespace minimove::driver {
 

@@ -1,9 +1,9 @@
 // The keys inside `matrix:`.
 #pragma once
 
-#include "driver/deck/case.hpp"
 #include "driver/deck/yaml.hpp"
-#include "driver/support/json.hpp"
+#include "driver/formats/json.hpp"
+#include "driver/model/case.hpp"
 
 namespace minimove::driver {
 

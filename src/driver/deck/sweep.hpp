@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "driver/deck/function.hpp"
 #include "driver/deck/yaml.hpp"
+#include "driver/model/function.hpp"
 
 namespace minimove::driver {
 

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "driver/deck/function.hpp"
+#include "driver/model/function.hpp"
 #include "driver/problem/matrices.hpp"
 
 namespace minimove::driver {

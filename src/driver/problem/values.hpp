@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "driver/deck/case.hpp"
+#include "driver/model/case.hpp"
 #include "driver/problem/random.hpp"
 #include "driver/support/buffer.hpp"
 

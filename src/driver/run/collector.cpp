@@ -7,10 +7,10 @@
 #include <iostream>
 #include <set>
 
-#include "driver/report/exports.hpp"
-#include "driver/report/summary.hpp"
-#include "driver/run/host_list.hpp"
+#include "driver/deck/host_list.hpp"
+#include "driver/formats/exports.hpp"
 #include "driver/support/output_file.hpp"
+#include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
 namespace {

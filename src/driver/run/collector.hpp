@@ -1,7 +1,7 @@
 // Gathers the records of all ranks, keeps the result file current, and ends the run with its reports.
 #pragma once
 
-#include "driver/report/table.hpp"
+#include "driver/formats/table.hpp"
 #include "driver/support/clock.hpp"
 
 namespace minimove::driver {

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "driver/system/host.hpp"
+#include "driver/host/host.hpp"
 
 namespace minimove::driver {
 namespace {

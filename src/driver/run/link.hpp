@@ -1,8 +1,8 @@
 // How a rank reaches the Collector: by a plain call, or over MPI.
 #pragma once
 
+#include "driver/host/host.hpp"
 #include "driver/run/collector.hpp"
-#include "driver/system/host.hpp"
 
 namespace minimove::driver {
 

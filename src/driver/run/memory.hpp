@@ -1,7 +1,7 @@
 // Whether a case fits, judged before it is made: a host kills the process that touches too much.
 #pragma once
 
-#include "driver/deck/function.hpp"
+#include "driver/model/function.hpp"
 
 namespace minimove::driver {
 

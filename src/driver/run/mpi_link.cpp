@@ -9,10 +9,10 @@
 #include <mutex>
 #include <thread>
 
+#include "driver/host/host.hpp"
 #include "driver/run/coordinator.hpp"
 #include "driver/run/link.hpp"
 #include "driver/support/signals.hpp"
-#include "driver/system/host.hpp"
 
 namespace minimove::driver {
 namespace {

@@ -1,12 +1,12 @@
 #include "driver/run/runner.hpp"
 
-#include "driver/cases/registry.hpp"
 #include "driver/deck/keys.hpp"
-#include "driver/measure/timer.hpp"
-#include "driver/report/sizing.hpp"
+#include "driver/device/timer.hpp"
+#include "driver/host/host.hpp"
+#include "driver/kernels/registry.hpp"
+#include "driver/model/sizing.hpp"
 #include "driver/run/memory.hpp"
 #include "driver/run/verify.hpp"
-#include "driver/system/host.hpp"
 
 namespace minimove::driver {
 

@@ -1,9 +1,9 @@
 // One case on this rank's device: set up, verify, time.
 #pragma once
 
-#include "driver/cases/problem.hpp"
-#include "driver/report/result.hpp"
-#include "driver/system/sensors.hpp"
+#include "driver/device/problem.hpp"
+#include "driver/host/sensors.hpp"
+#include "driver/model/result.hpp"
 
 namespace minimove::driver {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "driver/cases/problem.hpp"
-#include "driver/report/result.hpp"
+#include "driver/device/problem.hpp"
+#include "driver/model/result.hpp"
 
 namespace minimove::driver {
 

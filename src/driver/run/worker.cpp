@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "driver/measure/ceilings.hpp"
+#include "driver/device/ceilings.hpp"
+#include "driver/device/provenance.hpp"
+#include "driver/host/placement.hpp"
+#include "driver/host/warnings.hpp"
 #include "driver/support/signals.hpp"
-#include "driver/system/placement.hpp"
-#include "driver/system/provenance.hpp"
-#include "driver/system/warnings.hpp"
 
 namespace minimove::driver {
 namespace {

@@ -1,0 +1,84 @@
+// A case's data on the device, the ways to run it, and the check of what they did.
+#pragma once
+
+#include <vector>
+
+#include "driver/device/array.hpp"
+#include "driver/model/function.hpp"
+#include "driver/support/clock.hpp"
+
+namespace minimove::driver {
+
+/// One way to run a case, with any plan or handle that it needs already made.
+struct Implementation {
+  std::string algorithm;
+  Call call;
+  /// The least bytes that a call really moves; asked after one has run. Null: the function's own model.
+  std::function<double()> moved_bytes;
+  /// The same call with its scalars in device memory, where it has any. Verified, but not timed.
+  Call with_device_scalars;
+  /// The product that needs no plan, against which a plan has to pay for itself.
+  Call without_plan;
+  double plan_seconds = 0;
+  int64_t plan_bytes = 0;
+  bool recordable = false;
+  bool reproducible = true;  ///< Whether it promises the same bits every time.
+};
+
+/// Each is made only when its turn comes, so that only one holds device memory. It may throw Skip.
+using Candidates = std::vector<std::function<Implementation()>>;
+
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  /// Ours has one candidate; a peer may have several, of which the fastest counts. May throw Skip.
+  virtual Candidates candidates(Contender variant) = 0;
+
+  /// Puts every operand back as it was before any call.
+  virtual void reset() = 0;
+
+  /// Judges the operands after exactly one call since reset().
+  virtual Fault check() = 0;
+
+  virtual std::vector<Output> outputs() = 0;
+
+  /// Writes the result as the case's `save` asks.
+  virtual void save() {}
+
+  /// How many calls in a row keep the data in range, before refresh() has to restore it.
+  virtual int64_t stable_calls() const { return INT64_MAX; }
+  virtual void refresh() {}
+
+  /// False for a check of statuses, which moves no data.
+  virtual bool is_work() const { return true; }
+
+  MatrixShape shape;
+  double norm_error = 0;         ///< Of the last check: |found - expected| / |expected|.
+  double reference_seconds = 0;  ///< What the serial reference took.
+
+ protected:
+  template <class Reference>
+  void run_reference(const Reference& reference) {
+    const Stopwatch watch;
+    reference();
+    reference_seconds = watch.seconds();
+  }
+};
+
+/// The bytes of the memory sectors that n elements touch, `increment` elements apart.
+inline double touched_bytes(double n, double size, int64_t increment, double sector = 32) {
+  return n * std::min(std::abs(static_cast<double>(increment)) * size, std::max(size, sector));
+}
+
+/// The least that this machine's memory moves at once.
+inline double sector_bytes() { return device::is_gpu() ? 32 : 64; }
+
+/// For Function::complete: n must be given, unless the machine sets it.
+inline void require_n(const Case& c, int64_t least) {
+  if (!c.sized_by_machine()) return require_at_least("n", c.n, least);
+  if (c.n != unset)
+    throw KeyError("n", "'n' cannot stand beside memory_share or cache_multiple, which set it");
+}
+
+}  // namespace minimove::driver

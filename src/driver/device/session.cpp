@@ -1,0 +1,165 @@
+#include <cstdlib>
+
+#include "driver/device/device.hpp"
+#include "driver/device/query.hpp"
+#include "driver/support/errors.hpp"
+#include "driver/support/text.hpp"
+#include "minimove/core/gpu_api.hpp"
+#include "minimove/core/queue.hpp"
+#include "minimove/core/runtime.hpp"
+
+namespace minimove::driver::device {
+namespace {
+
+// Kokkos itself is one to a process, and so is what lives as long as it does.
+std::unique_ptr<Queue> session_queue;
+std::shared_ptr<std::byte> session_bounce;
+int recorded_allocations = 0;
+int recorded_fences = 0;
+
+#if MINIMOVE_ON_GPU
+MINIMOVE_GPU(Stream_t) session_stream;
+
+/// Kokkos aborts on a number that is too high.
+void require_visible(const std::string& setting, const char* number, size_t count) {
+  if (number != nullptr && std::strtoull(number, nullptr, 10) >= count)
+    throw MachineError(
+        fmt::format("{}{} names no GPU: {} can be seen, from 0 on", setting, one_line(number), count));
+}
+
+void bind_to_gpu(Names& flags, const Session::GpuChoice& choose) {
+  const Names gpus = visible_gpus();
+  const std::string id_flag = "--kokkos-device-id=";
+  bool named = false;
+  for (const std::string& flag : flags) {
+    named = named || flag.find("device") != std::string::npos;
+    if (flag.rfind(id_flag, 0) == 0) require_visible(id_flag, flag.c_str() + id_flag.size(), gpus.size());
+  }
+  if (!named) require_visible("KOKKOS_DEVICE_ID=", std::getenv("KOKKOS_DEVICE_ID"), gpus.size());
+  for (const char* variable : {"KOKKOS_DEVICE_ID", "KOKKOS_VISIBLE_DEVICES", "KOKKOS_MAP_DEVICE_ID_BY"})
+    named = named || std::getenv(variable) != nullptr;
+  if (!named) flags.push_back(fmt::format("{}{}", id_flag, choose && gpus.size() > 1 ? choose(gpus) : 0));
+}
+#endif
+
+template <class Memory>
+std::shared_ptr<std::byte> allocate_in(const std::string& label, int64_t bytes) {
+  const auto view = detail::allocate<char, Memory>("minimove::driver::" + label, bytes);
+  return {std::make_shared<decltype(view)>(view), reinterpret_cast<std::byte*>(view.data())};
+}
+
+/// Counts Kokkos's allocations and fences while it lives, unless a profiler owns those callbacks.
+class KokkosWatch {
+ public:
+  KokkosWatch() : watching_(!Kokkos::Tools::profileLibraryLoaded()) {
+    recorded_allocations = recorded_fences = 0;
+    if (!watching_) return;
+    // Kokkos keeps a graph's own kernel arguments in memory that it labels as its own.
+    Kokkos::Tools::Experimental::set_allocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, uint64_t) {
+          recorded_allocations += std::string_view(label).rfind("minimove", 0) == 0 ? 1 : 0;
+        });
+    detail::watch_fences([](const char* label, uint32_t, uint64_t*) {
+      recorded_fences += std::string_view(label).rfind("minimove", 0) == 0 ? 1 : 0;
+    });
+  }
+  ~KokkosWatch() {
+    if (!watching_) return;
+    Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
+    detail::watch_fences(nullptr);
+  }
+
+ private:
+  bool watching_;
+};
+
+}  // namespace
+
+Session::Session(std::vector<std::string> kokkos_flags, [[maybe_unused]] const GpuChoice& choose) {
+#if MINIMOVE_ON_GPU
+  bind_to_gpu(kokkos_flags, choose);
+#endif
+  kokkos_flags.insert(kokkos_flags.begin(), "minimove");
+  std::vector<char*> argv;
+  argv.reserve(kokkos_flags.size() + 1);
+  for (std::string& flag : kokkos_flags) argv.push_back((flag = detail::kokkos_flag(flag)).data());
+  int argc = static_cast<int>(argv.size());
+  argv.push_back(nullptr);
+  try {
+    Kokkos::initialize(argc, argv.data());
+  } catch (const std::runtime_error& error) {
+    throw MachineError(std::string("Kokkos did not start: ") + error.what());
+  }
+  if (argc > 1 && std::string_view(argv[1]) != "--kokkos-help") {
+    Kokkos::finalize();
+    throw InputError(std::string("Kokkos has no flag ") + argv[1] + "; --kokkos-help lists its flags");
+  }
+#if MINIMOVE_ON_GPU
+  MINIMOVE_GPU_CALL(StreamCreate, &session_stream);
+  session_queue = std::make_unique<Queue>(Exec(session_stream));
+#else
+  session_queue = std::make_unique<Queue>(Exec());
+#endif
+}
+
+Session::~Session() {
+  session_bounce.reset();
+  session_queue.reset();
+#if MINIMOVE_ON_GPU
+  static_cast<void>(MINIMOVE_GPU(StreamDestroy)(session_stream));
+#endif
+  Kokkos::finalize();
+}
+
+bool is_gpu() { return on_gpu; }
+
+const Queue& queue() { return *session_queue; }
+
+void fence() {
+#if MINIMOVE_ON_GPU
+  // A peer's refused launch is asked for first: before ROCm 7, every call overwrites the stored error.
+  MINIMOVE_GPU_CALL(GetLastError);
+  MINIMOVE_GPU_CALL(DeviceSynchronize);
+#else
+  Kokkos::fence();
+#endif
+}
+
+std::shared_ptr<std::byte> allocate(Space space, const std::string& label, int64_t bytes) {
+  if (space == Space::managed && !has_managed_space) {
+    throw Skip(on_gpu ? "this Kokkos has no managed memory space" : "managed memory needs a GPU back end");
+  }
+  // Managed memory that the card cannot hold is paged, and can stall the GPU for good.
+  if (space == Space::managed && bytes > free_bytes() / 4)
+    throw Skip("a managed array may take a quarter of the GPU's free memory at most");
+  try {
+    if (space == Space::pageable) return allocate_in<Kokkos::HostSpace>(label, bytes);
+    if (space == Space::pinned) return allocate_in<PinnedSpace>(label, bytes);
+    return space == Space::managed ? allocate_in<ManagedSpace>(label, bytes)
+                                   : allocate_in<DeviceSpace>(label, bytes);
+  } catch (const MemoryError& error) {
+    throw Skip(std::string("out of memory: ") + error.what());
+  }
+}
+
+void copy(void* to, const void* from, int64_t bytes) {
+  detail::copy_bytes(queue().exec(), to, from, bytes);
+  fence();
+}
+
+std::byte* bounce() {
+  if (!session_bounce) session_bounce = allocate(Space::pinned, "bounce", bounce_bytes);
+  return session_bounce.get();
+}
+
+int64_t free_bytes() { return detail::allocatable_bytes(); }
+
+RecordedCalls record(const Call& call, int64_t times) {
+  const KokkosWatch watch;
+  const Graph graph(queue().exec(), [&](const Queue& recording) {
+    for (int64_t i = 0; i < times; ++i) call(recording);
+  });
+  return {[graph] { graph.replay(); }, recorded_allocations, recorded_fences};
+}
+
+}  // namespace minimove::driver::device

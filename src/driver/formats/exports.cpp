@@ -1,0 +1,128 @@
+#include "driver/formats/exports.hpp"
+
+#include <sstream>
+
+#include "driver/support/output_file.hpp"
+
+namespace minimove::driver {
+namespace {
+
+/// Text that a spreadsheet would take for a formula gets an apostrophe before it.
+std::string csv_text(const std::string& text) {
+  const std::string_view visible = trim(text);
+  const bool formula = (!visible.empty() && std::string_view("=+-@").find(visible[0]) != std::string::npos) ||
+                       text.find_first_of("\t\r") == 0;
+  std::string field = formula ? "'" : "";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return field.find_first_of(",;\t\"\r\n") == std::string::npos ? field : '"' + field + '"';
+}
+
+std::string xml_text(const std::string& text) {
+  std::string escaped;
+  const std::string line = one_line(text);
+  for (size_t i = 0; i < line.size(); ++i) {
+    // U+FFFE and U+FFFF are sound UTF-8, but no XML may hold them.
+    if (line.compare(i, 3, "\xEF\xBF\xBE") == 0 || line.compare(i, 3, "\xEF\xBF\xBF") == 0) {
+      escaped += ' ';
+      i += 2;
+    } else if (std::string_view("&<>\"'").find(line[i]) != std::string::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(line[i]));
+    } else {
+      escaped += line[i];
+    }
+  }
+  return escaped;
+}
+
+struct Junit {
+  void add(const std::string& group, const std::string& name, double seconds, const char* outcome,
+           const std::string& message) {
+    ++counts[outcome];
+    ++tests;
+    body << "<testcase classname=\"" << xml_text(group) << "\" name=\"" << xml_text(name) << "\" time=\""
+         << fmt::format("{:.9f}", seconds) << "\">";
+    if (*outcome != '\0') body << '<' << outcome << " message=\"" << xml_text(message) << "\"/>";
+    body << "</testcase>\n";
+  }
+
+  void add_verdict(const char* name, const Json& verdict, const Json& reasons) {
+    if (!verdict.is_null())
+      add("minimove", name, 0, reasons.empty() ? "" : "failure", join(reasons.get<Names>(), "; "));
+  }
+
+  std::ostringstream body;
+  std::map<std::string, size_t> counts;
+  size_t tests = 0;
+};
+
+}  // namespace
+
+void write_csv(const std::string& path, const RunFile& run) {
+  const std::pair<const char*, const char*> columns[] = {{"name", "/name"},
+                                                         {"function", "/function"},
+                                                         {"precision", "/precision"},
+                                                         {"variant", "/variant"},
+                                                         {"status", "/status"},
+                                                         {"rank", "/rank"},
+                                                         {"host", "/host"},
+                                                         {"median_seconds", "/seconds/median"},
+                                                         {"min_seconds", "/seconds/min"},
+                                                         {"spread", "/seconds/spread"},
+                                                         {"gbytes_per_s", "/gbytes_per_s"},
+                                                         {"gflops_per_s", "/gflops_per_s"},
+                                                         {"share_of_ceiling", "/share_of_ceiling"},
+                                                         {"working_set_bytes", "/working_set_bytes"},
+                                                         {"fits_in_cache", "/fits_in_cache"},
+                                                         {"rows", "/matrix/rows"},
+                                                         {"cols", "/matrix/cols"},
+                                                         {"nnz", "/matrix/nnz"},
+                                                         {"algorithm", "/algorithm"},
+                                                         {"reason", "/reason"},
+                                                         {"params", "/params"}};
+  write_file(path, [&](std::ostream& out) {
+    for (const auto& column : columns) out << (&column == columns ? "" : ",") << column.first;
+    out << '\n';
+    for (const Record& record : run.records) {
+      if (!record.present()) continue;
+      const Json fields = Json::parse(record.text);
+      for (const auto& column : columns) {
+        if (&column != columns) out << ',';
+        const Json& value = field_at(fields, column.second);
+        if (value.is_null()) continue;
+        out << (value.is_string()   ? csv_text(value)
+                : value.is_object() ? csv_text(dump(value))
+                                    : dump(value));
+      }
+      out << '\n';
+    }
+  });
+}
+
+void write_junit(const std::string& path, const RunFile& run, const Json& summary) {
+  Junit junit;
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    const std::string name = run.case_text(index);
+    for (size_t rank = 0; rank < run.ranks(); ++rank) {
+      const Record& record = run.record(index, rank);
+      const State state = record.figures.state;
+      const char* outcome = !record.present()        ? "error"
+                            : state == State::failed ? "failure"
+                            : state == State::passed ? ""
+                                                     : "skipped";
+      junit.add(run.cases[index].function->name, run.ranks() > 1 ? name + ", " + run.rank_text(rank) : name,
+                record.figures.median, outcome,
+                record.present() ? record.reason : "the run ended before this case");
+    }
+  }
+  junit.add_verdict("verdict", summary["verdict"], summary["reasons"]);
+  junit.add_verdict("acceptance", summary["acceptance"], summary["acceptance_reasons"]);
+  write_file(path, [&](std::ostream& out) {
+    out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\""
+        << xml_text(Json::parse(dump(run.deck["name"]))) << "\" tests=\"" << junit.tests << "\" failures=\""
+        << junit.counts["failure"] << "\" errors=\"" << junit.counts["error"] << "\" skipped=\""
+        << junit.counts["skipped"] << "\">\n"
+        << junit.body.str() << "</testsuite>\n</testsuites>\n";
+  });
+}
+
+}  // namespace minimove::driver

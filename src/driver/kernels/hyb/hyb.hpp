@@ -1,0 +1,35 @@
+// The library's HYB matrix for a case.
+#pragma once
+
+#include "driver/kernels/hyb/sparse.hpp"
+#include "driver/kernels/library.hpp"
+#include "minimove/hyb/matrix.hpp"
+
+namespace minimove::driver {
+
+template <class T>
+HybMatrix<T> convert(const Exec& exec, const Case& c, const MatrixShape& shape, const DeviceCsr& csr,
+                     Variant variant) {
+  const Partition partition = c.partition == HybPartition::user  ? Partition::user
+                              : c.partition == HybPartition::max ? Partition::max
+                                                                 : Partition::automatic;
+  return csr2hyb(exec, shape.rows, shape.cols, Descriptor{static_cast<int>(c.base)}, view_of<T>(csr.val),
+                 view_of<int64_t>(csr.row_ptr), view_of<int32_t>(csr.col), partition, shape.ell_width,
+                 variant);
+}
+
+/// The check of a case whose matrix has a negative size.
+std::unique_ptr<Problem> negative_size_problem(const Case& c);
+
+/// The case's matrix. Throws Skip if its partition rule does not apply to it.
+std::shared_ptr<const HostMatrix> convertible_matrix(const Case& c);
+
+/// A small sound matrix, for probes to spoil.
+struct ProbeMatrix {
+  explicit ProbeMatrix(const Case& c);
+  Case small;
+  HostMatrix host;
+  DeviceCsr csr;
+};
+
+}  // namespace minimove::driver

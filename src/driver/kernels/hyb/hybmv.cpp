@@ -1,0 +1,162 @@
+#include "minimove/hyb/hybmv.hpp"
+
+#include "driver/kernels/hyb/hyb.hpp"
+#include "driver/kernels/hyb/product.hpp"
+#include "driver/kernels/peers.hpp"
+
+namespace minimove::driver {
+namespace {
+
+template <class T>
+class HybmvProblem : public ProductProblem {
+ public:
+  explicit HybmvProblem(const Case& c)
+      : ProductProblem(c, convertible_matrix(c)),
+        op_(c.trans == Trans::n   ? Operation::none
+            : c.trans == Trans::t ? Operation::transpose
+                                  : Operation::conjugate_transpose),
+        alpha_(scalar_of<T>(c.alpha)),
+        beta_(scalar_of<T>(c.beta)),
+        scalars_(device::allocate(device::Space::device, "scalars", 2 * sizeof(T))) {
+    const T both[] = {alpha_, beta_};
+    device::copy(scalars_.get(), both, sizeof both);
+  }
+
+  Candidates candidates(Contender contender) override {
+    prepare_y(contender);
+    if (is_peer(contender)) {
+      hyb_.reset();
+      return peer_spmv(contender, {case_, *host_, x_.data(), y_.data(), vector_bytes(case_, shape)});
+    }
+    const Variant variant = library_variant(contender);
+    if (!hyb_)
+      hyb_ = convert<T>(device::queue().exec(), case_, shape, DeviceCsr(case_, *host_), Variant::tuned);
+    return only(variant == Variant::baseline ? baseline() : planned(variant));
+  }
+
+ private:
+  auto on_device(int which) const {
+    return Kokkos::View<const T, DeviceSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(
+        reinterpret_cast<const T*>(scalars_.get()) + which);
+  }
+
+  /// Both forms of the call, from multiply(queue, alpha, beta).
+  template <class Multiply>
+  Implementation with_both_scalar_modes(const Multiply& multiply, double matrix_bytes) const {
+    Implementation ours{
+        "", [this, multiply](const Queue& queue) { multiply(queue, alpha_, beta_); },
+        [this, matrix_bytes] { return matrix_bytes + vector_bytes(case_, shape); },
+        [this, multiply](const Queue& queue) { multiply(queue, on_device(0), on_device(1)); }};
+    ours.recordable = true;
+    return ours;
+  }
+
+  Implementation baseline() const {
+    Implementation ours = with_both_scalar_modes(
+        [this](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
+          hybmv(queue, op_, alpha, *hyb_, view_of<const T>(x_), beta, view_of<T>(y_));
+        },
+        static_cast<double>(shape.nnz * (4 + sizeof(T)) + shape.coo_nnz * 4));
+    ours.reproducible = false;
+    return ours;
+  }
+
+  Implementation planned(Variant variant) const {
+    const Exec& exec = device::queue().exec();
+    // The first plan of a process also loads the analysis kernels, which is no part of a plan's cost.
+    if (case_.timing) HybPlan<T>(exec, op_, *hyb_, variant).bytes();
+    device::fence();
+    const Stopwatch watch;
+    const HybPlan<T> plan(exec, op_, *hyb_, variant);
+    const double seconds = watch.seconds();
+    const int64_t later_passes = 2 * y_.bytes() * (plan.panels() - 1);
+    Implementation ours = with_both_scalar_modes(
+        [this, plan](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
+          hybmv(queue, alpha, plan, view_of<const T>(x_), beta, view_of<T>(y_));
+        },
+        static_cast<double>(plan.bytes() + later_passes));
+    ours.without_plan = baseline().call;
+    ours.plan_seconds = seconds;
+    ours.plan_bytes = plan.bytes();
+    return ours;
+  }
+
+  Operation op_;
+  T alpha_, beta_;
+  std::shared_ptr<std::byte> scalars_;
+  std::optional<HybMatrix<T>> hyb_;
+};
+
+std::unique_ptr<Problem> make_hybmv(const Case& c) {
+  if (has_negative_size(c)) return negative_size_problem(c);
+  return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
+    return std::make_unique<HybmvProblem<decltype(type)>>(c);
+  });
+}
+
+template <class T>
+struct HybmvArguments {
+  HybMatrix<T> a;
+  Span<T> x, y;
+  Operation op = Operation::none;
+  Coefficient<T> alpha = 2, beta = 0;
+};
+
+template <class T>
+std::vector<Probe> hybmv_probes(const Case& c) {
+  using Arguments = HybmvArguments<T>;
+  using NullScalar = Kokkos::View<T, DeviceSpace>;
+  const ProbeMatrix matrix(c);
+  const int64_t n = matrix.host.shape.rows;
+  const Vector<T> vectors("minimove::driver::probe", 2 * n);
+  const Arguments sound{
+      convert<T>(device::queue().exec(), matrix.small, matrix.host.shape, matrix.csr, Variant::tuned),
+      Span<T>(vectors.data(), n), Span<T>(vectors.data() + n, n)};
+  device::fence();
+  std::vector<Probe> probes;
+  const auto add = [&](const char* what, Status expected, void (*spoil)(Arguments&)) {
+    Arguments a = sound;
+    spoil(a);
+    probes.push_back({what, expected, [a, vectors](const Queue& queue, Variant variant) {
+                        if (variant == Variant::baseline)
+                          return hybmv(queue, a.op, a.alpha, a.a, a.x, a.beta, a.y);
+                        const HybPlan<T> plan(queue.exec(), a.op, a.a, variant);
+                        hybmv(queue, a.alpha, plan, a.x, a.beta, a.y);
+                        device::fence();
+                      }});
+  };
+  add("sound arguments", Status::success, [](Arguments&) {});
+  add("an unknown operation", Status::invalid_value, [](Arguments& a) { a.op = static_cast<Operation>(3); });
+  add("a triangular matrix", Status::not_implemented,
+      [](Arguments& a) { a.a.descriptor.type = MatrixType::triangular; });
+  add("unsorted storage", Status::requires_sorted_storage,
+      [](Arguments& a) { a.a.descriptor.storage = Storage::unsorted; });
+  add("rows < 0", Status::invalid_size, [](Arguments& a) { a.a.rows = -1; });
+  add("ELL width < 0", Status::invalid_size, [](Arguments& a) { a.a.ell_width = -1; });
+  add("null ELL values", Status::invalid_pointer, [](Arguments& a) { a.a.ell_val = {}; });
+  add("null alpha", Status::invalid_pointer, [](Arguments& a) { a.alpha = NullScalar(); });
+  add("null beta", Status::invalid_pointer, [](Arguments& a) { a.beta = NullScalar(); });
+  add("null x", Status::invalid_pointer, [](Arguments& a) { a.x = {}; });
+  add("null y", Status::invalid_pointer, [](Arguments& a) { a.y = {}; });
+  add("short y", Status::invalid_size, [](Arguments& a) { a.y = Span<T>(a.y.data(), 3); });
+  add("x and y the same", Status::invalid_value, [](Arguments& a) { a.y = a.x; });
+  add("alpha 0, beta 1 and null vectors", Status::success,
+      [](Arguments& a) { a = {a.a, {}, {}, a.op, 0, 1}; });
+  return probes;
+}
+
+std::unique_ptr<Problem> make_hybmv_bad_arg(const Case& c) {
+  return with_library_type(c.precision,
+                           [&](auto type) { return status_problem(hybmv_probes<decltype(type)>(c)); });
+}
+
+}  // namespace
+
+void add_hybmv_functions(Registry& registry) {
+  Names keys = matrix_case_keys();
+  keys.insert(keys.end(), {"trans", "alpha", "beta", "x", "y", "save", "tolm"});
+  registry.push_back({"hybmv", keys, complete_product, check_product_files, product_work, make_hybmv});
+  registry.push_back(bad_arg_function("hybmv", make_hybmv_bad_arg));
+}
+
+}  // namespace minimove::driver

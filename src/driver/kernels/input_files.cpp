@@ -1,0 +1,95 @@
+#include "driver/kernels/input_files.hpp"
+
+#include <sys/stat.h>
+
+#include <cmath>
+#include <map>
+
+#include "driver/problem/matrix_market.hpp"
+#include "driver/reference/moves.hpp"
+
+namespace minimove::driver {
+namespace {
+
+/// A fault names the deck's line as well as the file's own.
+Entries read_named(const char* key, const std::string& path) {
+  try {
+    return read_entries(path);
+  } catch (const InputError& error) {
+    throw KeyError(key, error.what());
+  } catch (const std::bad_alloc&) {
+    throw MachineError(path + ": does not fit in memory");
+  }
+}
+
+/// What a file's values ask of the precision.
+struct Demands {
+  explicit Demands(const Entries& entries = {}) : complex(entries.complex) {
+    const auto past_float = [](double value) {
+      return std::isfinite(value) && std::isinf(static_cast<float>(value));
+    };
+    for (const Buffer<double>* part : {&entries.values.re, &entries.values.im})
+      wide = wide || std::any_of(part->begin(), part->end(), past_float);
+  }
+  bool complex, wide = false;
+};
+
+void require_precision(const Case& c, const std::string& file, const Demands& demands) {
+  if (demands.wide && is_single(c.precision))
+    throw KeyError("precision", quote(file) + " has a value too large for " + name_of(c.precision));
+  if (demands.complex && !is_complex(c.precision)) {
+    throw KeyError("precision", quote(file) + " is complex, but the precision is " + name_of(c.precision) +
+                                    "; use f32_c or f64_c");
+  }
+}
+
+}  // namespace
+
+void check_matrix_file(Case& c) {
+  if (c.matrix.kind != MatrixKind::file) return;
+  // A sweep names one file many times.
+  static std::map<std::string, std::pair<MatrixShape, Demands>> checked;
+  const std::string path = c.path(c.matrix.file);
+  struct stat status {};
+  stat(path.c_str(), &status);
+  const std::string key =
+      fmt::format("{} {}.{} {}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec, path);
+  if (checked.count(key) == 0) {
+    const Entries entries = read_named("file", path);
+    checked[key] = {{entries.rows, entries.cols, entries.expanded()}, Demands(entries)};
+  }
+  c.file_shape = checked[key].first;
+  require_precision(c, c.matrix.file, checked[key].second);
+}
+
+Numbers read_vector_file(const Case& c, const char* key, const std::string& file, int64_t length) {
+  Entries entries = read_named(key, c.path(file));
+  const int64_t found = entries.rows * entries.cols;
+  if (entries.rows != 1 && entries.cols != 1 && found != 0) {
+    throw KeyError(
+        key, fmt::format("'{}': {} is {} x {}, not a vector", key, quote(file), entries.rows, entries.cols));
+  }
+  if (length != unset && found != length) {
+    throw KeyError(
+        key, fmt::format("'{}': {} has {} elements, but the case needs {}", key, quote(file), found, length));
+  }
+  if (is_index(c.precision) && (entries.complex || entries.row.size() < found)) {
+    throw KeyError(key, fmt::format("'{}': {} is no permutation: it must list {} whole numbers", key,
+                                    quote(file), found));
+  }
+  require_precision(c, file, Demands(entries));
+  return to_vector(std::move(entries));
+}
+
+Numbers read_permutation_file(const Case& c, int64_t length) {
+  Numbers p = read_vector_file(c, "p", c.p, length);
+  const auto bad = reference::first_bad_entry(p.re.size(), p.re.data(), c.base);
+  if (!bad) return p;
+  const bool other_base = !reference::first_bad_entry(p.re.size(), p.re.data(), 1 - c.base);
+  throw KeyError("p",
+                 fmt::format("{}: not a permutation: p[{}] {}{}",
+                             locate_vector_element(c.path(c.p), bad->index).text(), bad->index, bad->cause,
+                             other_base ? fmt::format("; it is one with 'base: {}'", 1 - c.base) : ""));
+}
+
+}  // namespace minimove::driver

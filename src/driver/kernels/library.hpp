@@ -1,0 +1,56 @@
+// What the case files need to call the library.
+#pragma once
+
+#include "driver/device/problem.hpp"
+#include "minimove/core/error.hpp"
+#include "minimove/core/queue.hpp"
+#include "minimove/core/variant.hpp"
+
+namespace minimove::driver {
+
+/// Throws Skip for a peer: a case that has one asks it first.
+Variant library_variant(Contender variant);
+
+/// Calls use(T()) with the library's type for a precision.
+template <class Use>
+decltype(auto) with_library_type(Precision precision, const Use& use) {
+  if (precision == Precision::f32_r) return use(float());
+  if (precision == Precision::f64_r) return use(double());
+  if (precision == Precision::f32_c) return use(Kokkos::complex<float>());
+  return use(Kokkos::complex<double>());
+}
+
+template <class T>
+T scalar_of(std::complex<double> value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value.real());
+  } else {
+    return T(value.real(), value.imag());
+  }
+}
+
+template <class T, class Space = DeviceSpace>
+Span<T, Space> view_of(const Array& array) {
+  return Span<T, Space>(array.data<T>(), array.bytes() / sizeof(T));
+}
+
+/// The one candidate of a variant that needs no preparing.
+inline Candidates only(Implementation implementation) {
+  return {[implementation = std::move(implementation)] { return implementation; }};
+}
+
+/// A call with one argument spoilt, and the status that the contract gives it.
+struct Probe {
+  std::string what;
+  Status expected;
+  std::function<void(const Queue&, Variant)> call;
+};
+
+/// A problem whose call makes each of the probes, and whose check is that their statuses were right.
+std::unique_ptr<Problem> status_problem(std::vector<Probe> probes);
+
+/// The entry of `name`_bad_arg.
+Function bad_arg_function(const std::string& name, std::unique_ptr<Problem> (*make)(const Case&),
+                          bool takes_indices = false);
+
+}  // namespace minimove::driver

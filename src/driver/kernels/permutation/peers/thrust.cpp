@@ -1,0 +1,21 @@
+#include <thrust/execution_policy.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/scatter.h>
+
+#include "driver/kernels/vendor/vendor.hpp"
+
+namespace minimove::driver {
+
+Candidates vendor_inversion(const InversionOperands& operands) {
+  return with_index_type(operands.precision, [&](auto type) {
+    using I = decltype(type);
+    return only({"Thrust scatter", [operands](const Queue&) {
+                   const thrust::counting_iterator<I> first(operands.base);
+                   thrust::scatter(thrust::cuda::par_nosync.on(session_stream()), first, first + operands.n,
+                                   reinterpret_cast<const I*>(operands.p),
+                                   reinterpret_cast<I*>(operands.q) - operands.base);
+                 }});
+  });
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "driver/model/function.hpp"
+
+namespace minimove::driver {
+
+/// Every function that a deck can name.
+const Registry& registry();
+
+/// Whether the library or the C++ runtime threw this for want of memory.
+bool is_out_of_memory(const std::exception& error);
+
+}  // namespace minimove::driver

@@ -1,0 +1,40 @@
+#include "driver/model/sizing.hpp"
+
+#include "driver/kernels/hyb/sparse.hpp"
+#include "driver/problem/matrices.hpp"
+
+namespace minimove::driver {
+
+Work expected_work(const Case& c) { return c.function->work(c, expected_shape(c)); }
+
+Case resolve_size(const Case& c, const Machine& machine) {
+  if (!c.sized_by_machine()) return c;
+  if (c.cache_multiple > 0 && machine.cache_bytes == 0)
+    throw Skip("this machine does not report the size of its cache");
+  const double wanted = std::max(c.memory_share * static_cast<double>(machine.memory_bytes),
+                                 c.cache_multiple * static_cast<double>(machine.cache_bytes));
+  Case sized = c;
+  sized.memory_share = sized.cache_multiple = 0;
+  const SizeKnob knob = size_knob(c.matrix.kind);
+  int64_t& size = knob.field != nullptr ? sized.matrix.*knob.field : sized.n;
+  const int64_t most = knob.field != nullptr ? knob.most : int64_t{1} << 50;
+  int64_t low = 1;
+  for (int64_t high = most + 1; low < high;) {
+    size = low + (high - low) / 2;
+    if (expected_work(sized).working_set < wanted) {
+      low = size + 1;
+    } else {
+      high = size;
+    }
+  }
+  if (low > most) throw Skip("no size gives a working set of " + bytes_text(wanted));
+  size = low;
+  try {
+    sized.function->complete(sized);
+  } catch (const KeyError& error) {
+    throw Skip(fmt::format("at the size for a working set of {}, {}", bytes_text(wanted), error.what()));
+  }
+  return sized;
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,166 @@
+#include <iostream>
+
+#include "driver/deck/keys.hpp"
+#include "driver/deck/values.hpp"
+#include "driver/kernels/registry.hpp"
+#include "driver/rocm/bench.hpp"
+
+namespace minimove::driver {
+namespace {
+
+const std::vector<BenchFlag> rocblas_flags{
+    {{"-f", "--function"},
+     nullptr,
+     "swap, swap_batched, swap_strided_batched, set_get_vector[_async], set_get_matrix[_async]"},
+    {{"-r", "--precision"}, "f32_r", "s, d, c, z or f32_r, f64_r, f32_c, f64_c"},
+    {{"--a_type"}, nullptr, "Overrides --precision"},
+    {{"--b_type", "--c_type", "--d_type", "--compute_type"}, nullptr, "Must be the same as the precision"},
+    {{"-m", "--sizem"}, "128", "Rows of a matrix"},
+    {{"-n", "--sizen"}, "128", "Elements of a vector, or columns of a matrix"},
+    {{"--incx"}, "1", "Increment of x"},
+    {{"--incy"}, "1", "Increment of y"},
+    {{"--lda"}, "128", "Leading dimension of the host source"},
+    {{"--ldb"}, "128", "Leading dimension of the host destination"},
+    {{"--ldd"}, "128", "Increment or leading dimension on the device"},
+    {{"--batch_count"}, "1", "Pairs of vectors"},
+    {{"--stride_x", "--stridex"}, "16384", "Elements from one x to the next"},
+    {{"--stride_y", "--stridey"}, "16384", "Elements from one y to the next"},
+    {{"-i", "--iters"}, "10", "Timed calls"},
+    {{"-j", "--cold_iters"}, "2", "Calls before timing"},
+    {{"-v", "--verify"}, "0", "1: check the result, and print the norm of its error"},
+    {{"-t", "--test"}, "0", "1: check the result"},
+    {{"--initialization"}, "hpl", "hpl, rand_int or trig_float"},
+    {{"--api"}, "0", "0 or 1; both make the same 64-bit call"},
+    {{"--device"}, "0", "The GPU to use"},
+    {{"--yaml"}, nullptr, "Time the cases of a deck or a log"},
+    {{"-I", "--include-dir"}, "", "Where the deck's includes are"},
+    {{"--function_filter"}, "", "Only the functions that contain this"},
+    {{"--name_filter"}, "", "Only the tests whose name contains this"},
+    {{"--variant"}, "tuned", "baseline, tuned or vendor"},
+    {{"--HMM"}, nullptr, "Use managed memory", false},
+    {{"--log_function_name"}, nullptr, "Print the function first", false},
+    {{"--log_datatype"}, nullptr, "Print the types first", false},
+    {{"-h", "--help"}, nullptr, "Print this", false}};
+
+RocmTest test_from_flags(const BenchFlags& flags) {
+  const NodePtr function = flags.value("--function");
+  RocmTest test{
+      {"function", scalar_node(rocblas_functions[read_choice("function", *function, rocblas_functions)],
+                               Location("rocblas-bench"))},
+      {"a_type", flags.value(flags.given("--a_type") ? "--a_type" : "--precision")},
+      {"norm_check", flags.value("--verify")},
+      {"HMM", scalar_node(flags.given("--HMM") ? "1" : "0", Location("--HMM"))}};
+  if (flags.given("--compute_type")) {
+    Case own, other;
+    read_key(own, "precision", *test["a_type"]);
+    read_key(other, "precision", *flags.value("--compute_type"));
+    if (own.precision != other.precision)
+      throw InputError("--b_type, --c_type, --d_type and --compute_type cannot differ from the precision");
+  }
+  flags.integer("--sizen", 0);
+  flags.integer("--api", 0, 1);
+  read_choice("initialization", *flags.value("--initialization"), {"hpl", "rand_int", "trig_float"});
+  for (const std::string key :
+       {"incx", "incy", "lda", "ldb", "ldd", "batch_count", "iters", "cold_iters", "initialization"})
+    test[key] = flags.value("--" + key);
+  for (const auto& [key, flag] :
+       {std::pair{"M", "--sizem"}, {"N", "--sizen"}, {"stride_x", "--stridex"}, {"stride_y", "--stridey"}})
+    test[key] = flags.value(flag);
+  return test;
+}
+
+std::vector<RocmTest> tests_from_deck(const BenchFlags& flags) {
+  for (const BenchFlag& flag : rocblas_flags) {
+    const std::string& name = flag.names.back();
+    const Names beside_deck{"--yaml",   "--include-dir", "--function_filter",   "--name_filter", "--test",
+                            "--device", "--variant",     "--log_function_name", "--log_datatype"};
+    if (flags.given(name) && !contains(beside_deck, name))
+      throw InputError(Location(name), "cannot be honoured beside --yaml, whose cases set it");
+  }
+  const std::string& directory = flags.text("--include-dir");
+  ForeignTests foreign;
+  std::vector<RocmTest> tests = expand_rocm(
+      parse_yaml(read_with_includes(flags.text("--yaml"), directory.empty() ? Names() : Names{directory})),
+      foreign);
+  if (foreign.entries > 0) std::cerr << "minimove: " << describe(foreign) << '\n';
+  return tests;
+}
+
+std::vector<Case> wanted_cases(const BenchFlags& flags) {
+  std::vector<RocmTest> tests;
+  for (RocmTest& test :
+       flags.given("--yaml") ? tests_from_deck(flags) : std::vector{test_from_flags(flags)}) {
+    const std::string& function = test["function"]->text;
+    const std::string name = test.count("name") != 0 ? test["name"]->text : "rocblas-bench";
+    if (!contains(rocblas_functions, function) ||
+        function.find(flags.text("--function_filter")) == std::string::npos ||
+        name.find(flags.text("--name_filter")) == std::string::npos) {
+      continue;
+    }
+    test["timing"] = scalar_node("1", Location("rocblas-bench"));
+    test["unit_check"] = flags.value("--test");
+    tests.push_back(std::move(test));
+  }
+  if (tests.empty()) throw InputError("no case of a function that miniMove has is left to run");
+  return bench_cases(tests, flags.text("--variant"), flags.given("--yaml"));
+}
+
+/// The sizes that upstream prints for a function, as names and values.
+std::vector<std::pair<std::string, int64_t>> size_columns(const Case& c) {
+  const Names& keys = c.function->keys;
+  if (contains(keys, "rows"))
+    return {{"M", c.rows}, {"N", c.cols}, {"lda", c.lda}, {"ldb", c.ldb}, {"ldd", c.ldd}};
+  std::vector<std::pair<std::string, int64_t>> columns{{"N", c.n}, {"incx", c.incx}, {"incy", c.incy}};
+  for (const auto& [key, value] : {std::pair{"ldd", c.ldd},
+                                   {"stride_x", c.stride_x},
+                                   {"stride_y", c.stride_y},
+                                   {"batch_count", c.batch_count}}) {
+    if (contains(keys, key)) columns.emplace_back(key, value);
+  }
+  return columns;
+}
+
+void print_row(const BenchFlags& flags, const Result& result) {
+  const Case& c = result.resolved;
+  Names names;
+  Names values;
+  const auto add = [&](const std::string& name, const auto& value) {
+    names.push_back(name);
+    values.push_back(fmt::to_string(value));
+  };
+  if (flags.given("--log_function_name")) add("function", c.function->name);
+  if (flags.given("--log_datatype")) {
+    for (const char* name : {"a_type", "b_type", "c_type", "d_type", "compute_type"})
+      add(name, name_of(c.precision));
+  }
+  for (const auto& [name, value] : size_columns(c)) add(name, value);
+  const double seconds = result.samples.seconds[0];
+  add("cold_iters", fmt::format(" {}", c.cold_iters));
+  add("hot_iters", fmt::format(" {}", c.calls_per_sample));
+  add("rocblas-GB/s", fmt::format(" {:g}", 1e-9 * c.function->work(c, {}).bytes / seconds));
+  add("us", fmt::format(" {:g}", 1e6 * seconds));
+  if (c.verify) add("CPU-us", fmt::format("{:g}", 1e6 * result.reference_seconds));
+  if (result.norm_error) add("norm_error_1", fmt::format("{:g}", *result.norm_error));
+  std::cout << join(names, ",") << '\n' << join(values, ",") << std::endl;
+}
+
+}  // namespace
+
+int rocblas_bench_command(const Names& arguments, Invocation invocation) {
+  const BenchFlags flags(rocblas_flags, arguments);
+  if (flags.given("--help")) {
+    flags.print_help("rocblas-bench");
+    return exit_ok;
+  }
+  const std::vector<Case> cases = wanted_cases(flags);
+  Bench bench(std::move(invocation), flags);
+  print_system(std::cout, bench.system());
+  std::cout << '\n';
+  for (const Case& c : cases) {
+    const Result result = bench.run(c);
+    if (result.ran() && !result.samples.seconds.empty()) print_row(flags, result);
+  }
+  return bench.exit_status();
+}
+
+}  // namespace minimove::driver
