@@ -48,7 +48,10 @@ file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 minimove_add_program(driver_tests "${sources}" GTest::gtest_main ZLIB::ZLIB)
 minimove_add_test(driver_tests small ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:driver_tests>)
 
-minimove_add_program(faulty_minimove cli/faulty_main.cpp)
+add_library(bare_kokkos STATIC cli/bare_kokkos.cpp)
+target_link_libraries(bare_kokkos PRIVATE minimove::minimove)
+minimove_device_code(bare_kokkos)
+minimove_add_program(faulty_minimove cli/faulty_main.cpp bare_kokkos)
 minimove_add_program(minimove_scaling bench/scaling.cpp)
 
 # The command-line tests need jsonschema, which the first python3 on the path may lack.

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <thread>
 
+#include "bare_kokkos.hpp"
 #include "driver/cli/commands.hpp"
 #include "driver/problem/permutations.hpp"
 
@@ -27,11 +28,9 @@ void after(Call& call, const std::function<void(int)>& extra) {
   };
 }
 
-void flip_bit(std::byte* at, int bit) {
-  std::byte value{};
-  device::copy(&value, at, 1);
-  value ^= static_cast<std::byte>(1 << bit);
-  device::copy(at, &value, 1);
+void flip_bit(const Output& output, int64_t at, int bit) {
+  const std::byte value = download(output.part(at, 1))[0] ^ static_cast<std::byte>(1 << bit);
+  upload(output.part(at, 1), &value);
 }
 
 /// Passes off the right answer to another case as the answer to this one.
@@ -41,7 +40,7 @@ Call answer_of(const Case& other, Problem& problem) {
     impostor->reset();
     call(queue);
     device::fence();
-    device::copy(problem.outputs()[0].data, impostor->outputs()[0].data, problem.outputs()[0].bytes);
+    upload(problem.outputs()[0], download(impostor->outputs()[0]).data());
   };
 }
 
@@ -58,7 +57,7 @@ bool plant_wrong_answer(const std::string& fault, Case c, Problem& problem, Call
     call = [c, &problem](const Queue&) {
       const Bytes p =
           materialise(permutation(c.pattern, c.precision, c.n, c.base, c.seed), c.n, size_of(c.precision));
-      device::copy(problem.outputs()[0].data, p.data(), p.size());
+      upload(problem.outputs()[0], p.data());
     };
   } else {
     return false;
@@ -68,17 +67,16 @@ bool plant_wrong_answer(const std::string& fault, Case c, Problem& problem, Call
 
 void plant(const std::string& fault, const Case& c, Problem& problem, Implementation& implementation) {
   const auto out = [&problem] { return problem.outputs()[0]; };
-  const auto spoil_last = [out](int) { flip_bit(out().data + out().bytes - 1, 6); };
-  const int size = size_of(c.precision);
+  const auto spoil_last = [out](int) { flip_bit(out(), out().bytes - 1, 6); };
+  const int64_t size = size_of(c.precision);
   static int cases_seen = 0;
   const std::map<std::string, std::function<void(int)>> extras{
       {"last", spoil_last},
       {"late", [spoil_last, pass = ++cases_seen](int call) { pass >= 3 ? spoil_last(call) : void(); }},
-      {"nan",
-       [out, size](int) { device::copy(out().data + 3 * size, std::string(size, '\xFF').data(), size); }},
-      {"gap", [out, size](int) { flip_bit(out().data + size, 0); }},
-      {"guard", [out](int) { flip_bit(out().data + out().bytes, 0); }},
-      {"flaky", [out](int call) { call % 2 == 0 ? flip_bit(out().data, 0) : void(); }},
+      {"nan", [out, size](int) { upload(out().part(3 * size, size), std::string(size, '\xFF').data()); }},
+      {"gap", [out, size](int) { flip_bit(out(), size, 0); }},
+      {"guard", [out](int) { flip_bit(out(), out().bytes, 0); }},
+      {"flaky", [out](int call) { call % 2 == 0 ? flip_bit(out(), 0, 0) : void(); }},
       {"slow", [](int) { sleep_ms(4 * std::stoi(variable("PACE_MS"))); }},
       {"slowing", [pass = cases_seen](int) { sleep_ms(20 * (pass - 1)); }},
       {"noisy", [](int call) { sleep_ms(call % 2 * 200); }},
@@ -100,8 +98,11 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
     };
   } else if (fault == "eager") {
     implementation.call = [call = implementation.call](const Queue&) { call(device::queue()); };
-  } else if (fault == "allocates") {
-    after(implementation.call, [](int) { device::allocate(device::Space::device, "planted", 64); });
+  } else if (fault == "allocates" || fault == "fences") {
+    implementation.call = [call = implementation.call, fault](const Queue& queue) {
+      call(queue);
+      fault == "fences" ? bare_fence() : bare_allocation();
+    };
   } else {
     after(implementation.call, extras.at(fault));
   }

@@ -63,6 +63,12 @@ class Faults(DriverTest):
         self.caught("eager", SWAP + ", launch: graph", "ran while it was being recorded")
         self.caught("allocates", SWAP + ", launch: graph", "1 allocations")
 
+    def test_a_bare_fence_in_a_recorded_call(self):
+        version = self.run_deck(self.deck(SWAP + ", launch: graph"), "--no-ceiling")["system"]["kokkos"]
+        if [int(part) for part in version.split(".")] < [3, 7]:
+            self.skipTest(f"Kokkos {version} reports no fences")
+        self.caught("fences", SWAP + ", launch: graph", r"0 allocations and [1-9]\d* fences")
+
     def test_a_last_bit_that_changes_between_runs(self):
         self.caught("flaky", PRODUCT + ", repeat: 3", "run 2 gave other bits")
         self.assertIs(self.read()["results"][0]["reproducible"], False)

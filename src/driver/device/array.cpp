@@ -74,9 +74,9 @@ void Array::in_pieces(bool writing, const std::function<void(std::byte*, int64_t
   const int64_t step = device::bounce_bytes / elem_size_;
   for (int64_t first = 0; first < count_; first += step) {
     const int64_t count = std::min(step, count_ - first);
-    if (!writing) device::copy(device::bounce(), data_ + first * elem_size_, count * elem_size_);
+    if (!writing) device::download(device::bounce(), data_ + first * elem_size_, count * elem_size_);
     use(device::bounce(), first, count);
-    if (writing) device::copy(data_ + first * elem_size_, device::bounce(), count * elem_size_);
+    if (writing) device::upload(data_ + first * elem_size_, device::bounce(), count * elem_size_);
   }
 }
 
@@ -90,8 +90,8 @@ void Array::write(const Fill& fill) const {
 
 void Array::reset() const {
   const std::vector<std::byte> guards = guard_pattern(name_, 2 * guard_bytes_);
-  device::copy(data_ - guard_bytes_, guards.data(), guard_bytes_);
-  device::copy(data_ + bytes(), guards.data() + guard_bytes_, guard_bytes_);
+  upload(output().part(-guard_bytes_, guard_bytes_), guards.data());
+  upload(output().part(bytes(), guard_bytes_), guards.data() + guard_bytes_);
   write(fill_);
 }
 
@@ -99,7 +99,7 @@ Fault Array::check_guards() const {
   const std::vector<std::byte> guards = guard_pattern(name_, 2 * guard_bytes_);
   for (const int side : {0, 1}) {
     const int64_t start = side == 0 ? -guard_bytes_ : bytes();
-    const Bytes found = driver::download({data_ + start, guard_bytes_});
+    const Bytes found = driver::download(output().part(start, guard_bytes_));
     const auto [got, wanted] = std::mismatch(found.begin(), found.end(), guards.data() + side * guard_bytes_);
     if (got == found.end()) continue;
     const int64_t byte = start + (got - found.begin());
@@ -124,8 +124,17 @@ Bytes Array::download() const { return driver::download(output()); }
 
 Bytes download(const Output& output) {
   Bytes host(output.bytes);
-  device::copy(host.data(), output.data, output.bytes);
+  if (output.on_host) {
+    std::copy_n(output.data, output.bytes, host.data());
+  } else {
+    device::download(host.data(), output.data, output.bytes);
+  }
   return host;
+}
+
+void upload(const Output& output, const void* host) {
+  if (!output.on_host) return device::upload(output.data, host, output.bytes);
+  std::copy_n(static_cast<const std::byte*>(host), output.bytes, output.data);
 }
 
 Fault check_bytes(const std::string& name, Precision precision, const void* device, const void* expected,

@@ -14,6 +14,10 @@ using Fault = std::optional<std::string>;
 struct Output {
   std::byte* data;
   int64_t bytes;
+  bool on_host = false;
+
+  /// It may reach into the guard zones.
+  Output part(int64_t offset, int64_t count) const { return {data + offset, count, on_host}; }
 };
 
 /// An operand of a case, between two guard zones of NaNs that no call may touch.
@@ -42,7 +46,7 @@ class Array {
   }
   int64_t count() const { return count_; }
   int64_t bytes() const { return count_ * elem_size_; }
-  Output output() const { return {data_, bytes()}; }
+  Output output() const { return {data_, bytes(), on_host_}; }
 
  private:
   /// Calls use(host copy, first element, count) for each piece of the array.
@@ -63,6 +67,7 @@ inline device::Space device_space(const Case& c) {
 }
 
 Bytes download(const Output& output);
+void upload(const Output& output, const void* host);
 
 /// Compares `count` elements of device memory bit for bit.
 Fault check_bytes(const std::string& name, Precision precision, const void* device, const void* expected,

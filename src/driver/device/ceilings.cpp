@@ -22,7 +22,8 @@ void measure_ceilings(Json& system) {
   const Json& facts = system["device"];
   const int64_t wanted =
       std::max<int64_t>(4 * facts["cache_bytes"].get<int64_t>(), device::is_gpu() ? 1 << 30 : 128 << 20);
-  const int64_t bytes = std::min(wanted, facts["memory_bytes"].get<int64_t>() / 8) / 4096 * 4096;
+  const int64_t room = facts["memory_bytes"].get<int64_t>() / 8;
+  const int64_t bytes = (room > 0 ? std::min(wanted, room) : wanted) / 4096 * 4096;
   const auto memory = device::allocate(device::Space::device, "ceiling", 2 * bytes + 8192);
   std::byte* from = memory.get() + -reinterpret_cast<std::uintptr_t>(memory.get()) % 4096;
   std::byte* to = from + bytes;
@@ -33,9 +34,9 @@ void measure_ceilings(Json& system) {
   const int64_t sent = std::min<int64_t>(bytes, 256 << 20);
   const auto pinned = device::allocate(device::Space::pinned, "ceiling", sent);
   system["to_host_gbytes_per_s"] =
-      best_rate({runtime_copy(pinned.get(), from, sent)}, static_cast<double>(sent));
+      best_rate({copy_to_host(pinned.get(), from, sent)}, static_cast<double>(sent));
   system["to_device_gbytes_per_s"] =
-      best_rate({runtime_copy(to, pinned.get(), sent)}, static_cast<double>(sent));
+      best_rate({copy_to_device(to, pinned.get(), sent)}, static_cast<double>(sent));
 }
 
 }  // namespace

@@ -35,6 +35,12 @@ class Session {
 bool is_gpu();
 const Queue& queue();
 
+/// The CUDA or HIP stream of queue(), for a vendor's library.
+void* stream();
+
+/// Of a warp; 1 on a CPU.
+int lanes();
+
 /// Waits for all work, on every stream.
 void fence();
 
@@ -43,16 +49,19 @@ enum class Space { device, managed, pageable, pinned };
 /// Uninitialised. Throws Skip if the memory is not to be had.
 std::shared_ptr<std::byte> allocate(Space space, const std::string& label, std::int64_t bytes);
 
-/// Between any two spaces. Blocks.
-void copy(void* to, const void* from, std::int64_t bytes);
+// The judge's own copies, between the host and device or managed memory. Both block.
+void upload(std::byte* to, const void* host, std::int64_t bytes);
+void download(void* host, const std::byte* from, std::int64_t bytes);
 
 /// Pinned memory through which the harness fills and checks device arrays.
 inline constexpr std::int64_t bounce_bytes = 32 << 20;
 std::byte* bounce();
 
+/// What can still be allocated, or all of the memory where only Kokkos may be asked.
 std::int64_t free_bytes();
 
-/// Calls recorded as a Kokkos graph, and what Kokkos was asked to do while they were made.
+/// Calls recorded as a Kokkos graph, and what Kokkos was asked to do while they were made, by anyone. Kokkos
+/// reports no fence before 3.7, and nothing to us while a profiler is loaded.
 struct RecordedCalls {
   std::function<void()> replay;
   int allocations, fences;

@@ -6,7 +6,6 @@
 #include "driver/support/text.hpp"
 #include "minimove/core/gpu_api.hpp"
 #include "minimove/core/queue.hpp"
-#include "minimove/core/runtime.hpp"
 
 namespace minimove::driver::device {
 namespace {
@@ -14,10 +13,8 @@ namespace {
 // Kokkos itself is one to a process, and so is what lives as long as it does.
 std::unique_ptr<Queue> session_queue;
 std::shared_ptr<std::byte> session_bounce;
-int recorded_allocations = 0;
-int recorded_fences = 0;
 
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
 MINIMOVE_GPU(Stream_t) session_stream;
 
 /// Kokkos aborts on a number that is too high.
@@ -42,41 +39,10 @@ void bind_to_gpu(Names& flags, const Session::GpuChoice& choose) {
 }
 #endif
 
-template <class Memory>
-std::shared_ptr<std::byte> allocate_in(const std::string& label, int64_t bytes) {
-  const auto view = detail::allocate<char, Memory>("minimove::driver::" + label, bytes);
-  return {std::make_shared<decltype(view)>(view), reinterpret_cast<std::byte*>(view.data())};
-}
-
-/// Counts Kokkos's allocations and fences while it lives, unless a profiler owns those callbacks.
-class KokkosWatch {
- public:
-  KokkosWatch() : watching_(!Kokkos::Tools::profileLibraryLoaded()) {
-    recorded_allocations = recorded_fences = 0;
-    if (!watching_) return;
-    // Kokkos keeps a graph's own kernel arguments in memory that it labels as its own.
-    Kokkos::Tools::Experimental::set_allocate_data_callback(
-        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, uint64_t) {
-          recorded_allocations += std::string_view(label).rfind("minimove", 0) == 0 ? 1 : 0;
-        });
-    detail::watch_fences([](const char* label, uint32_t, uint64_t*) {
-      recorded_fences += std::string_view(label).rfind("minimove", 0) == 0 ? 1 : 0;
-    });
-  }
-  ~KokkosWatch() {
-    if (!watching_) return;
-    Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
-    detail::watch_fences(nullptr);
-  }
-
- private:
-  bool watching_;
-};
-
 }  // namespace
 
 Session::Session(std::vector<std::string> kokkos_flags, [[maybe_unused]] const GpuChoice& choose) {
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
   bind_to_gpu(kokkos_flags, choose);
 #endif
   kokkos_flags.insert(kokkos_flags.begin(), "minimove");
@@ -94,7 +60,7 @@ Session::Session(std::vector<std::string> kokkos_flags, [[maybe_unused]] const G
     Kokkos::finalize();
     throw InputError(std::string("Kokkos has no flag ") + argv[1] + "; --kokkos-help lists its flags");
   }
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
   MINIMOVE_GPU_CALL(StreamCreate, &session_stream);
   session_queue = std::make_unique<Queue>(Exec(session_stream));
 #else
@@ -105,7 +71,7 @@ Session::Session(std::vector<std::string> kokkos_flags, [[maybe_unused]] const G
 Session::~Session() {
   session_bounce.reset();
   session_queue.reset();
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
   static_cast<void>(MINIMOVE_GPU(StreamDestroy)(session_stream));
 #endif
   Kokkos::finalize();
@@ -115,8 +81,18 @@ bool is_gpu() { return on_gpu; }
 
 const Queue& queue() { return *session_queue; }
 
+void* stream() {
+#if MINIMOVE_GPU_RUNTIME
+  return session_stream;
+#else
+  return nullptr;
+#endif
+}
+
+int lanes() { return hardware_lanes; }
+
 void fence() {
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
   // A peer's refused launch is asked for first: before ROCm 7, every call overwrites the stored error.
   MINIMOVE_GPU_CALL(GetLastError);
   MINIMOVE_GPU_CALL(DeviceSynchronize);
@@ -125,41 +101,9 @@ void fence() {
 #endif
 }
 
-std::shared_ptr<std::byte> allocate(Space space, const std::string& label, int64_t bytes) {
-  if (space == Space::managed && !has_managed_space) {
-    throw Skip(on_gpu ? "this Kokkos has no managed memory space" : "managed memory needs a GPU back end");
-  }
-  // Managed memory that the card cannot hold is paged, and can stall the GPU for good.
-  if (space == Space::managed && bytes > free_bytes() / 4)
-    throw Skip("a managed array may take a quarter of the GPU's free memory at most");
-  try {
-    if (space == Space::pageable) return allocate_in<Kokkos::HostSpace>(label, bytes);
-    if (space == Space::pinned) return allocate_in<PinnedSpace>(label, bytes);
-    return space == Space::managed ? allocate_in<ManagedSpace>(label, bytes)
-                                   : allocate_in<DeviceSpace>(label, bytes);
-  } catch (const MemoryError& error) {
-    throw Skip(std::string("out of memory: ") + error.what());
-  }
-}
-
-void copy(void* to, const void* from, int64_t bytes) {
-  detail::copy_bytes(queue().exec(), to, from, bytes);
-  fence();
-}
-
 std::byte* bounce() {
   if (!session_bounce) session_bounce = allocate(Space::pinned, "bounce", bounce_bytes);
   return session_bounce.get();
-}
-
-int64_t free_bytes() { return detail::allocatable_bytes(); }
-
-RecordedCalls record(const Call& call, int64_t times) {
-  const KokkosWatch watch;
-  const Graph graph(queue().exec(), [&](const Queue& recording) {
-    for (int64_t i = 0; i < times; ++i) call(recording);
-  });
-  return {[graph] { graph.replay(); }, recorded_allocations, recorded_fences};
 }
 
 }  // namespace minimove::driver::device

@@ -1,4 +1,5 @@
-// The plain memory traffic that measuring needs: copies for the ceiling, and a cache flush.
+// The plain memory traffic that measuring needs: copies for the ceiling, and a cache flush. None of it is
+// shared with the tuned tier, which a vendor may change.
 #pragma once
 
 #include "driver/device/device.hpp"
@@ -8,8 +9,9 @@ namespace minimove::driver {
 /// Each way that this back end has to copy `bytes` within device memory. The fastest is the ceiling.
 std::vector<Call> copy_methods(std::byte* to, const std::byte* from, std::int64_t bytes);
 
-/// The runtime's own copy, asynchronous.
-Call runtime_copy(std::byte* to, const std::byte* from, std::int64_t bytes);
+// Kokkos's own copies across the link, asynchronous.
+Call copy_to_device(std::byte* to, const std::byte* pinned, std::int64_t bytes);
+Call copy_to_host(std::byte* pinned, const std::byte* from, std::int64_t bytes);
 
 /// Fills device memory with bits that no hardware can compress.
 void scramble(std::byte* memory, std::int64_t bytes);

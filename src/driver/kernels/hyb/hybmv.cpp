@@ -19,7 +19,7 @@ class HybmvProblem : public ProductProblem {
         beta_(scalar_of<T>(c.beta)),
         scalars_(device::allocate(device::Space::device, "scalars", 2 * sizeof(T))) {
     const T both[] = {alpha_, beta_};
-    device::copy(scalars_.get(), both, sizeof both);
+    device::upload(scalars_.get(), both, sizeof both);
   }
 
   Candidates candidates(Contender contender) override {

@@ -16,7 +16,7 @@ PeerMatrix upload(const std::vector<int32_t>& first, const int32_t* columns, con
     if (!device::is_gpu())
       parallel_shares(bytes,
                       [&](int64_t begin, int64_t end) { std::memset(memory.get() + begin, 0, end - begin); });
-    device::copy(memory.get(), host, bytes);
+    device::upload(memory.get(), host, bytes);
     matrix.bytes += bytes;
     return memory;
   };

@@ -140,7 +140,7 @@ class SwapProblem : public Problem {
       pointers[case_.batch_count - 1 - b] = vectors.data() + b * stride * size_of(case_.precision);
     const auto bytes = static_cast<int64_t>(pointers.size() * sizeof(std::byte*));
     lists_.push_back(device::allocate(device::Space::device, "pointers", bytes));
-    device::copy(lists_.back().get(), pointers.data(), bytes);
+    device::upload(lists_.back().get(), pointers.data(), bytes);
     return {lists_.back().get(), bytes};
   }
 
