@@ -22,7 +22,9 @@ if(MINIMOVE_WITH_KOKKOS_KERNELS)
   endif()
 endif()
 
-if(MINIMOVE_WITH_VENDOR AND CUDA IN_LIST Kokkos_DEVICES)
+if(minimove_portable)
+  # A vendor's library needs that vendor's runtime.
+elseif(MINIMOVE_WITH_VENDOR AND CUDA IN_LIST Kokkos_DEVICES)
   find_package(CUDAToolkit 12.2 QUIET)
   if(TARGET CUDA::cublas AND CUDAToolkit_FOUND)
     minimove_add_peer("cuBLAS" swap/peers/cublas.cpp VENDOR_BLAS CUDA::cublas)

@@ -40,7 +40,7 @@ std::vector<std::pair<std::string, bool>> kokkos_options() {
 }
 // clang-format on
 
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
 
 std::string hexadecimal(const char (&bytes)[16]) {
   std::string text;
@@ -108,11 +108,37 @@ void query_gpu(Facts& facts) {
   query_vendor(device, gpu, facts);
 }
 
+#else
+
+/// As much as Kokkos's back end hands out. Without the sizes, a case that the machine sizes is skipped.
+void query_gpu(Facts& facts) {
+  facts.name = Exec::name();
+  facts.tuning = tuning_in_use().architecture;
+#if KOKKOS_VERSION >= 40000
+  facts.ordinal = Kokkos::device_id();
+#endif
+#if defined(KOKKOS_ENABLE_SYCL)
+  const sycl::device gpu = Exec().sycl_queue().get_device();
+  facts.name = gpu.get_info<sycl::info::device::name>();
+  facts.memory_bytes = static_cast<int64_t>(gpu.get_info<sycl::info::device::global_mem_size>());
+  facts.cache_bytes = static_cast<int64_t>(gpu.get_info<sycl::info::device::global_mem_cache_size>());
+#elif MINIMOVE_ON_GPU
+#if defined(KOKKOS_ENABLE_CUDA)
+  const auto gpu = Exec().cuda_device_prop();
+#else
+  const auto gpu = Exec::hip_device_prop();
+#endif
+  facts.name = gpu.name;
+  facts.memory_bytes = static_cast<int64_t>(gpu.totalGlobalMem);
+  facts.cache_bytes = gpu.l2CacheSize;
+#endif
+}
+
 #endif
 
 }  // namespace
 
-#if MINIMOVE_ON_GPU
+#if MINIMOVE_GPU_RUNTIME
 Names visible_gpus() {
   int count = 0;
   const auto code = MINIMOVE_GPU(GetDeviceCount)(&count);
@@ -138,9 +164,7 @@ Facts query() {
       fmt::format("{}.{}.{:02}", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100, KOKKOS_VERSION % 100);
   facts.kokkos_options = kokkos_options();
   facts.managed_memory = has_managed_space ? "available" : "unavailable";
-#if MINIMOVE_ON_GPU
-  query_gpu(facts);
-#endif
+  if (on_gpu) query_gpu(facts);
   return facts;
 }
 

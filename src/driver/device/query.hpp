@@ -26,8 +26,8 @@ struct Facts {
 
 Facts query();
 
-/// Their PCI addresses, in the runtime's order; only in a GPU build, where it needs no Session. Throws
-/// MachineError if there is none.
+/// Their PCI addresses, in the runtime's order; only in a build with CUDA's or HIP's runtime, where it needs
+/// no Session. Throws MachineError if there is none.
 std::vector<std::string> visible_gpus();
 
 }  // namespace minimove::driver::device

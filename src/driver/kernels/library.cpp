@@ -51,6 +51,8 @@ class StatusProblem : public Problem {
 Variant library_variant(Contender variant) {
   if (is_peer(variant)) throw Skip("there is no " + name_of(variant) + " peer for this case");
   if (variant == Contender::baseline) return Variant::baseline;
+  if (!has_tuned)
+    throw Skip(fmt::format("this build for {} has only the baseline tier, in plain Kokkos", Exec::name()));
   if (variant == Contender::tuned) return Variant::tuned;
   if (on_gpu && (variant == Contender::gpu32 ? 32 : 64) != hardware_lanes)
     throw Skip(fmt::format("this GPU has {} lanes", hardware_lanes));

@@ -71,7 +71,7 @@ class ToHybProblem : public Problem {
   Case case_;
   std::shared_ptr<const HostMatrix> host_;
   DeviceCsr csr_;
-  Variant variant_ = Variant::tuned;
+  Variant variant_ = Variant::baseline;
   HybMatrix<T> hyb_;
 };
 
@@ -80,7 +80,7 @@ class ToCsrProblem : public Problem {
  public:
   explicit ToCsrProblem(const Case& c)
       : host_(convertible_matrix(c)),
-        hyb_(convert<T>(device::queue().exec(), c, host_->shape, DeviceCsr(c, *host_), Variant::tuned)),
+        hyb_(convert<T>(device::queue().exec(), c, host_->shape, DeviceCsr(c, *host_), Variant::baseline)),
         csr_(c, *host_, true) {
     shape = host_->shape;
   }

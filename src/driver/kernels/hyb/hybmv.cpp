@@ -30,7 +30,7 @@ class HybmvProblem : public ProductProblem {
     }
     const Variant variant = library_variant(contender);
     if (!hyb_)
-      hyb_ = convert<T>(device::queue().exec(), case_, shape, DeviceCsr(case_, *host_), Variant::tuned);
+      hyb_ = convert<T>(device::queue().exec(), case_, shape, DeviceCsr(case_, *host_), Variant::baseline);
     return only(variant == Variant::baseline ? baseline() : planned(variant));
   }
 
@@ -110,7 +110,7 @@ std::vector<Probe> hybmv_probes(const Case& c) {
   const int64_t n = matrix.host.shape.rows;
   const Vector<T> vectors("minimove::driver::probe", 2 * n);
   const Arguments sound{
-      convert<T>(device::queue().exec(), matrix.small, matrix.host.shape, matrix.csr, Variant::tuned),
+      convert<T>(device::queue().exec(), matrix.small, matrix.host.shape, matrix.csr, Variant::baseline),
       Span<T>(vectors.data(), n), Span<T>(vectors.data() + n, n)};
   device::fence();
   std::vector<Probe> probes;
