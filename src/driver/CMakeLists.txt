@@ -42,7 +42,7 @@ minimove_link_machine_libraries(minimove_input)
 
 minimove_add_layer(minimove_device device kernels kernels/*)
 target_sources(minimove_device PRIVATE ${minimove_peer_sources})
-target_compile_definitions(minimove_device PRIVATE ${minimove_peer_definitions})
+target_include_directories(minimove_device PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(minimove_device PUBLIC minimove_input minimove_build_info
   PRIVATE minimove::minimove ${minimove_peer_libraries})
 

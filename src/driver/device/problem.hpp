@@ -28,6 +28,11 @@ struct Implementation {
 /// Each is made only when its turn comes, so that only one holds device memory. It may throw Skip.
 using Candidates = std::vector<std::function<Implementation()>>;
 
+/// The one candidate of a variant that needs no preparing.
+inline Candidates only(Implementation implementation) {
+  return {[implementation = std::move(implementation)] { return implementation; }};
+}
+
 class Problem {
  public:
   virtual ~Problem() = default;

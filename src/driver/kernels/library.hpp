@@ -20,23 +20,9 @@ decltype(auto) with_library_type(Precision precision, const Use& use) {
   return use(Kokkos::complex<double>());
 }
 
-template <class T>
-T scalar_of(std::complex<double> value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return static_cast<T>(value.real());
-  } else {
-    return T(value.real(), value.imag());
-  }
-}
-
 template <class T, class Space = DeviceSpace>
 Span<T, Space> view_of(const Array& array) {
   return Span<T, Space>(array.data<T>(), array.bytes() / sizeof(T));
-}
-
-/// The one candidate of a variant that needs no preparing.
-inline Candidates only(Implementation implementation) {
-  return {[implementation = std::move(implementation)] { return implementation; }};
 }
 
 /// A call with one argument spoilt, and the status that the contract gives it.

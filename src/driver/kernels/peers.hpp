@@ -1,54 +1,44 @@
 // Other libraries' versions of our kernels. They run on our operands, so one check and one clock serve all.
 #pragma once
 
-#include "driver/kernels/hyb/sparse.hpp"
+#include "driver/device/problem.hpp"
 
 namespace minimove::driver {
 
-struct SwapOperands {
-  Precision precision;
-  int64_t n;
-  std::byte* x;
-  int64_t incx;
-  std::byte* y;
-  int64_t incy;
-  std::function<double()> moved_bytes;
+/// The peers of one kernel, which `Operands` describes. Any number may answer to one variant: their
+/// algorithms are all tried, and the fastest counts.
+template <class Operands>
+class Peers {
+ public:
+  using Make = std::function<Candidates(const Operands&)>;
+
+  /// Those of this build. registry() fills it in.
+  static Peers& all() {
+    static Peers peers;
+    return peers;
+  }
+
+  /// `make` may throw Skip, for operands that its library does not take.
+  void add(Contender variant, Make make) { peers_.emplace_back(variant, std::move(make)); }
+
+  /// Throws Skip if no peer answers to the variant.
+  Candidates candidates(Contender variant, const Operands& operands) const {
+    Candidates found;
+    for (const auto& [answers_to, make] : peers_) {
+      if (answers_to != variant) continue;
+      try {
+        for (auto& candidate : make(operands)) found.push_back(std::move(candidate));
+      } catch (const Skip& cause) {
+        found.emplace_back([cause]() -> Implementation { throw Skip(cause); });
+      }
+    }
+    if (found.empty())
+      throw Skip(fmt::format("this build has no {} peer for {}", name_of(variant), Operands::kernel));
+    return found;
+  }
+
+ private:
+  std::vector<std::pair<Contender, Make>> peers_;
 };
-
-/// A vector is a matrix of one row, whose leading dimensions are its increments.
-struct TransferOperands {
-  bool to_device, blocking, matrix;
-  int64_t rows, cols, elem_size;
-  Output from, to;
-  int64_t from_leading, to_leading;
-};
-
-struct SpmvOperands {
-  const Case& c;
-  const HostMatrix& a;
-  std::byte *x, *y;
-  double vector_bytes;
-};
-
-struct InversionOperands {
-  Precision precision;
-  int64_t n;
-  std::byte *p, *q;
-  int base;
-};
-
-// Each throws Skip if this build has no such peer.
-Candidates peer_swap(Contender peer, const SwapOperands& operands);
-Candidates peer_transfer(Contender peer, const std::vector<TransferOperands>& legs);
-Candidates peer_spmv(Contender peer, const SpmvOperands& operands);
-Candidates peer_inversion(Contender peer, const InversionOperands& operands);
-
-// One file defines each of these, where its library was found.
-Candidates kokkos_kernels_swap(const SwapOperands& operands);
-Candidates kokkos_kernels_spmv(const SpmvOperands& operands);
-Candidates vendor_swap(const SwapOperands& operands);
-Candidates vendor_transfer(const std::vector<TransferOperands>& legs);
-Candidates vendor_spmv(const SpmvOperands& operands);
-Candidates vendor_inversion(const InversionOperands& operands);
 
 }  // namespace minimove::driver

@@ -1,6 +1,9 @@
 #include "driver/kernels/registry.hpp"
 
-// One line for each case file. Each defines add_NAME_functions(Registry&).
+// Written by cmake/Peers.cmake. It defines MINIMOVE_PEER_FILES, with one entry for each peer that was found.
+#include "peer_files.hpp"
+
+// Each of these defines add_NAME_functions(Registry&).
 #define MINIMOVE_CASE_FILES(FILE) \
   FILE(transfer)                  \
   FILE(swap)                      \
@@ -11,13 +14,17 @@
 namespace minimove::driver {
 
 #define MINIMOVE_DECLARE_CASE_FILE(name) void add_##name##_functions(Registry&);
+#define MINIMOVE_DECLARE_PEER_FILE(name) void add_##name();
 MINIMOVE_CASE_FILES(MINIMOVE_DECLARE_CASE_FILE)
+MINIMOVE_PEER_FILES(MINIMOVE_DECLARE_PEER_FILE)
 
 const Registry& registry() {
   static const Registry functions = [] {
     Registry all;
 #define MINIMOVE_ADD_CASE_FILE(name) add_##name##_functions(all);
+#define MINIMOVE_ADD_PEER_FILE(name) add_##name();
     MINIMOVE_CASE_FILES(MINIMOVE_ADD_CASE_FILE)
+    MINIMOVE_PEER_FILES(MINIMOVE_ADD_PEER_FILE)
     return all;
   }();
   return functions;

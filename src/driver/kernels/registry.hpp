@@ -4,7 +4,7 @@
 
 namespace minimove::driver {
 
-/// Every function that a deck can name.
+/// Every function that a deck can name. The first call also enters the peers.
 const Registry& registry();
 
 /// Whether the library or the C++ runtime threw this for want of memory.

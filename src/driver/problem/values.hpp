@@ -48,6 +48,17 @@ decltype(auto) with_value_type(Precision precision, const Use& use) {
   return use(std::complex<double>());
 }
 
+/// A value as a real or a complex T.
+template <class T>
+T scalar_of(std::complex<double> value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value.real());
+  } else {
+    using Real = typename T::value_type;
+    return T(static_cast<Real>(value.real()), static_cast<Real>(value.imag()));
+  }
+}
+
 /// Calls use(I()) with int32_t or int64_t.
 template <class Use>
 decltype(auto) with_index_type(Precision precision, const Use& use) {

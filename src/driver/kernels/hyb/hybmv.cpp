@@ -1,8 +1,8 @@
 #include "minimove/hyb/hybmv.hpp"
 
 #include "driver/kernels/hyb/hyb.hpp"
+#include "driver/kernels/hyb/operands.hpp"
 #include "driver/kernels/hyb/product.hpp"
-#include "driver/kernels/peers.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -26,7 +26,11 @@ class HybmvProblem : public ProductProblem {
     prepare_y(contender);
     if (is_peer(contender)) {
       hyb_.reset();
-      return peer_spmv(contender, {case_, *host_, x_.data(), y_.data(), vector_bytes(case_, shape)});
+      if (shape.nnz == 0 || shape.nnz > INT32_MAX)
+        throw Skip("the peers run on matrices of 1 to 2^31 - 1 entries");
+      return Peers<SpmvOperands>::all().candidates(
+          contender, {case_.precision, case_.trans, case_.alpha, case_.beta, *host_, x_.data(), y_.data(),
+                      vector_bytes(case_, shape)});
     }
     const Variant variant = library_variant(contender);
     if (!hyb_)

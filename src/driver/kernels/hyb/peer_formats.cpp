@@ -29,7 +29,7 @@ PeerMatrix upload(const std::vector<int32_t>& first, const int32_t* columns, con
 
 PeerMatrix upload_with(const std::vector<int32_t>& first, const SpmvOperands& operands) {
   const HostMatrix& a = operands.a;
-  return upload(first, a.csr.col.data(), a.values.data(), a.csr.nnz(), size_of(operands.c.precision));
+  return upload(first, a.csr.col.data(), a.values.data(), a.csr.nnz(), size_of(operands.precision));
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ PeerMatrix upload_coo(const SpmvOperands& operands) {
 
 PeerMatrix upload_sliced_ell(const SpmvOperands& operands, int64_t slice_rows) {
   const Csr& csr = operands.a.csr;
-  const int64_t size = size_of(operands.c.precision);
+  const int64_t size = size_of(operands.precision);
   const auto length = [&](int64_t row) {
     return row < csr.rows ? csr.row_ptr[row + 1] - csr.row_ptr[row] : 0;
   };
@@ -84,6 +84,14 @@ Implementation peer_product(const std::string& algorithm, const SpmvOperands& op
       [bytes = static_cast<double>(matrix_bytes) + operands.vector_bytes] { return bytes; }};
   product.reproducible = false;
   return product;
+}
+
+HostScalars::HostScalars(const SpmvOperands& operands) {
+  with_value_type(operands.precision, [&](auto type) {
+    using T = decltype(type);
+    new (alpha) T(scalar_of<T>(operands.alpha));
+    new (beta) T(scalar_of<T>(operands.beta));
+  });
 }
 
 }  // namespace minimove::driver

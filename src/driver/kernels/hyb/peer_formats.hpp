@@ -1,7 +1,7 @@
 // A case's matrix in the formats that the peers take: on the device, from 0, with 32-bit indices.
 #pragma once
 
-#include "driver/kernels/peers.hpp"
+#include "driver/kernels/hyb/operands.hpp"
 
 namespace minimove::driver {
 
@@ -24,5 +24,12 @@ PeerMatrix upload_sliced_ell(const SpmvOperands& operands, int64_t slice_rows);
 /// A peer's product, with the bytes that its format moves.
 Implementation peer_product(const std::string& algorithm, const SpmvOperands& operands, int64_t matrix_bytes,
                             Call call);
+
+/// alpha and beta on the host, in the case's precision.
+struct HostScalars {
+  explicit HostScalars(const SpmvOperands& operands);
+  alignas(16) std::byte alpha[16] = {};
+  alignas(16) std::byte beta[16] = {};
+};
 
 }  // namespace minimove::driver

@@ -3,7 +3,7 @@
 
 #include "driver/kernels/input_files.hpp"
 #include "driver/kernels/library.hpp"
-#include "driver/kernels/peers.hpp"
+#include "driver/kernels/permutation/operands.hpp"
 #include "driver/problem/matrix_market.hpp"
 #include "driver/problem/permutations.hpp"
 #include "driver/reference/moves.hpp"
@@ -29,7 +29,9 @@ class InversionProblem : public Problem {
 
   Candidates candidates(Contender variant) override {
     const auto base = static_cast<int>(case_.base);
-    if (is_peer(variant)) return peer_inversion(variant, {case_.precision, n_, p_.data(), q_.data(), base});
+    if (is_peer(variant))
+      return Peers<InversionOperands>::all().candidates(variant,
+                                                        {case_.precision, n_, p_.data(), q_.data(), base});
     const PermutationWorkspace workspace(n_, library_variant(variant));
     Implementation ours{
         "",

@@ -2,7 +2,7 @@
 #include "minimove/swap/swap.hpp"
 
 #include "driver/kernels/library.hpp"
-#include "driver/kernels/peers.hpp"
+#include "driver/kernels/swap/operands.hpp"
 #include "driver/reference/moves.hpp"
 
 namespace minimove::driver {
@@ -90,8 +90,8 @@ class SwapProblem : public Problem {
                   touched_bytes(n, size_of(case_.precision), case_.incy, sector_bytes()));
     };
     if (is_peer(contender) && arguments_.batching == Batching::none) {
-      return peer_swap(contender,
-                       {case_.precision, case_.n, x_.data(), case_.incx, y_.data(), case_.incy, moved});
+      return Peers<SwapOperands>::all().candidates(
+          contender, {case_.precision, case_.n, x_.data(), case_.incx, y_.data(), case_.incy, moved});
     }
     const Variant variant = library_variant(contender);
     Implementation ours{"", [this, variant](const Queue& queue) { call_library(queue, arguments_, variant); },

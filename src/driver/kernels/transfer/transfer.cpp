@@ -2,7 +2,7 @@
 #include "minimove/transfer/transfer.hpp"
 
 #include "driver/kernels/library.hpp"
-#include "driver/kernels/peers.hpp"
+#include "driver/kernels/transfer/operands.hpp"
 #include "driver/reference/moves.hpp"
 
 namespace minimove::driver {
@@ -44,7 +44,7 @@ struct Route {
   std::vector<int64_t> leading;
 };
 
-void call_library(const Exec& exec, const TransferOperands& leg, const TransferWorkspace& workspace) {
+void call_library(const Exec& exec, const TransferLeg& leg, const TransferWorkspace& workspace) {
   const auto host = [](std::byte* data, int64_t bytes) {
     return Span<char, Kokkos::HostSpace>(reinterpret_cast<char*>(data), bytes);
   };
@@ -77,7 +77,7 @@ void call_library(const Exec& exec, const TransferOperands& leg, const TransferW
   }
 }
 
-TransferOperands leg_of(const Route& route, size_t leg, Output from, Output to) {
+TransferLeg leg_of(const Route& route, size_t leg, Output from, Output to) {
   return {route.to_device(leg), route.blocking, route.matrix, route.rows,         route.cols,
           route.elem_size,      from,           to,           route.leading[leg], route.leading[leg + 1]};
 }
@@ -101,11 +101,10 @@ class TransferProblem : public Problem {
   }
 
   Candidates candidates(Contender variant) override {
-    if (is_peer(variant)) return peer_transfer(variant, legs_);
+    if (is_peer(variant)) return Peers<TransferOperands>::all().candidates(variant, {legs_});
     const TransferWorkspace workspace(library_variant(variant));
     Implementation ours{on_gpu ? "" : "host copy", [this, workspace](const Queue& queue) {
-                          for (const TransferOperands& leg : legs_)
-                            call_library(queue.exec(), leg, workspace);
+                          for (const TransferLeg& leg : legs_) call_library(queue.exec(), leg, workspace);
                         }};
     // A link carries only the payload. A host copy reads and writes memory, by whole cache lines.
     if (!on_gpu) {
@@ -145,11 +144,11 @@ class TransferProblem : public Problem {
  private:
   Route route_;
   std::vector<Array> stops_;
-  std::vector<TransferOperands> legs_;
+  std::vector<TransferLeg> legs_;
   std::vector<Bytes> expected_;
 };
 
-Probe transfer_probe(const std::string& what, Status expected, const TransferOperands& leg) {
+Probe transfer_probe(const std::string& what, Status expected, const TransferLeg& leg) {
   return {(leg.to_device ? "set with " : "get with ") + what, expected,
           [leg](const Queue& queue, Variant variant) {
             call_library(queue.exec(), leg, TransferWorkspace(variant, 64));

@@ -1,5 +1,6 @@
 #include <cusparse.h>
 
+#include "driver/kernels/hyb/peer_formats.hpp"
 #include "driver/kernels/vendor/vendor.hpp"
 
 namespace minimove::driver {
@@ -15,12 +16,11 @@ void check_cusparse(cusparseStatus_t status) {
 }
 
 Implementation cusparse_product(const char* name, cusparseSpMVAlg_t algorithm, const SpmvOperands& operands) {
-  const Case& c = operands.c;
   const MatrixShape& shape = operands.a.shape;
-  const cudaDataType type =
-      with_routine(c.precision, CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, [](auto t) { return t; });
-  const cusparseOperation_t op = c.trans == Trans::n ? CUSPARSE_OPERATION_NON_TRANSPOSE
-                                 : c.trans == Trans::c && is_complex(c.precision)
+  const cudaDataType type = with_routine(operands.precision, CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F,
+                                         [](auto t) { return t; });
+  const cusparseOperation_t op = operands.trans == Trans::n ? CUSPARSE_OPERATION_NON_TRANSPOSE
+                                 : operands.trans == Trans::c && is_complex(operands.precision)
                                      ? CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE
                                      : CUSPARSE_OPERATION_TRANSPOSE;
   const bool sliced = algorithm == CUSPARSE_SPMV_SELL_ALG1;
@@ -51,9 +51,9 @@ Implementation cusparse_product(const char* name, cusparseSpMVAlg_t algorithm, c
         [&](auto made) { check_cusparse(cusparseCreateDnVec(made, length, data, type)); },
         cusparseDestroyDnVec);
   };
-  const auto x = vector(operands.x, c.trans == Trans::n ? shape.cols : shape.rows);
-  const auto y = vector(operands.y, c.trans == Trans::n ? shape.rows : shape.cols);
-  const auto apply = [=, scalars = HostScalars(c)](auto routine, auto last) {
+  const auto x = vector(operands.x, operands.trans == Trans::n ? shape.cols : shape.rows);
+  const auto y = vector(operands.y, operands.trans == Trans::n ? shape.rows : shape.cols);
+  const auto apply = [=, scalars = HostScalars(operands)](auto routine, auto last) {
     check_cusparse(routine(handle.get(), op, scalars.alpha, a.get(), x.get(), scalars.beta, y.get(), type,
                            algorithm, last));
   };
@@ -69,9 +69,7 @@ Implementation cusparse_product(const char* name, cusparseSpMVAlg_t algorithm, c
                       [apply, buffer, m](const Queue&) { apply(cusparseSpMV, buffer.get()); });
 }
 
-}  // namespace
-
-Candidates vendor_spmv(const SpmvOperands& operands) {
+Candidates cusparse_products(const SpmvOperands& operands) {
   const auto with = [&](const char* name, cusparseSpMVAlg_t algorithm) {
     return [=] { return cusparse_product(name, algorithm, operands); };
   };
@@ -79,5 +77,9 @@ Candidates vendor_spmv(const SpmvOperands& operands) {
           with("cuSPARSE CSR alg 2", CUSPARSE_SPMV_CSR_ALG2), with("cuSPARSE COO", CUSPARSE_SPMV_COO_ALG1),
           with("cuSPARSE sliced ELL", CUSPARSE_SPMV_SELL_ALG1)};
 }
+
+}  // namespace
+
+void add_hyb_cusparse() { Peers<SpmvOperands>::all().add(Contender::vendor, cusparse_products); }
 
 }  // namespace minimove::driver

@@ -4,10 +4,6 @@
 #include "driver/kernels/hyb/peer_formats.hpp"
 #include "driver/kernels/library.hpp"
 
-#if KOKKOS_VERSION >= 40000
-#include <KokkosBlas1_swap.hpp>
-#endif
-
 namespace minimove::driver {
 namespace {
 
@@ -17,13 +13,13 @@ struct KernelsProduct {
 
   explicit KernelsProduct(const SpmvOperands& operands)
       : csr(upload_csr(operands)),
-        mode(operands.c.trans == Trans::n   ? "N"
-             : operands.c.trans == Trans::t ? "T"
-                                            : "H"),
-        alpha(scalar_of<T>(operands.c.alpha)),
-        beta(scalar_of<T>(operands.c.beta)) {
+        mode(operands.trans == Trans::n   ? "N"
+             : operands.trans == Trans::t ? "T"
+                                          : "H"),
+        alpha(scalar_of<T>(operands.alpha)),
+        beta(scalar_of<T>(operands.beta)) {
     const MatrixShape& shape = operands.a.shape;
-    const bool plain = operands.c.trans == Trans::n;
+    const bool plain = operands.trans == Trans::n;
     x = Vector<T>(reinterpret_cast<T*>(operands.x), plain ? shape.cols : shape.rows);
     y = Vector<T>(reinterpret_cast<T*>(operands.y), plain ? shape.rows : shape.cols);
     a = Matrix("minimove::peer", shape.rows, shape.cols, shape.nnz,
@@ -78,35 +74,15 @@ Candidates kernels_products(const SpmvOperands& operands) {
 
 #endif
 
-}  // namespace
-
-Candidates kokkos_kernels_spmv(const SpmvOperands& operands) {
-  return with_library_type(operands.c.precision,
+Candidates kokkos_kernels_products(const SpmvOperands& operands) {
+  return with_library_type(operands.precision,
                            [&](auto type) { return kernels_products<decltype(type)>(operands); });
 }
 
-Candidates kokkos_kernels_swap([[maybe_unused]] const SwapOperands& operands) {
-#if KOKKOS_VERSION >= 40000
-  if (operands.incx <= 0 || operands.incy <= 0 || operands.n > INT32_MAX)
-    throw Skip("Kokkos Kernels swaps fewer than 2^31 elements, with positive increments");
-  return with_library_type(operands.precision, [&](auto type) {
-    using T = decltype(type);
-    const auto swap_views = [&](auto x, auto y) {
-      return only({"Kokkos Kernels swap",
-                   [x, y](const Queue& queue) { KokkosBlas::swap(queue.exec(), x, y); },
-                   operands.moved_bytes});
-    };
-    T* x = reinterpret_cast<T*>(operands.x);
-    T* y = reinterpret_cast<T*>(operands.y);
-    if (operands.incx == 1 && operands.incy == 1)
-      return swap_views(Vector<T>(x, operands.n), Vector<T>(y, operands.n));
-    using Strided = Kokkos::View<T*, Kokkos::LayoutStride, DeviceSpace>;
-    return swap_views(Strided(x, Kokkos::LayoutStride(operands.n, operands.incx)),
-                      Strided(y, Kokkos::LayoutStride(operands.n, operands.incy)));
-  });
-#else
-  throw Skip("Kokkos Kernels has a swap only from version 4.0");
-#endif
+}  // namespace
+
+void add_hyb_kokkos_kernels() {
+  Peers<SpmvOperands>::all().add(Contender::kokkos_kernels, kokkos_kernels_products);
 }
 
 }  // namespace minimove::driver

@@ -1,4 +1,4 @@
-#include "driver/kernels/vendor/rocsparse.hpp"
+#include "driver/kernels/hyb/peers/rocsparse.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -7,8 +7,8 @@ namespace {
 struct RocsparseProduct {
   explicit RocsparseProduct(const SpmvOperands& operands)
       : csr(upload_csr(operands)),
-        scalars(operands.c),
-        op(operation_of(operands.c.trans)),
+        scalars(operands),
+        op(operation_of(operands.trans)),
         rows(static_cast<rocsparse_int>(operands.a.shape.rows)),
         cols(static_cast<rocsparse_int>(operands.a.shape.cols)),
         nnz(static_cast<rocsparse_int>(operands.a.shape.nnz)),
@@ -26,7 +26,7 @@ struct RocsparseProduct {
 };
 
 Implementation rocsparse_hyb_product(const SpmvOperands& operands) {
-  const Precision precision = operands.c.precision;
+  const Precision precision = operands.precision;
   const MatrixShape& shape = operands.a.shape;
   if (shape.rows * shape.ell_width > INT32_MAX) throw Skip("rocSPARSE counts ELL slots in 32 bits");
   if (shape.nnz > int64_t{1} << 30) throw Skip("rocSPARSE's csr2hyb doubles the count of entries in 32 bits");
@@ -54,7 +54,7 @@ Implementation rocsparse_hyb_product(const SpmvOperands& operands) {
 
 /// With an analysis rocSPARSE takes its adaptive algorithm, and without one its streaming one.
 Implementation rocsparse_csr_product(const SpmvOperands& operands, bool analysed) {
-  const Precision precision = operands.c.precision;
+  const Precision precision = operands.precision;
   const RocsparseProduct p(operands);
   const Untyped values{p.csr.values.get()};
   std::shared_ptr<_rocsparse_mat_info> info;
@@ -79,28 +79,16 @@ Implementation rocsparse_csr_product(const SpmvOperands& operands, bool analysed
       });
 }
 
-}  // namespace
-
-Candidates vendor_spmv(const SpmvOperands& operands) {
+Candidates rocsparse_products(const SpmvOperands& operands) {
   Candidates candidates{[=] { return rocsparse_hyb_product(operands); },
                         [=] { return rocsparse_csr_product(operands, false); }};
-  if (operands.c.trans == Trans::n)
+  if (operands.trans == Trans::n)
     candidates.emplace_back([=] { return rocsparse_csr_product(operands, true); });
-  for (auto& candidate : rocsparse_generic_products(operands)) candidates.push_back(std::move(candidate));
   return candidates;
 }
 
-#ifdef MINIMOVE_HAVE_VENDOR_INVERSION
-Candidates vendor_inversion(const InversionOperands& operands) {
-  if (operands.precision != Precision::i32 || operands.n > INT32_MAX)
-    throw Skip("rocSPARSE inverts only 32-bit permutations");
-  return only(
-      {"rocSPARSE inverse_permutation", [operands, handle = rocsparse_on_session_stream()](const Queue&) {
-         check_rocsparse(rocsparse_inverse_permutation(
-             handle.get(), static_cast<rocsparse_int>(operands.n), Untyped{operands.p}, Untyped{operands.q},
-             operands.base == 0 ? rocsparse_index_base_zero : rocsparse_index_base_one));
-       }});
-}
-#endif
+}  // namespace
+
+void add_hyb_rocsparse() { Peers<SpmvOperands>::all().add(Contender::vendor, rocsparse_products); }
 
 }  // namespace minimove::driver

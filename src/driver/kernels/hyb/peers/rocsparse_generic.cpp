@@ -1,4 +1,5 @@
-#include "driver/kernels/vendor/rocsparse.hpp"
+// The algorithms that only rocSPARSE's generic product offers, as far as this release has them.
+#include "driver/kernels/hyb/peers/rocsparse.hpp"
 
 // 3.1 came with ROCm 6.1, and 4.0 with ROCm 7.0.
 #define MINIMOVE_ROCSPARSE (100 * ROCSPARSE_VERSION_MAJOR + ROCSPARSE_VERSION_MINOR)
@@ -14,13 +15,13 @@ enum class Format { csr, coo, sliced_ell };
 /// A matrix and two vectors, described to rocSPARSE.
 struct GenericProduct {
   GenericProduct(Format format, const SpmvOperands& operands)
-      : type(with_routine(operands.c.precision, rocsparse_datatype_f32_r, rocsparse_datatype_f64_r,
+      : type(with_routine(operands.precision, rocsparse_datatype_f32_r, rocsparse_datatype_f64_r,
                           rocsparse_datatype_f32_c, rocsparse_datatype_f64_c, [](auto t) { return t; })),
-        op(operation_of(operands.c.trans)),
-        scalars(operands.c),
+        op(operation_of(operands.trans)),
+        scalars(operands),
         arrays(format == Format::csr   ? upload_csr(operands)
                : format == Format::coo ? upload_coo(operands)
-                                       : upload_sliced_ell(operands, hardware_lanes)) {
+                                       : upload_sliced_ell(operands, device::lanes())) {
     const MatrixShape& shape = operands.a.shape;
     a = owned<rocsparse_spmat_descr>(
         [&](auto made) { check_rocsparse(describe_matrix(made, format, shape)); },
@@ -30,8 +31,8 @@ struct GenericProduct {
           [&](auto made) { check_rocsparse(rocsparse_create_dnvec_descr(made, length, data, type)); },
           rocsparse_destroy_dnvec_descr);
     };
-    x = vector(operands.x, operands.c.trans == Trans::n ? shape.cols : shape.rows);
-    y = vector(operands.y, operands.c.trans == Trans::n ? shape.rows : shape.cols);
+    x = vector(operands.x, operands.trans == Trans::n ? shape.cols : shape.rows);
+    y = vector(operands.y, operands.trans == Trans::n ? shape.rows : shape.cols);
   }
 
   rocsparse_status describe_matrix(rocsparse_spmat_descr* made, Format format,
@@ -44,7 +45,7 @@ struct GenericProduct {
                                         index, base, type);
 #if MINIMOVE_ROCSPARSE >= 402
     if (format == Format::sliced_ell)
-      return rocsparse_create_sell_descr(made, shape.rows, shape.cols, shape.nnz, hardware_lanes,
+      return rocsparse_create_sell_descr(made, shape.rows, shape.cols, shape.nnz, device::lanes(),
                                          arrays.stored, first, columns, values, index, index, base, type);
 #endif
     return rocsparse_create_csr_descr(made, shape.rows, shape.cols, shape.nnz, first, columns, values, index,
@@ -111,8 +112,6 @@ Call analysed(const GenericProduct& p, rocsparse_spmv_alg algorithm) {
 
 #endif
 
-}  // namespace
-
 Candidates rocsparse_generic_products(const SpmvOperands& operands) {
   Candidates candidates;
   const auto add = [&](const char* name, Format format, rocsparse_spmv_alg algorithm) {
@@ -123,7 +122,7 @@ Candidates rocsparse_generic_products(const SpmvOperands& operands) {
   };
   add("rocSPARSE COO segmented", Format::coo, rocsparse_spmv_alg_coo);
   // For a transpose, each format has one algorithm whichever is asked for.
-  if (operands.c.trans == Trans::n) {
+  if (operands.trans == Trans::n) {
     add("rocSPARSE COO atomic", Format::coo, rocsparse_spmv_alg_coo_atomic);
 #if MINIMOVE_ROCSPARSE >= 301
     add("rocSPARSE CSR LRB", Format::csr, rocsparse_spmv_alg_csr_lrb);
@@ -132,15 +131,21 @@ Candidates rocsparse_generic_products(const SpmvOperands& operands) {
 #if MINIMOVE_ROCSPARSE >= 402
   add("rocSPARSE CSR nnzsplit", Format::csr, rocsparse_spmv_alg_csr_nnzsplit);
   // It refuses a matrix that is lower than one slice.
-  if (operands.a.shape.rows >= hardware_lanes)
+  if (operands.a.shape.rows >= device::lanes())
     add("rocSPARSE sliced ELL", Format::sliced_ell, rocsparse_spmv_alg_sell);
 #endif
   return candidates;
 }
 
+}  // namespace
+
+void add_hyb_rocsparse_generic() {
+  Peers<SpmvOperands>::all().add(Contender::vendor, rocsparse_generic_products);
+}
+
 #else
 
-Candidates rocsparse_generic_products(const SpmvOperands&) { return {}; }
+void add_hyb_rocsparse_generic() {}
 
 #endif
 

@@ -1,38 +1,10 @@
-#include <cublas_v2.h>
-
-#include "driver/kernels/vendor/vendor.hpp"
+#include "driver/kernels/vendor/cublas.hpp"
+#include "driver/kernels/swap/operands.hpp"
 
 namespace minimove::driver {
 namespace {
 
-void check_cublas(cublasStatus_t status) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  const std::string cause = fmt::format("cuBLAS: {}", cublasGetStatusString(status));
-  if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ALLOC_FAILED) throw Skip(cause);
-  throw std::runtime_error(cause);
-}
-
-cublasStatus_t cublas_transfer(const TransferOperands& t) {
-  const auto vector = [&](auto routine, auto... stream) {
-    return routine(t.cols, t.elem_size, t.from.data, t.from_leading, t.to.data, t.to_leading, stream...);
-  };
-  const auto matrix = [&](auto routine, auto... stream) {
-    return routine(t.rows, t.cols, t.elem_size, t.from.data, t.from_leading, t.to.data, t.to_leading,
-                   stream...);
-  };
-  if (t.matrix) {
-    return t.blocking
-               ? matrix(t.to_device ? cublasSetMatrix_64 : cublasGetMatrix_64)
-               : matrix(t.to_device ? cublasSetMatrixAsync_64 : cublasGetMatrixAsync_64, session_stream());
-  }
-  return t.blocking
-             ? vector(t.to_device ? cublasSetVector_64 : cublasGetVector_64)
-             : vector(t.to_device ? cublasSetVectorAsync_64 : cublasGetVectorAsync_64, session_stream());
-}
-
-}  // namespace
-
-Candidates vendor_swap(const SwapOperands& s) {
+Candidates cublas_swaps(const SwapOperands& s) {
   const auto handle =
       owned<cublasHandle_t>([](auto made) { check_cublas(cublasCreate(made)); }, cublasDestroy);
   check_cublas(cublasSetStream(handle.get(), session_stream()));
@@ -46,10 +18,8 @@ Candidates vendor_swap(const SwapOperands& s) {
       });
 }
 
-Candidates vendor_transfer(const std::vector<TransferOperands>& legs) {
-  return only({"cuBLAS Set/Get", [legs](const Queue&) {
-                 for (const TransferOperands& leg : legs) check_cublas(cublas_transfer(leg));
-               }});
-}
+}  // namespace
+
+void add_swap_cublas() { Peers<SwapOperands>::all().add(Contender::vendor, cublas_swaps); }
 
 }  // namespace minimove::driver
