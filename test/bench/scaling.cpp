@@ -8,11 +8,12 @@
 #include <iostream>
 #include <sstream>
 
-#include "driver/kernels/hyb/sparse.hpp"
+#include "driver/kernels/hyb/parameters.hpp"
 #include "driver/kernels/registry.hpp"
 #include "driver/problem/entries.hpp"
 #include "driver/problem/matrices.hpp"
 #include "driver/problem/permutations.hpp"
+#include "driver/reference/sparse.hpp"
 #include "driver/run/coordinator.hpp"
 #include "driver/verdict/summary.hpp"
 

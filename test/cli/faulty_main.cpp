@@ -10,7 +10,8 @@
 
 #include "bare_kokkos.hpp"
 #include "driver/cli/commands.hpp"
-#include "driver/problem/permutations.hpp"
+#include "driver/kernels/hyb/parameters.hpp"
+#include "driver/kernels/permutation/parameters.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -35,7 +36,7 @@ void flip_bit(const Output& output, int64_t at, int bit) {
 
 /// Passes off the right answer to another case as the answer to this one.
 Call answer_of(const Case& other, Problem& problem) {
-  const std::shared_ptr<Problem> impostor = other.function->make(other);
+  const std::shared_ptr<Problem> impostor = other.own->make(other);
   return [&problem, impostor, call = impostor->candidates(other.variant)[0]().call](const Queue& queue) {
     impostor->reset();
     call(queue);
@@ -48,15 +49,16 @@ bool plant_wrong_answer(const std::string& fault, Case c, Problem& problem, Call
   if (fault == "nothing") {
     call = [](const Queue&) {};
   } else if (fault == "no_conjugate") {
-    c.trans = Trans::t;
+    c.own.as<ProductParameters>().trans = Trans::t;
     call = answer_of(c, problem);
   } else if (fault == "dropped_entry") {
-    c.matrix.file = "dropped.mtx";
+    c.own.as<ProductParameters>().matrix.file = "dropped.mtx";
     call = answer_of(c, problem);
   } else if (fault == "copy_p") {
     call = [c, &problem](const Queue&) {
-      const Bytes p =
-          materialise(permutation(c.pattern, c.precision, c.n, c.base, c.seed), c.n, size_of(c.precision));
+      const auto& own = c.own.as<PermutationParameters>();
+      const Bytes p = materialise(permutation(own.pattern, c.precision, own.n, own.base, c.seed), own.n,
+                                  size_of(c.precision));
       upload(problem.outputs()[0], p.data());
     };
   } else {

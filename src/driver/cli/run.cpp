@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "driver/cli/commands.hpp"
-#include "driver/deck/keys.hpp"
 #include "driver/kernels/registry.hpp"
+#include "driver/model/settings.hpp"
 #include "driver/run/worker.hpp"
 #include "driver/support/signals.hpp"
 

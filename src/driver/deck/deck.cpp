@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "driver/deck/values.hpp"
+#include "driver/model/settings.hpp"
 #include "driver/rocm/tests.hpp"
 #include "driver/support/output_file.hpp"
 
@@ -73,27 +73,20 @@ void check_saves(const Deck& deck) {
     for (const std::string& file : files) taken.insert(canonical_path(file));
   }
   for (const Case& c : deck.cases) {
-    if (c.save.empty() || taken.insert(canonical_path(c.path(c.save))).second) continue;
-    throw InputError(c.where, "'save': " + quote(c.save) +
-                                  " is an input, or is saved by another case or by another "
-                                  "value of this sweep; give each result its own file");
+    for (const std::string& file : files_of(c, slot::File::Use::written)) {
+      if (taken.insert(canonical_path(c.path(file))).second) continue;
+      throw InputError(c.where, "'save': " + quote(file) +
+                                    " is an input, or is saved by another case or by another "
+                                    "value of this sweep; give each result its own file");
+    }
   }
-}
-
-NodePtr node_from_json(const Json& value, const Location& where, size_t depth) {
-  if (depth > most_nesting) throw InputError(where, "a case is nested too deeply");
-  if (!value.is_object())
-    return scalar_node(value.is_string() ? value.get<std::string>() : dump(value), where);
-  Node map = map_node(where);
-  for (const auto& [key, item] : value.items()) map.set(key, node_from_json(item, where, depth + 1));
-  return std::make_shared<Node>(std::move(map));
 }
 
 }  // namespace
 
 Deck load_deck(const DeckOptions& options, const Registry& registry) {
   Deck deck;
-  const Node overrides = parse_overrides(options.settings);
+  const Node overrides = parse_overrides(options.settings, registry);
   std::vector<DeckEntry> entries;
   ForeignTests foreign;
   for (const std::string& path : options.paths) {
@@ -134,17 +127,10 @@ Deck load_deck(const DeckOptions& options, const Registry& registry) {
 Names input_files(const Deck& deck) {
   std::set<std::string> files;
   for (const Case& c : deck.cases) {
-    for (const std::string* file : {&c.matrix.file, &c.x, &c.y, &c.p}) {
-      if (!file->empty() && c.skip.empty()) files.insert(c.path(*file));
-    }
+    if (!c.skip.empty()) continue;
+    for (const std::string& file : files_of(c, slot::File::Use::read)) files.insert(c.path(file));
   }
   return {files.begin(), files.end()};
-}
-
-std::vector<Case> cases_from_json(const Json& entries, const Location& where, const Registry& registry) {
-  std::vector<DeckEntry> nodes;
-  for (const Json& entry : entries) nodes.push_back({node_from_json(entry, where, 0), nullptr, ""});
-  return expand_entries(nodes, {}, registry, false);
 }
 
 }  // namespace minimove::driver

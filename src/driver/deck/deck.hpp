@@ -1,6 +1,5 @@
 #pragma once
 
-#include "driver/formats/json.hpp"
 #include "driver/model/function.hpp"
 
 namespace minimove::driver {
@@ -27,8 +26,5 @@ Deck load_deck(const DeckOptions& options, const Registry& registry);
 
 /// The matrix and vector files that a deck's cases read.
 Names input_files(const Deck& deck);
-
-/// The cases that entry_of wrote. Reads no file.
-std::vector<Case> cases_from_json(const Json& entries, const Location& where, const Registry& registry);
 
 }  // namespace minimove::driver

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "driver/deck/yaml.hpp"
-#include "driver/formats/json.hpp"
-#include "driver/model/case.hpp"
+#include "driver/model/matrix.hpp"
 
 namespace minimove::driver {
 
@@ -13,7 +12,5 @@ const Names& all_matrix_keys();
 bool matrix_takes(const Node& matrix, const std::string& key);
 
 MatrixSpec read_matrix(const Node& node);
-Json write_matrix(const MatrixSpec& spec);
-std::string describe(const MatrixSpec& spec);
 
 }  // namespace minimove::driver

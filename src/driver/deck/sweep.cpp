@@ -82,7 +82,7 @@ Axis axis_of(const std::string& key, const NodePtr& node, const Node& overrides)
   return axis;
 }
 
-/// A default such as [s, d] is meant for the other kernels; a permutation runs once for it, as i32.
+/// A default such as [s, d] is meant for the other functions; one on indices runs once for it, as i32.
 void keep_index_precisions(Axis& axis) {
   std::vector<NodePtr> kept;
   for (const NodePtr& value : axis.values) {
@@ -93,8 +93,10 @@ void keep_index_precisions(Axis& axis) {
   axis.values = kept.empty() ? std::vector<NodePtr>{scalar_node("i32", axis.values[0]->where)} : kept;
 }
 
-bool takes(const Function& function, const std::string& key) {
-  return contains(function.keys, key) || contains(common_keys(), key);
+std::vector<const Function*> all_functions(const Registry& registry) {
+  std::vector<const Function*> functions;
+  for (const Function& function : registry) functions.push_back(&function);
+  return functions;
 }
 
 std::vector<const Function*> functions_of(const NodePtr& names, const Registry& registry) {
@@ -106,39 +108,36 @@ std::vector<const Function*> functions_of(const NodePtr& names, const Registry& 
   return functions;
 }
 
-/// A default is checked even where no case uses it.
-void check_values(const Node& keys) {
+/// A default is checked even where no case uses it, by the first function that takes its key.
+void check_values(const Node& keys, const Registry& registry) {
   for (const Node::Entry& entry : keys.entries) {
     if (entry.key == "function" || entry.key.find('.') != std::string::npos) continue;
-    Case probe;
+    Case probe = default_case(*std::find_if(registry.begin(), registry.end(), [&](const Function& function) {
+      return contains(key_names({&function}), entry.key);
+    }));
     for (const NodePtr& value : axis_of(entry.key, entry.value, {}).values)
       read_key(probe, entry.key, *value);
   }
 }
 
 void add_sweeps(const DeckEntry& entry, const Node& defaults, const Node& overrides, const Registry& registry,
-                std::vector<Sweep>& sweeps, double& total) {
+                const Names& all_keys, std::vector<Sweep>& sweeps, double& total) {
   Node merged = defaults;
-  const Node own = checked_map("a case", *entry.keys, all_keys());
+  const Node own = checked_map("a case", *entry.keys, all_keys);
   for (const Node* layer : {&own, &overrides}) {
     for (const Node::Entry& key : layer->entries) merged.set(key.key, key.value);
   }
   const NodePtr names = merged.find("function");
   if (!names) throw InputError(own.where, "the case has no 'function'");
   const std::vector<const Function*> functions = functions_of(names, registry);
-  if (!overrides.find("function")) {
-    Names valid = common_keys();
-    for (const Function* function : functions) {
-      std::copy_if(function->keys.begin(), function->keys.end(), std::back_inserter(valid),
-                   [&](const std::string& key) { return !contains(valid, key); });
-    }
-    checked_map("a " + functions[0]->name + " case", own, valid);
-  }
+  if (!overrides.find("function"))
+    checked_map("a " + functions[0]->name + " case", own, key_names(functions));
 
   for (const Function* function : functions) {
     Sweep sweep{function, &entry, {}};
+    const Names taken = key_names({function});
     for (const Node::Entry& key : merged.entries) {
-      if (key.key == "function" || !takes(*function, key.key)) continue;
+      if (key.key == "function" || !contains(taken, key.key)) continue;
       sweep.axes.push_back(axis_of(key.key, key.value, overrides));
       if (key.key == "precision" && function->takes_indices) keep_index_precisions(sweep.axes.back());
     }
@@ -153,11 +152,9 @@ void add_sweeps(const DeckEntry& entry, const Node& defaults, const Node& overri
 }
 
 Case make_case(const Sweep& sweep, const std::vector<size_t>& choice, bool check_files) {
-  Case c;
-  c.function = sweep.function;
+  Case c = default_case(*sweep.function);
   c.where = sweep.entry->keys->where;
   c.directory = sweep.entry->directory;
-  if (c.function->takes_indices) c.precision = Precision::i32;
   for (size_t i = 0; i < choice.size(); ++i) read_key(c, sweep.axes[i].key, *sweep.axes[i].values[choice[i]]);
   if (c.name.empty()) c.name = c.function->name;
   if (!c.skip.empty()) return c;
@@ -166,8 +163,8 @@ Case make_case(const Sweep& sweep, const std::vector<size_t>& choice, bool check
       throw KeyError("precision",
                      c.function->name + " takes f32_r, f64_r, f32_c or f64_c, not " + name_of(c.precision));
     }
-    c.function->complete(c);
-    if (check_files && c.function->check_files != nullptr) c.function->check_files(c);
+    c.own->complete(c);
+    if (check_files) c.own->check_files(c);
   } catch (const KeyError& error) {
     for (size_t i = 0; i < choice.size(); ++i) {
       const Node& value = *sweep.axes[i].values[choice[i]];
@@ -177,6 +174,16 @@ Case make_case(const Sweep& sweep, const std::vector<size_t>& choice, bool check
     throw InputError(c.where, error.what());
   }
   return c;
+}
+
+/// Whether --set has replaced a key that decides which other keys apply.
+bool overrides_a_selector(const Node& overrides, Case c) {
+  for (const Role role : all_roles) {
+    for (const Key& key : keys_of(c, role)) {
+      if (key.selects && overrides.find(key.name)) return true;
+    }
+  }
+  return false;
 }
 
 /// A key that the entry itself gives, and that none of its cases could use, is a mistake.
@@ -245,8 +252,8 @@ void count_cases(double& total, double more, const Location& where) {
   }
 }
 
-Node parse_overrides(const Names& settings) {
-  Names valid = all_keys();
+Node parse_overrides(const Names& settings, const Registry& registry) {
+  Names valid = key_names(all_functions(registry));
   for (const std::string& key : all_matrix_keys()) valid.push_back("matrix." + key);
   Node overrides = map_node(Location("--set"));
   for (const std::string& setting : settings) {
@@ -260,12 +267,13 @@ Node parse_overrides(const Names& settings) {
     one.set(setting.substr(0, equals), value[0]);
     overrides.set(checked_map("--set", one, valid).entries[0].key, value[0]);
   }
-  check_values(overrides);
+  check_values(overrides, registry);
   return overrides;
 }
 
 std::vector<Case> expand_entries(const std::vector<DeckEntry>& entries, const Node& overrides,
                                  const Registry& registry, bool check_files) {
+  const Names all_keys = key_names(all_functions(registry));
   std::vector<Sweep> sweeps;
   double total = 0;
   NodePtr checked;
@@ -273,10 +281,10 @@ std::vector<Case> expand_entries(const std::vector<DeckEntry>& entries, const No
   for (const DeckEntry& entry : entries) {
     if (entry.defaults != checked) {
       checked = entry.defaults;
-      defaults = checked ? checked_map("'defaults'", *checked, all_keys()) : Node();
-      check_values(defaults);
+      defaults = checked ? checked_map("'defaults'", *checked, all_keys) : Node();
+      check_values(defaults, registry);
     }
-    add_sweeps(entry, defaults, overrides, registry, sweeps, total);
+    add_sweeps(entry, defaults, overrides, registry, all_keys, sweeps, total);
   }
   refuse_unused_overrides(sweeps, overrides);
   std::vector<Case> cases;
@@ -285,8 +293,8 @@ std::vector<Case> expand_entries(const std::vector<DeckEntry>& entries, const No
     const size_t first = cases.size();
     for_each_choice(sizes_of(sweep.axes),
                     [&](const auto& choice) { cases.push_back(make_case(sweep, choice, check_files)); });
-    const bool narrowed = overrides.find("precision") || overrides.find("partition");
-    if (!narrowed) refuse_dropped_keys(sweep, cases.data() + first, cases.data() + cases.size());
+    if (!overrides_a_selector(overrides, cases[first]))
+      refuse_dropped_keys(sweep, cases.data() + first, cases.data() + cases.size());
   }
   return cases;
 }

@@ -18,7 +18,7 @@ struct DeckEntry {
 };
 
 /// The values of `--set`, as a map. A key may be `matrix.NAME`.
-Node parse_overrides(const Names& settings);
+Node parse_overrides(const Names& settings, const Registry& registry);
 
 /// Every case of the entries, in order, with the variants of one problem next to each other.
 /// Counts them first, and reads the cases' input files only if asked to.

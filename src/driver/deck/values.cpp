@@ -1,9 +1,9 @@
 #include "driver/deck/values.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "driver/support/numbers.hpp"
+#include "driver/support/spelling.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -44,9 +44,7 @@ const std::string& read_text(const std::string& key, const Node& node) {
 
 std::string read_utf8(const std::string& key, const Node& node) {
   std::string text(trim(read_text(key, node)));
-  try {
-    static_cast<void>(nlohmann::json(text).dump());
-  } catch (const nlohmann::json::type_error&) {
+  if (!is_utf8(text)) {
     throw InputError(node.where, fmt::format("'{}' is not UTF-8 text; save the file as UTF-8", key));
   }
   return text;

@@ -48,7 +48,7 @@ class Problem {
 
   virtual std::vector<Output> outputs() = 0;
 
-  /// Writes the result as the case's `save` asks.
+  /// Writes the result, if the case asks for that.
   virtual void save() {}
 
   /// How many calls in a row keep the data in range, before refresh() has to restore it.
@@ -78,12 +78,5 @@ inline double touched_bytes(double n, double size, int64_t increment, double sec
 
 /// The least that this machine's memory moves at once.
 inline double sector_bytes() { return device::is_gpu() ? 32 : 64; }
-
-/// For Function::complete: n must be given, unless the machine sets it.
-inline void require_n(const Case& c, int64_t least) {
-  if (!c.sized_by_machine()) return require_at_least("n", c.n, least);
-  if (c.n != unset)
-    throw KeyError("n", "'n' cannot stand beside memory_share or cache_multiple, which set it");
-}
 
 }  // namespace minimove::driver

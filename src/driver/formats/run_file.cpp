@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "driver/deck/keys.hpp"
+#include "driver/formats/cases.hpp"
 #include "driver/kernels/registry.hpp"
 #include "driver/support/hash.hpp"
 #include "driver/support/input_file.hpp"
@@ -54,7 +54,7 @@ void require_known_version(const Json& head, const Location& where) {
 void read_head(const Json& head, const Location& where, RunFile& run) {
   run.deck = head.at("deck");
   const Json& facts = head.at("run");
-  std::vector<Case> cases = cases_from_json(run.deck.at("cases"), where, registry());
+  std::vector<Case> cases = decode_cases(run.deck.at("cases"), where, registry());
   const auto hosts = facts.at("hosts").get<Names>();
   if (hosts.empty() || hosts.size() * cases.size() > most_records) {
     throw InputError(where, fmt::format("{} ranks and {} cases are outside the limit of 1 to {} records",
@@ -103,7 +103,7 @@ std::string RunFile::case_text(size_t index) const {
 
 Json describe_deck(const Deck& deck) {
   Json cases = Json::array();
-  for (const Case& c : deck.cases) cases.push_back(entry_of(c));
+  for (const Case& c : deck.cases) cases.push_back(encode(c));
   return {{"name", deck.name},        {"sha256", hash_of_cases(cases)}, {"scored", deck.scored},
           {"changes", deck.changes},  {"files", hashed(deck.files)},    {"inputs", hashed(input_files(deck))},
           {"cases", std::move(cases)}};

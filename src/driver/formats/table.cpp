@@ -1,6 +1,6 @@
 #include "driver/formats/table.hpp"
 
-#include "driver/deck/keys.hpp"
+#include "driver/model/settings.hpp"
 #include "driver/model/sizing.hpp"
 #include "driver/verdict/summary.hpp"
 

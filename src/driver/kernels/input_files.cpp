@@ -6,7 +6,6 @@
 #include <map>
 
 #include "driver/problem/matrix_market.hpp"
-#include "driver/reference/moves.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -45,11 +44,10 @@ void require_precision(const Case& c, const std::string& file, const Demands& de
 
 }  // namespace
 
-void check_matrix_file(Case& c) {
-  if (c.matrix.kind != MatrixKind::file) return;
+MatrixShape check_matrix_file(const Case& c, const std::string& file) {
   // A sweep names one file many times.
   static std::map<std::string, std::pair<MatrixShape, Demands>> checked;
-  const std::string path = c.path(c.matrix.file);
+  const std::string path = c.path(file);
   struct stat status {};
   stat(path.c_str(), &status);
   const std::string key =
@@ -58,8 +56,8 @@ void check_matrix_file(Case& c) {
     const Entries entries = read_named("file", path);
     checked[key] = {{entries.rows, entries.cols, entries.expanded()}, Demands(entries)};
   }
-  c.file_shape = checked[key].first;
-  require_precision(c, c.matrix.file, checked[key].second);
+  require_precision(c, file, checked[key].second);
+  return checked[key].first;
 }
 
 Numbers read_vector_file(const Case& c, const char* key, const std::string& file, int64_t length) {
@@ -79,17 +77,6 @@ Numbers read_vector_file(const Case& c, const char* key, const std::string& file
   }
   require_precision(c, file, Demands(entries));
   return to_vector(std::move(entries));
-}
-
-Numbers read_permutation_file(const Case& c, int64_t length) {
-  Numbers p = read_vector_file(c, "p", c.p, length);
-  const auto bad = reference::first_bad_entry(p.re.size(), p.re.data(), c.base);
-  if (!bad) return p;
-  const bool other_base = !reference::first_bad_entry(p.re.size(), p.re.data(), 1 - c.base);
-  throw KeyError("p",
-                 fmt::format("{}: not a permutation: p[{}] {}{}",
-                             locate_vector_element(c.path(c.p), bad->index).text(), bad->index, bad->cause,
-                             other_base ? fmt::format("; it is one with 'base: {}'", 1 - c.base) : ""));
 }
 
 }  // namespace minimove::driver

@@ -6,14 +6,11 @@
 
 namespace minimove::driver {
 
-/// Reads the whole matrix file, and notes its shape in the case.
-void check_matrix_file(Case& c);
+/// Reads the whole file, which must suit the case's precision. In the shape, nnz counts duplicates.
+MatrixShape check_matrix_file(const Case& c, const std::string& file);
 
 /// Reads the vector file under `key`. It must suit the case's precision, and have `length` elements if that
 /// is set.
 Numbers read_vector_file(const Case& c, const char* key, const std::string& file, int64_t length);
-
-/// Reads the case's `p`, which must be a permutation in the case's base.
-Numbers read_permutation_file(const Case& c, int64_t length);
 
 }  // namespace minimove::driver

@@ -46,6 +46,18 @@ class StatusProblem : public Problem {
   std::vector<Status> found_;
 };
 
+class StatusParameters : public Parameters {
+ public:
+  explicit StatusParameters(Probes probes) : probes_(std::move(probes)) {}
+  Keys keys() override { return {}; }
+  void complete(Case& c) override { c.timing = false; }
+  Work work(const Case&, const MatrixShape&) const override { return {}; }
+  std::unique_ptr<Problem> make(const Case& c) const override { return status_problem(probes_(c)); }
+
+ private:
+  Probes probes_;
+};
+
 }  // namespace
 
 Variant library_variant(Contender variant) {
@@ -63,16 +75,8 @@ std::unique_ptr<Problem> status_problem(std::vector<Probe> probes) {
   return std::make_unique<StatusProblem>(std::move(probes));
 }
 
-Function bad_arg_function(const std::string& name, std::unique_ptr<Problem> (*make)(const Case&),
-                          bool takes_indices) {
-  return {name + "_bad_arg",
-          {},
-          [](Case& c) { c.timing = false; },
-          nullptr,
-          [](const Case&, const MatrixShape&) { return Work(); },
-          make,
-          Ceiling::device,
-          takes_indices};
+Function bad_arg_function(const std::string& name, Probes probes, bool takes_indices) {
+  return {name + "_bad_arg", StatusParameters(std::move(probes)), false, Ceiling::device, takes_indices};
 }
 
 bool is_out_of_memory(const std::exception& error) {

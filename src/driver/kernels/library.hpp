@@ -35,8 +35,9 @@ struct Probe {
 /// A problem whose call makes each of the probes, and whose check is that their statuses were right.
 std::unique_ptr<Problem> status_problem(std::vector<Probe> probes);
 
+using Probes = std::function<std::vector<Probe>(const Case&)>;
+
 /// The entry of `name`_bad_arg.
-Function bad_arg_function(const std::string& name, std::unique_ptr<Problem> (*make)(const Case&),
-                          bool takes_indices = false);
+Function bad_arg_function(const std::string& name, Probes probes, bool takes_indices = false);
 
 }  // namespace minimove::driver

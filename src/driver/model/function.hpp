@@ -1,45 +1,27 @@
-// What the deck reader, the runner and the audit know of a function. The case files fill these in.
+// What the deck reader, the runner and the audit know of a function. The kernels' folders fill these in.
 #pragma once
 
-#include <memory>
-
 #include "driver/model/case.hpp"
-#include "driver/support/text.hpp"
 
 namespace minimove::driver {
-
-class Problem;
-
-/// A value that its function cannot take. The deck reader adds the key's file and line.
-struct KeyError : std::runtime_error {
-  KeyError(std::string name, const std::string& cause) : std::runtime_error(cause), key(std::move(name)) {}
-  std::string key;
-};
-
-/// One call's work, the same for every variant and machine, and the memory that running it takes.
-struct Work {
-  double bytes = 0;
-  double flops = 0;
-  double working_set = 0;
-  double device_bytes = 0;
-  double host_bytes = 0;
-};
 
 /// Which measured copy rate bounds a function on a GPU.
 enum class Ceiling { device, to_device, to_host, both_ways };
 
 struct Function {
   std::string name;
-  Names keys;  ///< Beside those that every function takes.
-  /// Fills in the defaults that follow from other keys, and throws KeyError. Reads no file.
-  void (*complete)(Case&);
-  /// Reads the case's input files, and throws KeyError or InputError. May be null.
-  void (*check_files)(Case&);
-  Work (*work)(const Case&, const MatrixShape&);
-  std::unique_ptr<Problem> (*make)(const Case&);
+  AnyParameters defaults;
+  bool sizable = false;  ///< It takes `memory_share` and `cache_multiple`.
   Ceiling ceiling = Ceiling::device;
   bool takes_indices = false;  ///< Its precision is i32 or i64.
 };
+
+/// A case of the function, with every key at its default.
+inline Case default_case(const Function& function) {
+  Case c{&function, function.defaults};
+  if (function.takes_indices) c.precision = Precision::i32;
+  return c;
+}
 
 using Registry = std::vector<Function>;
 
@@ -54,6 +36,12 @@ inline void require_at_least(const char* key, int64_t value, int64_t least) {
 inline void require_addressable(const char* key, double bytes) {
   if (bytes >= 0x1p62)
     throw KeyError(key, fmt::format("the arrays would take {:g} bytes, which overflows 64-bit sizes", bytes));
+}
+
+/// For complete(): n must be given, unless the machine sets it.
+inline void require_n(const Case& c, int64_t n, int64_t least) {
+  if (!c.sized_by_machine()) return require_at_least("n", n, least);
+  if (n != unset) throw KeyError("n", "'n' cannot stand beside memory_share or cache_multiple, which set it");
 }
 
 }  // namespace minimove::driver

@@ -2,8 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "driver/deck/keys.hpp"
-#include "driver/kernels/hyb/sparse.hpp"
+#include "driver/formats/cases.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -29,7 +28,7 @@ double hardware_limit(const Function& function, const Machine& machine) {
 
 void add_timing(const Result& result, const Machine& machine, Json& record) {
   const Case& c = result.resolved;
-  const Work work = c.function->work(c, result.shape);
+  const Work work = c.work(result.shape);
   const Statistics seconds = statistics_of(result.samples.seconds);
   const double per_second = 1e-9 / seconds.median;
   const double ceiling = ceiling_for(*c.function, machine);
@@ -60,9 +59,9 @@ void add_timing(const Result& result, const Machine& machine, Json& record) {
 }
 
 Json plan_of(const Result& result) {
-  Json plan{{"bytes", result.plan_bytes},
-            {"over_csr",
-             static_cast<double>(result.plan_bytes) / csr_bytes(result.shape, result.resolved.precision)}};
+  Json plan{
+      {"bytes", result.plan_bytes},
+      {"over_csr", static_cast<double>(result.plan_bytes) / result.resolved.work(result.shape).csr_bytes}};
   if (result.samples.seconds.empty()) return plan;
   const double median = statistics_of(result.samples.seconds).median;
   const double saved = result.seconds_without_plan - median;
@@ -103,7 +102,7 @@ Json record_of(const Result& result, size_t index, int rank, const Machine& mach
               {"function", c.function->name},
               {"precision", name_of(c.precision)},
               {"variant", name_of(c.variant)},
-              {"params", params_of(c)},
+              {"params", encode(params_of(c))},
               {"rank", rank},
               {"host", machine.host},
               {"status", name_of(state)}};
@@ -112,12 +111,12 @@ Json record_of(const Result& result, size_t index, int rank, const Machine& mach
   if (!c.category.empty()) record["category"] = c.category;
   if (!result.algorithm.empty()) record["algorithm"] = result.algorithm;
   const MatrixShape& shape = result.shape;
-  if (contains(c.function->keys, "matrix") || !c.p.empty()) {
-    record[c.p.empty() ? "matrix" : "vector"] = {{"rows", shape.rows},
-                                                 {"cols", shape.cols},
-                                                 {"nnz", shape.nnz},
-                                                 {"ell_width", shape.ell_width},
-                                                 {"coo_nnz", shape.coo_nnz}};
+  if (const char* name = c.own->shape_name()) {
+    record[name] = {{"rows", shape.rows},
+                    {"cols", shape.cols},
+                    {"nnz", shape.nnz},
+                    {"ell_width", shape.ell_width},
+                    {"coo_nnz", shape.coo_nnz}};
   }
   if (result.norm_error) record["norm_error"] = *result.norm_error;
   if (result.reproducible) record["reproducible"] = *result.reproducible;

@@ -1,11 +1,8 @@
 #include "driver/model/sizing.hpp"
 
-#include "driver/kernels/hyb/sparse.hpp"
-#include "driver/problem/matrices.hpp"
-
 namespace minimove::driver {
 
-Work expected_work(const Case& c) { return c.function->work(c, expected_shape(c)); }
+Work expected_work(const Case& c) { return c.work(c.own->expected_shape(c)); }
 
 Case resolve_size(const Case& c, const Machine& machine) {
   if (!c.sized_by_machine()) return c;
@@ -15,11 +12,10 @@ Case resolve_size(const Case& c, const Machine& machine) {
                                  c.cache_multiple * static_cast<double>(machine.cache_bytes));
   Case sized = c;
   sized.memory_share = sized.cache_multiple = 0;
-  const SizeKnob knob = size_knob(c.matrix.kind);
-  int64_t& size = knob.field != nullptr ? sized.matrix.*knob.field : sized.n;
-  const int64_t most = knob.field != nullptr ? knob.most : int64_t{1} << 50;
+  const SizeKnob knob = sized.own->size_knob();
+  int64_t& size = *knob.value;
   int64_t low = 1;
-  for (int64_t high = most + 1; low < high;) {
+  for (int64_t high = knob.most + 1; low < high;) {
     size = low + (high - low) / 2;
     if (expected_work(sized).working_set < wanted) {
       low = size + 1;
@@ -27,10 +23,10 @@ Case resolve_size(const Case& c, const Machine& machine) {
       high = size;
     }
   }
-  if (low > most) throw Skip("no size gives a working set of " + bytes_text(wanted));
+  if (low > knob.most) throw Skip("no size gives a working set of " + bytes_text(wanted));
   size = low;
   try {
-    sized.function->complete(sized);
+    sized.own->complete(sized);
   } catch (const KeyError& error) {
     throw Skip(fmt::format("at the size for a working set of {}, {}", bytes_text(wanted), error.what()));
   }

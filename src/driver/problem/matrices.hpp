@@ -9,12 +9,12 @@ namespace minimove::driver {
 void complete_matrix(MatrixSpec& spec);
 
 /// The count that sets a matrix's size and the most that it can be, or a null field where no one count does.
-struct SizeKnob {
+struct MatrixKnob {
   using Field = int64_t MatrixSpec::*;
   Field field;
   int64_t most;
 };
-SizeKnob size_knob(MatrixKind kind);
+MatrixKnob matrix_knob(MatrixKind kind);
 
 /// Without making the matrix. nnz is an upper bound.
 MatrixShape estimate_shape(const MatrixSpec& spec);

@@ -42,7 +42,7 @@ int64_t random_entries(int64_t m, int64_t n) {
 
 }  // namespace
 
-SizeKnob size_knob(MatrixKind kind) {
+MatrixKnob matrix_knob(MatrixKind kind) {
   switch (kind) {
     case MatrixKind::stencil5:
     case MatrixKind::stencil9: return {&MatrixSpec::grid, 46340};
@@ -64,7 +64,7 @@ void complete_matrix(MatrixSpec& spec) {
       complete_rectangle(spec);
       return require_within("per_row", spec.per_row, 0, spec.cols);
     case MatrixKind::rmat:
-      require_within("scale", spec.scale, 0, size_knob(spec.kind).most);
+      require_within("scale", spec.scale, 0, matrix_knob(spec.kind).most);
       return require_within("per_row", spec.per_row, 0, 1 << 20);
     case MatrixKind::band:
       require_within("rows", spec.rows, 0, INT32_MAX);
@@ -83,7 +83,7 @@ void complete_matrix(MatrixSpec& spec) {
       return complete_rectangle(spec);
     case MatrixKind::random:
     case MatrixKind::zero: return complete_rectangle(spec);
-    default: return require_within("grid", spec.grid, 0, size_knob(spec.kind).most);
+    default: return require_within("grid", spec.grid, 0, matrix_knob(spec.kind).most);
   }
 }
 

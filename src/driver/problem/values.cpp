@@ -76,10 +76,10 @@ Fill numbers(Precision precision, Init init, int64_t seed, Stream stream, int64_
   }
 }
 
-Fill moved_data(const Case& c, int64_t elem_size, Stream stream) {
+Fill moved_data(const Case& c, int64_t elem_size, Stream stream, int64_t n) {
   if (c.init == Init::random || elem_size != size_of(c.precision))
     return random_bits(elem_size, c.seed, stream);
-  return numbers(c.precision, c.init, c.seed, stream, c.n != unset ? c.n : c.cols);
+  return numbers(c.precision, c.init, c.seed, stream, n);
 }
 
 Fill converted(Precision precision, const Numbers& source) {

@@ -25,7 +25,7 @@ Fill random_bits(int64_t elem_size, int64_t seed, Stream stream);
 Fill numbers(Precision precision, Init init, int64_t seed, Stream stream, int64_t n);
 
 /// For data that is only moved: random bits, unless the case asks for an initialisation.
-Fill moved_data(const Case& c, int64_t elem_size, Stream stream);
+Fill moved_data(const Case& c, int64_t elem_size, Stream stream, int64_t n);
 
 /// `source` must outlive the fill.
 Fill converted(Precision precision, const Numbers& source);

@@ -82,7 +82,8 @@ std::vector<Case> bench_cases(const std::vector<RocmTest>& tests, const std::str
   std::vector<DeckEntry> entries;
   entries.reserve(tests.size());
   for (const RocmTest& test : tests) entries.push_back({translate_rocm(test, ""), nullptr, ""});
-  Node overrides = parse_overrides({from_deck ? "check_status=true" : "check_status=false", "iters=1"});
+  Node overrides =
+      parse_overrides({from_deck ? "check_status=true" : "check_status=false", "iters=1"}, registry());
   if (!matrix_file.empty()) {
     Node matrix = map_node(Location("the matrix file"));
     matrix.set("file", scalar_node(matrix_file, matrix.where));

@@ -107,15 +107,21 @@ std::vector<Case> wanted_cases(const BenchFlags& flags) {
 
 /// The sizes that upstream prints for a function, as names and values.
 std::vector<std::pair<std::string, int64_t>> size_columns(const Case& c) {
-  const Names& keys = c.function->keys;
-  if (contains(keys, "rows"))
-    return {{"M", c.rows}, {"N", c.cols}, {"lda", c.lda}, {"ldb", c.ldb}, {"ldd", c.ldd}};
-  std::vector<std::pair<std::string, int64_t>> columns{{"N", c.n}, {"incx", c.incx}, {"incy", c.incy}};
-  for (const auto& [key, value] : {std::pair{"ldd", c.ldd},
-                                   {"stride_x", c.stride_x},
-                                   {"stride_y", c.stride_y},
-                                   {"batch_count", c.batch_count}}) {
-    if (contains(keys, key)) columns.emplace_back(key, value);
+  static const std::map<std::string_view, std::string> names{{"rows", "M"},
+                                                             {"cols", "N"},
+                                                             {"n", "N"},
+                                                             {"lda", "lda"},
+                                                             {"ldb", "ldb"},
+                                                             {"ldd", "ldd"},
+                                                             {"incx", "incx"},
+                                                             {"incy", "incy"},
+                                                             {"stride_x", "stride_x"},
+                                                             {"stride_y", "stride_y"},
+                                                             {"batch_count", "batch_count"}};
+  std::vector<std::pair<std::string, int64_t>> columns;
+  for (const Setting& setting : params_of(c)) {
+    if (const auto name = names.find(setting.key); name != names.end())
+      columns.emplace_back(name->second, std::get<int64_t>(setting.value));
   }
   return columns;
 }
@@ -137,7 +143,7 @@ void print_row(const BenchFlags& flags, const Result& result) {
   const double seconds = result.samples.seconds[0];
   add("cold_iters", fmt::format(" {}", c.cold_iters));
   add("hot_iters", fmt::format(" {}", c.calls_per_sample));
-  add("rocblas-GB/s", fmt::format(" {:g}", 1e-9 * c.function->work(c, {}).bytes / seconds));
+  add("rocblas-GB/s", fmt::format(" {:g}", 1e-9 * c.work({}).bytes / seconds));
   add("us", fmt::format(" {:g}", 1e6 * seconds));
   if (c.verify) add("CPU-us", fmt::format("{:g}", 1e6 * result.reference_seconds));
   if (result.norm_error) add("norm_error_1", fmt::format("{:g}", *result.norm_error));

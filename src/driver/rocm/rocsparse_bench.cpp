@@ -6,6 +6,8 @@
 #include <sstream>
 
 #include "driver/deck/values.hpp"
+#include "driver/kernels/hyb/parameters.hpp"
+#include "driver/kernels/permutation/parameters.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -68,13 +70,13 @@ std::string matrix_source(const BenchFlags& flags, std::string& file) {
   return "random";
 }
 
-std::string import_name(const Case& c) {
-  switch (c.matrix.kind) {
+std::string import_name(const MatrixSpec& matrix) {
+  switch (matrix.kind) {
     case MatrixKind::laplace_2d: return "L2D";
     case MatrixKind::laplace_3d: return "L3D";
     case MatrixKind::tridiagonal: return "tri";
     case MatrixKind::pentadiagonal: return "penta";
-    default: return c.matrix.file.empty() ? "rand" : std::filesystem::path(c.matrix.file).stem().string();
+    default: return matrix.file.empty() ? "rand" : std::filesystem::path(matrix.file).stem().string();
   }
 }
 
@@ -123,18 +125,20 @@ SparseRow::SparseRow(const Result& result) : milliseconds(1e3 * result.samples.s
     columns.emplace_back(name, (std::ostringstream() << std::fixed << std::setprecision(2) << value).str());
   };
   if (!c.function->takes_indices) add("M", shape.rows);
-  add("N", c.function->takes_indices ? c.n : shape.cols);
+  add("N", c.function->takes_indices ? c.own.as<PermutationParameters>().n : shape.cols);
   if (function == "hybmv") {
+    const auto& product = c.own.as<ProductParameters>();
     // Upstream counts the same flops for complex numbers as for real ones, and M even when transposed.
-    gflops = 1e-6 * static_cast<double>(2 * shape.nnz + (c.beta != 0.0 ? shape.rows : 0)) / milliseconds;
+    gflops =
+        1e-6 * static_cast<double>(2 * shape.nnz + (product.beta != 0.0 ? shape.rows : 0)) / milliseconds;
     add("nnz_A", shape.nnz);
-    add("alpha", c.alpha.real());
-    add("beta", c.beta.real());
-    add("partition", name_of(c.partition));
-    if (c.partition == HybPartition::user) add("ell_width", shape.ell_width);
+    add("alpha", product.alpha.real());
+    add("beta", product.beta.real());
+    add("partition", name_of(product.partition));
+    if (product.partition == HybPartition::user) add("ell_width", shape.ell_width);
     add("GFlop/s", gflops);
   } else {
-    gbytes = 1e-6 * c.function->work(c, shape).bytes / milliseconds;
+    gbytes = 1e-6 * c.work(shape).bytes / milliseconds;
     if (function == "csr2hyb") add("ell_nnz", shape.rows * shape.ell_width);
     if (function == "csr2hyb") add("coo_nnz", shape.coo_nnz);
     add("GB/s", gbytes);
@@ -143,7 +147,7 @@ SparseRow::SparseRow(const Result& result) : milliseconds(1e3 * result.samples.s
   add("iter", c.calls_per_sample);
   add("verified", c.verify ? "yes" : "no");
   add("function", function);
-  add("import", import_name(c));
+  add("import", c.function->takes_indices ? "rand" : import_name(c.own.as<MatrixParameters>().matrix));
   add("ctype", c.function->takes_indices ? "f32_r" : name_of(c.precision));
   add("itype", "i32");
   add("jtype", "i32");

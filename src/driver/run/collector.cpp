@@ -30,7 +30,7 @@ void check_outputs(const Deck& deck, const RunOptions& options) {
   for (const std::string& path : inputs) taken.insert(canonical_path(path));
   Names outputs{options.json, options.csv, options.junit};
   for (const Case& c : deck.cases) {
-    if (!c.save.empty()) outputs.push_back(c.path(c.save));
+    for (const std::string& file : files_of(c, slot::File::Use::written)) outputs.push_back(c.path(file));
   }
   for (const std::string& path : outputs) {
     if (path.empty()) continue;

@@ -1,9 +1,9 @@
 #include "driver/run/runner.hpp"
 
-#include "driver/deck/keys.hpp"
 #include "driver/device/timer.hpp"
 #include "driver/host/host.hpp"
 #include "driver/kernels/registry.hpp"
+#include "driver/model/settings.hpp"
 #include "driver/model/sizing.hpp"
 #include "driver/run/memory.hpp"
 #include "driver/run/verify.hpp"
@@ -23,7 +23,7 @@ Problem& Runner::problem_for(const Case& c) {
   if (!problem_ || c.directory != problem_case_.directory || !same_problem(c, problem_case_)) {
     problem_.reset();
     require_memory(c);
-    problem_ = c.function->make(c);
+    problem_ = c.own->make(c);
     problem_case_ = c;
   }
   return *problem_;
@@ -40,8 +40,7 @@ void Runner::time(Problem& problem, const Implementation& implementation, Result
   // The counters tick only every few tens of milliseconds.
   if (joules_before && joules_after && *joules_after > *joules_before && seconds >= 0.1)
     result.watts = (*joules_after - *joules_before) / seconds;
-  result.moved_bytes =
-      implementation.moved_bytes ? implementation.moved_bytes() : c.function->work(c, result.shape).bytes;
+  result.moved_bytes = implementation.moved_bytes ? implementation.moved_bytes() : c.work(result.shape).bytes;
   if (!implementation.without_plan) return;
   Case brief = c;
   brief.iters = 3;
@@ -64,7 +63,9 @@ void Runner::try_candidates(Result& result, const std::function<void()>& before_
       Implementation implementation = candidate();
       if (options_.tamper) options_.tamper(c, problem, implementation);
       if (c.launch == Launch::graph && !implementation.recordable && problem.is_work()) {
-        throw Skip("only miniMove's own swap, hybmv and permutation kernels can be recorded as a graph");
+        throw Skip(
+            "this call cannot be recorded as a graph: only miniMove's own kernels can, and none that uses "
+            "the host");
       }
       trial.algorithm = implementation.algorithm;
       trial.plan_bytes = implementation.plan_bytes;
@@ -77,7 +78,7 @@ void Runner::try_candidates(Result& result, const std::function<void()>& before_
       }
       trial.state = c.verify ? State::passed : State::unverified;
       trial.reference_seconds = problem.reference_seconds;
-      if (!c.save.empty() && options_.saves) problem.save();
+      if (options_.saves) problem.save();
       if (c.timing && problem.is_work()) {
         before_timing();
         time(problem, implementation, trial);

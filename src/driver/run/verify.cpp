@@ -49,7 +49,7 @@ Fault verify(Problem& problem, const Implementation& implementation, Result& res
   const Case& c = result.resolved;
   if (c.verify && implementation.with_device_scalars) {
     const Fault fault = apply_and_check(c, problem, implementation.with_device_scalars);
-    if (fault) return *fault + ", with alpha and beta on the device";
+    if (fault) return *fault + ", with its scalars on the device";
   }
   if (Fault fault = apply_and_check(c, problem, implementation.call)) return fault;
   if (c.verify && c.norm_check) result.norm_error = problem.norm_error;

@@ -1,6 +1,5 @@
 #include "driver/verdict/audit.hpp"
 
-#include "driver/kernels/hyb/sparse.hpp"
 #include "driver/model/sizing.hpp"
 #include "driver/verdict/summary.hpp"
 
@@ -35,30 +34,16 @@ void add_differences(const std::string& path, const Json& stated, const Json& de
   }
 }
 
-/// Whether a generated matrix has the sizes that its spec gives. The count of entries is exact for most
-/// kinds, and an upper bound where duplicates merge or diagonals are cut off.
-bool fits_spec(const Case& c, const MatrixShape& shape) {
-  if (c.matrix.kind == MatrixKind::file || has_negative_size(c)) return true;
-  const MatrixShape expected = expected_shape(c);
-  const MatrixKind kind = c.matrix.kind;
-  const bool bounded = kind == MatrixKind::rmat || kind == MatrixKind::band ||
-                       kind == MatrixKind::tridiagonal || kind == MatrixKind::pentadiagonal;
-  const int64_t slack =
-      kind == MatrixKind::rmat ? expected.nnz / 100 + 64 : 0;  // Its number of edges is itself drawn.
-  return shape.rows == expected.rows && shape.cols == expected.cols &&
-         (bounded ? shape.nnz <= expected.nnz + slack : shape.nnz == expected.nnz);
-}
-
 /// What the raw facts must agree on among themselves.
 void check_facts(const std::string& path, const Result& result, Names& found) {
   const Case& c = result.resolved;
   const std::vector<double>& samples = result.samples.seconds;
   if (!result.ran()) return;
   if (!c.skip.empty()) found.push_back(path + " ran, but the deck skips it");
-  if (result.shape.rows > 0 && !fits_spec(c, result.shape))
+  if (result.shape.rows > 0 && !c.own->could_have(c, result.shape))
     found.push_back(path + ".matrix does not have the sizes that the deck gives");
   if (!c.skip.empty()) return;
-  const double bytes = c.function->work(c, result.shape).bytes;
+  const double bytes = c.work(result.shape).bytes;
   if (samples.empty()) {
     if (c.timing && !c.check_status && bytes > 0)
       found.push_back(path + ".seconds is missing, but the deck times it");

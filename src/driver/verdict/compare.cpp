@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "driver/deck/keys.hpp"
+#include "driver/model/settings.hpp"
 #include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
@@ -12,21 +12,19 @@ namespace {
 /// The index of each case, by what it computes. How long it is sampled and how it is scored play no part,
 /// and a size that the machine sets stays a share, so that unlike machines match.
 std::map<std::string, size_t> cases_by_identity(const RunFile& run) {
+  static const Names no_part{"iters", "cold_iters", "calls_per_sample", "verify", "repeat", "weight",
+                             "floor", "max_noise",  "max_spread",       "save",   "skip"};
   std::map<std::string, size_t> cases;
   std::map<std::string, size_t> repeats;
   for (size_t index = 0; index < run.cases.size(); ++index) {
-    Json entry = entry_of(run.cases[index]);
-    for (const char* key : {"iters", "cold_iters", "calls_per_sample", "verify", "repeat", "weight", "floor",
-                            "max_noise", "max_spread", "save", "skip"}) {
-      entry.erase(key);
+    std::string identity = run.cases[index].function->name;
+    for (const Setting& setting : entry_of(run.cases[index])) {
+      if (contains(no_part, setting.key)) continue;
+      const std::string text = describe(setting.value);
+      identity += fmt::format("\n{}={}", setting.key,
+                              setting.is_file ? std::filesystem::path(text).filename().string() : text);
     }
-    const auto drop_folder = [](Json& owner, const char* key) {
-      if (owner.contains(key)) owner[key] = std::filesystem::path(owner[key].get<std::string>()).filename();
-    };
-    if (entry.contains("matrix")) drop_folder(entry["matrix"], "file");
-    for (const char* key : {"x", "y", "p"}) drop_folder(entry, key);
-    const std::string identity = dump(entry);
-    cases[fmt::format("{}{}", identity, repeats[identity]++)] = index;
+    cases[fmt::format("{}\n{}", identity, repeats[identity]++)] = index;
   }
   return cases;
 }

@@ -1,6 +1,6 @@
 #include "driver/verdict/summary.hpp"
 
-#include "driver/deck/keys.hpp"
+#include "driver/model/settings.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -45,14 +45,6 @@ double mean_seconds(const RunFile& run, size_t index) {
     ++count;
   }
   return count > 0 ? sum / count : 0;
-}
-
-size_t end_of_variants(const std::vector<Case>& cases, size_t first) {
-  size_t end = first + 1;
-  while (end < cases.size() && cases[end].variant != cases[first].variant &&
-         same_problem(cases[first], cases[end]))
-    ++end;
-  return end;
 }
 
 std::optional<size_t> fastest_peer(const RunFile& run, size_t first, size_t end) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/formats/run_file.hpp"
+#include "driver/model/settings.hpp"
 
 namespace minimove::driver {
 
@@ -9,9 +10,6 @@ Json summarise(const RunFile& run);
 
 /// The median time of a case, averaged over the ranks that timed it; 0 if none did.
 double mean_seconds(const RunFile& run, size_t index);
-
-/// One past the last case that differs from case `first` only in its variant.
-size_t end_of_variants(const std::vector<Case>& cases, size_t first);
 
 /// The fastest peer among cases [first, end), if one was timed.
 std::optional<size_t> fastest_peer(const RunFile& run, size_t first, size_t end);

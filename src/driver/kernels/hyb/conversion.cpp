@@ -1,6 +1,5 @@
 // csr2hyb and hyb2csr.
 #include "driver/kernels/hyb/hyb.hpp"
-#include "driver/kernels/input_files.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -28,7 +27,7 @@ class ToHybProblem : public Problem {
     variant_ = library_variant(contender);
     return only({"", [this](const Queue& queue) {
                    hyb_ = {};
-                   hyb_ = convert<T>(queue.exec(), case_, shape, csr_, variant_);
+                   hyb_ = convert<T>(queue.exec(), *host_, csr_, variant_);
                  }});
   }
 
@@ -45,7 +44,7 @@ class ToHybProblem : public Problem {
     reference::Hyb want;
     run_reference([&] {
       want = reference::to_hyb(host_->pattern(), host_->values.data(), sizeof(T), shape.ell_width,
-                               static_cast<int>(case_.base));
+                               static_cast<int>(host_->spec.base));
     });
     const DeviceCsr back(case_, *host_, true);
     for (Fault fault :
@@ -78,9 +77,9 @@ class ToHybProblem : public Problem {
 template <class T>
 class ToCsrProblem : public Problem {
  public:
-  explicit ToCsrProblem(const Case& c)
-      : host_(convertible_matrix(c)),
-        hyb_(convert<T>(device::queue().exec(), c, host_->shape, DeviceCsr(c, *host_), Variant::baseline)),
+  ToCsrProblem(const Case& c, const HybSpec& spec)
+      : host_(convertible_matrix(c, spec)),
+        hyb_(convert<T>(device::queue().exec(), *host_, DeviceCsr(c, *host_), Variant::baseline)),
         csr_(c, *host_, true) {
     shape = host_->shape;
   }
@@ -102,24 +101,17 @@ class ToCsrProblem : public Problem {
   DeviceCsr csr_;
 };
 
-std::unique_ptr<Problem> make_to_hyb(const Case& c) {
-  if (has_negative_size(c)) return negative_size_problem(c);
-  const bool width_on_trial = c.check_status && c.partition == HybPartition::user;
-  const auto host = width_on_trial ? std::make_shared<const HostMatrix>(c) : convertible_matrix(c);
+std::unique_ptr<Problem> make_to_hyb(const Case& c, const HybSpec& spec) {
+  const bool width_on_trial = c.check_status && spec.partition == HybPartition::user;
+  const auto host =
+      width_on_trial ? std::make_shared<const HostMatrix>(c, spec) : convertible_matrix(c, spec);
   return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
     using T = decltype(type);
     if (host->refusal().empty()) return std::make_unique<ToHybProblem<T>>(c, host);
     return status_problem(
         {{host->refusal(), Status::invalid_value, [c, host](const Queue& queue, Variant variant) {
-            convert<T>(queue.exec(), c, host->shape, DeviceCsr(c, *host), variant);
+            convert<T>(queue.exec(), *host, DeviceCsr(c, *host), variant);
           }}});
-  });
-}
-
-std::unique_ptr<Problem> make_to_csr(const Case& c) {
-  if (has_negative_size(c)) return negative_size_problem(c);
-  return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
-    return std::make_unique<ToCsrProblem<decltype(type)>>(c);
   });
 }
 
@@ -148,8 +140,7 @@ std::vector<Probe> conversion_probes(const Case& c, bool to_hyb) {
                         if (to_hyb)
                           return void(csr2hyb(queue.exec(), a.rows, a.cols, a.descriptor, a.val, a.row_ptr,
                                               a.col, a.partition, a.width, variant));
-                        HybMatrix<T> hyb =
-                            convert<T>(queue.exec(), matrix->small, matrix->host.shape, matrix->csr, variant);
+                        HybMatrix<T> hyb = convert<T>(queue.exec(), matrix->host, matrix->csr, variant);
                         hyb.rows = a.rows;
                         hyb.descriptor = a.descriptor;
                         hyb2csr(queue.exec(), hyb, a.val, a.row_ptr, a.col, variant);
@@ -177,54 +168,51 @@ std::vector<Probe> conversion_probes(const Case& c, bool to_hyb) {
   return probes;
 }
 
-std::unique_ptr<Problem> make_conversion_bad_arg(const Case& c) {
-  return with_library_type(c.precision, [&](auto type) {
-    return status_problem(conversion_probes<decltype(type)>(c, c.function->name == "csr2hyb_bad_arg"));
-  });
-}
-
-Work conversion_work(const Case& c, const MatrixShape& shape) {
-  const double size = size_of(c.precision);
-  const auto nnz = static_cast<double>(shape.nnz);
-  const double ell = static_cast<double>(shape.rows) * static_cast<double>(shape.ell_width);
-  const auto coo = static_cast<double>(shape.coo_nnz);
-  const double bytes = 4 * (static_cast<double>(shape.rows) + 1 + ell + 2 * coo) + size * (nnz + ell + coo);
-  const double csr = csr_bytes(shape, c.precision) + 12 * static_cast<double>(shape.rows);
-  return {bytes, 0, bytes + 4 * nnz, 4 * csr, 4 * csr};
-}
-
-Case small_case(Case c) {
-  c.matrix.kind = MatrixKind::stencil5;
-  c.matrix.grid = 4;
-  return c;
+HybSpec small_stencil() {
+  HybSpec spec{{MatrixKind::stencil5}};
+  spec.matrix.grid = 4;
+  return spec;
 }
 
 }  // namespace
 
-ProbeMatrix::ProbeMatrix(const Case& c) : small(small_case(c)), host(small), csr(small, host) {}
+ProbeMatrix::ProbeMatrix(const Case& c) : host(c, small_stencil()), csr(c, host) {}
 
-std::unique_ptr<Problem> negative_size_problem(const Case& c) {
+std::unique_ptr<Problem> negative_size_problem(const MatrixSpec& spec) {
   return status_problem(
-      {{"a negative size", Status::invalid_size, [spec = c.matrix](const Queue& queue, Variant variant) {
+      {{"a negative size", Status::invalid_size, [spec](const Queue& queue, Variant variant) {
           csr2hyb(queue.exec(), spec.rows, spec.cols == unset ? spec.rows : spec.cols, {}, Span<float>(),
                   Span<int64_t>(), Span<int32_t>(), Partition::automatic, 0, variant);
         }}});
 }
 
-std::shared_ptr<const HostMatrix> convertible_matrix(const Case& c) {
-  auto host = std::make_shared<const HostMatrix>(c);
+std::shared_ptr<const HostMatrix> convertible_matrix(const Case& c, const HybSpec& spec) {
+  auto host = std::make_shared<const HostMatrix>(c, spec);
   if (!host->refusal().empty())
-    throw Skip("partition " + name_of(c.partition) + " does not apply: " + host->refusal());
+    throw Skip("partition " + name_of(spec.partition) + " does not apply: " + host->refusal());
   return host;
 }
 
+std::unique_ptr<Problem> ConversionParameters::make(const Case& c) const {
+  if (has_negative_size(c)) return negative_size_problem(matrix);
+  if (direction == Direction::to_hyb) return make_to_hyb(c, *this);
+  return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
+    return std::make_unique<ToCsrProblem<decltype(type)>>(c, *this);
+  });
+}
+
 void add_conversion_functions(Registry& registry) {
-  registry.push_back({"csr2hyb", matrix_case_keys(), complete_matrix_case, check_matrix_case_files,
-                      conversion_work, make_to_hyb});
-  registry.push_back({"hyb2csr", matrix_case_keys(), complete_matrix_case, check_matrix_case_files,
-                      conversion_work, make_to_csr});
-  for (const char* name : {"csr2hyb", "hyb2csr"})
-    registry.push_back(bad_arg_function(name, make_conversion_bad_arg));
+  using Direction = ConversionParameters::Direction;
+  const std::pair<const char*, Direction> directions[] = {{"csr2hyb", Direction::to_hyb},
+                                                          {"hyb2csr", Direction::to_csr}};
+  for (const auto& [name, direction] : directions)
+    registry.push_back({name, ConversionParameters(direction), true});
+  for (const auto& [name, direction] : directions) {
+    registry.push_back(bad_arg_function(name, [to_hyb = direction == Direction::to_hyb](const Case& c) {
+      return with_library_type(c.precision,
+                               [&](auto type) { return conversion_probes<decltype(type)>(c, to_hyb); });
+    }));
+  }
 }
 
 }  // namespace minimove::driver

@@ -8,26 +8,25 @@
 namespace minimove::driver {
 
 template <class T>
-HybMatrix<T> convert(const Exec& exec, const Case& c, const MatrixShape& shape, const DeviceCsr& csr,
-                     Variant variant) {
-  const Partition partition = c.partition == HybPartition::user  ? Partition::user
-                              : c.partition == HybPartition::max ? Partition::max
-                                                                 : Partition::automatic;
-  return csr2hyb(exec, shape.rows, shape.cols, Descriptor{static_cast<int>(c.base)}, view_of<T>(csr.val),
-                 view_of<int64_t>(csr.row_ptr), view_of<int32_t>(csr.col), partition, shape.ell_width,
-                 variant);
+HybMatrix<T> convert(const Exec& exec, const HostMatrix& host, const DeviceCsr& csr, Variant variant) {
+  const MatrixShape& shape = host.shape;
+  const Partition partition = host.spec.partition == HybPartition::user  ? Partition::user
+                              : host.spec.partition == HybPartition::max ? Partition::max
+                                                                         : Partition::automatic;
+  return csr2hyb(exec, shape.rows, shape.cols, Descriptor{static_cast<int>(host.spec.base)},
+                 view_of<T>(csr.val), view_of<int64_t>(csr.row_ptr), view_of<int32_t>(csr.col), partition,
+                 shape.ell_width, variant);
 }
 
 /// The check of a case whose matrix has a negative size.
-std::unique_ptr<Problem> negative_size_problem(const Case& c);
+std::unique_ptr<Problem> negative_size_problem(const MatrixSpec& spec);
 
 /// The case's matrix. Throws Skip if its partition rule does not apply to it.
-std::shared_ptr<const HostMatrix> convertible_matrix(const Case& c);
+std::shared_ptr<const HostMatrix> convertible_matrix(const Case& c, const HybSpec& spec);
 
 /// A small sound matrix, for probes to spoil.
 struct ProbeMatrix {
   explicit ProbeMatrix(const Case& c);
-  Case small;
   HostMatrix host;
   DeviceCsr csr;
 };

@@ -10,13 +10,13 @@ namespace {
 template <class T>
 class HybmvProblem : public ProductProblem {
  public:
-  explicit HybmvProblem(const Case& c)
-      : ProductProblem(c, convertible_matrix(c)),
-        op_(c.trans == Trans::n   ? Operation::none
-            : c.trans == Trans::t ? Operation::transpose
-                                  : Operation::conjugate_transpose),
-        alpha_(scalar_of<T>(c.alpha)),
-        beta_(scalar_of<T>(c.beta)),
+  HybmvProblem(const Case& c, const ProductParameters& own)
+      : ProductProblem(c, own, convertible_matrix(c, own)),
+        op_(own.trans == Trans::n   ? Operation::none
+            : own.trans == Trans::t ? Operation::transpose
+                                    : Operation::conjugate_transpose),
+        alpha_(scalar_of<T>(own.alpha)),
+        beta_(scalar_of<T>(own.beta)),
         scalars_(device::allocate(device::Space::device, "scalars", 2 * sizeof(T))) {
     const T both[] = {alpha_, beta_};
     device::upload(scalars_.get(), both, sizeof both);
@@ -29,12 +29,11 @@ class HybmvProblem : public ProductProblem {
       if (shape.nnz == 0 || shape.nnz > INT32_MAX)
         throw Skip("the peers run on matrices of 1 to 2^31 - 1 entries");
       return Peers<SpmvOperands>::all().candidates(
-          contender, {case_.precision, case_.trans, case_.alpha, case_.beta, *host_, x_.data(), y_.data(),
-                      vector_bytes(case_, shape)});
+          contender, {case_.precision, own_.trans, own_.alpha, own_.beta, *host_, x_.data(), y_.data(),
+                      own_.vector_bytes(case_.precision, shape)});
     }
     const Variant variant = library_variant(contender);
-    if (!hyb_)
-      hyb_ = convert<T>(device::queue().exec(), case_, shape, DeviceCsr(case_, *host_), Variant::baseline);
+    if (!hyb_) hyb_ = convert<T>(device::queue().exec(), *host_, DeviceCsr(case_, *host_), Variant::baseline);
     return only(variant == Variant::baseline ? baseline() : planned(variant));
   }
 
@@ -49,7 +48,7 @@ class HybmvProblem : public ProductProblem {
   Implementation with_both_scalar_modes(const Multiply& multiply, double matrix_bytes) const {
     Implementation ours{
         "", [this, multiply](const Queue& queue) { multiply(queue, alpha_, beta_); },
-        [this, matrix_bytes] { return matrix_bytes + vector_bytes(case_, shape); },
+        [this, matrix_bytes] { return matrix_bytes + own_.vector_bytes(case_.precision, shape); },
         [this, multiply](const Queue& queue) { multiply(queue, on_device(0), on_device(1)); }};
     ours.recordable = true;
     return ours;
@@ -91,13 +90,6 @@ class HybmvProblem : public ProductProblem {
   std::optional<HybMatrix<T>> hyb_;
 };
 
-std::unique_ptr<Problem> make_hybmv(const Case& c) {
-  if (has_negative_size(c)) return negative_size_problem(c);
-  return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
-    return std::make_unique<HybmvProblem<decltype(type)>>(c);
-  });
-}
-
 template <class T>
 struct HybmvArguments {
   HybMatrix<T> a;
@@ -113,9 +105,8 @@ std::vector<Probe> hybmv_probes(const Case& c) {
   const ProbeMatrix matrix(c);
   const int64_t n = matrix.host.shape.rows;
   const Vector<T> vectors("minimove::driver::probe", 2 * n);
-  const Arguments sound{
-      convert<T>(device::queue().exec(), matrix.small, matrix.host.shape, matrix.csr, Variant::baseline),
-      Span<T>(vectors.data(), n), Span<T>(vectors.data() + n, n)};
+  const Arguments sound{convert<T>(device::queue().exec(), matrix.host, matrix.csr, Variant::baseline),
+                        Span<T>(vectors.data(), n), Span<T>(vectors.data() + n, n)};
   device::fence();
   std::vector<Probe> probes;
   const auto add = [&](const char* what, Status expected, void (*spoil)(Arguments&)) {
@@ -149,18 +140,20 @@ std::vector<Probe> hybmv_probes(const Case& c) {
   return probes;
 }
 
-std::unique_ptr<Problem> make_hybmv_bad_arg(const Case& c) {
-  return with_library_type(c.precision,
-                           [&](auto type) { return status_problem(hybmv_probes<decltype(type)>(c)); });
-}
-
 }  // namespace
 
+std::unique_ptr<Problem> ProductParameters::make(const Case& c) const {
+  if (has_negative_size(c)) return negative_size_problem(matrix);
+  return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
+    return std::make_unique<HybmvProblem<decltype(type)>>(c, *this);
+  });
+}
+
 void add_hybmv_functions(Registry& registry) {
-  Names keys = matrix_case_keys();
-  keys.insert(keys.end(), {"trans", "alpha", "beta", "x", "y", "save", "tolm"});
-  registry.push_back({"hybmv", keys, complete_product, check_product_files, product_work, make_hybmv});
-  registry.push_back(bad_arg_function("hybmv", make_hybmv_bad_arg));
+  registry.push_back({"hybmv", ProductParameters(), true});
+  registry.push_back(bad_arg_function("hybmv", [](const Case& c) {
+    return with_library_type(c.precision, [&](auto type) { return hybmv_probes<decltype(type)>(c); });
+  }));
 }
 
 }  // namespace minimove::driver

@@ -7,7 +7,7 @@ namespace minimove::driver {
 
 class ProductProblem : public Problem {
  public:
-  ProductProblem(Case c, std::shared_ptr<const HostMatrix> host);
+  ProductProblem(Case c, ProductParameters own, std::shared_ptr<const HostMatrix> host);
 
   void reset() override;
   Fault check() override;
@@ -22,6 +22,7 @@ class ProductProblem : public Problem {
   void prepare_y(Contender variant);
 
   Case case_;
+  ProductParameters own_;
   std::shared_ptr<const HostMatrix> host_;
   Bytes first_x_, first_y_;
   Array x_, y_;
@@ -29,12 +30,5 @@ class ProductProblem : public Problem {
  private:
   std::optional<std::vector<reference::Expected>> expected_;
 };
-
-void complete_product(Case& c);
-void check_product_files(Case& c);
-Work product_work(const Case& c, const MatrixShape& shape);
-
-/// The bytes of x and y that any product moves.
-double vector_bytes(const Case& c, const MatrixShape& shape);
 
 }  // namespace minimove::driver

@@ -2,33 +2,22 @@
 #pragma once
 
 #include "driver/device/problem.hpp"
+#include "driver/kernels/hyb/parameters.hpp"
 #include "driver/problem/csr.hpp"
 #include "driver/reference/sparse.hpp"
 
 namespace minimove::driver {
 
-/// The keys that describe a HYB matrix.
-Names matrix_case_keys();
-
-/// For Function::complete and Function::check_files.
-void complete_matrix_case(Case& c);
-void check_matrix_case_files(Case& c);
-
-/// As far as it is known before the matrix is made: nnz is an upper bound.
-MatrixShape expected_shape(const Case& c);
-
-/// Whether a status check gave the matrix a negative size.
-bool has_negative_size(const Case& c);
-
 /// A case's matrix on the host, in the case's precision, and the ELL width that its partition rule gives.
 struct HostMatrix {
-  explicit HostMatrix(const Case& c);
+  HostMatrix(const Case& c, const HybSpec& hyb);
 
   reference::Pattern pattern() const { return {csr.rows, csr.cols, csr.row_ptr.data(), csr.col.data()}; }
 
   /// Why the library must refuse the width; empty if it must not.
-  std::string refusal() const;
+  std::string refusal() const { return width_refusal(shape, shape.ell_width); }
 
+  HybSpec spec;
   Csr csr;
   Bytes values;
   MatrixShape shape;
@@ -50,10 +39,5 @@ struct DeviceCsr {
   Fill row_fill_, col_fill_;
   const HostMatrix& host_;
 };
-
-/// The bytes of CSR with 32-bit indices.
-inline double csr_bytes(const MatrixShape& shape, Precision precision) {
-  return static_cast<double>(shape.nnz) * (4 + size_of(precision)) + 4 * static_cast<double>(shape.rows + 1);
-}
 
 }  // namespace minimove::driver

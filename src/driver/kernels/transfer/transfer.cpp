@@ -3,46 +3,11 @@
 
 #include "driver/kernels/library.hpp"
 #include "driver/kernels/transfer/operands.hpp"
+#include "driver/kernels/transfer/parameters.hpp"
 #include "driver/reference/moves.hpp"
 
 namespace minimove::driver {
 namespace {
-
-/// A case as a chain of two or three arrays. A vector is a matrix of one row.
-struct Route {
-  explicit Route(const Case& c)
-      : matrix(contains(c.function->keys, "rows")),
-        blocking(!ends_with(c.function->name, "_async")),
-        sets(c.function->ceiling != Ceiling::to_host),
-        gets(c.function->ceiling != Ceiling::to_device),
-        rows(matrix ? c.rows : 1),
-        cols(matrix ? c.cols : c.n),
-        elem_size(c.elem_size != unset ? c.elem_size : size_of(c.precision)) {
-    leading.push_back(matrix ? c.lda : c.incx);
-    if (sets && gets) leading.push_back(c.ldd);
-    leading.push_back(matrix ? c.ldb : c.incy);
-  }
-
-  size_t legs() const { return leading.size() - 1; }
-  bool to_device(size_t leg) const { return sets && leg == 0; }
-  bool on_device(size_t stop) const { return stop == (sets ? 1 : 0); }
-  bool empty() const { return rows == 0 || cols == 0; }
-  bool refused(size_t leg) const {
-    return !empty() && (rows < 0 || cols < 0 || std::min(leading[leg], leading[leg + 1]) < rows);
-  }
-  bool moves_data() const { return !empty() && !refused(0) && !refused(legs() - 1); }
-  double extent(size_t stop) const {
-    return static_cast<double>(cols - 1) * static_cast<double>(leading[stop]) + static_cast<double>(rows);
-  }
-  double touched(size_t stop, double sector) const {
-    const double run = static_cast<double>(rows) * static_cast<double>(elem_size);
-    return touched_bytes(static_cast<double>(cols), run, leading[stop] > rows ? leading[stop] : 1, sector);
-  }
-
-  bool matrix, blocking, sets, gets;
-  int64_t rows, cols, elem_size;
-  std::vector<int64_t> leading;
-};
 
 void call_library(const Exec& exec, const TransferLeg& leg, const TransferWorkspace& workspace) {
   const auto host = [](std::byte* data, int64_t bytes) {
@@ -84,9 +49,9 @@ TransferLeg leg_of(const Route& route, size_t leg, Output from, Output to) {
 
 class TransferProblem : public Problem {
  public:
-  explicit TransferProblem(const Case& c) : route_(c) {
+  TransferProblem(const Case& c, const TransferParameters& p) : route_(p, c.precision) {
     const device::Space host =
-        c.host_memory == HostMemory::pinned ? device::Space::pinned : device::Space::pageable;
+        p.host_memory == HostMemory::pinned ? device::Space::pinned : device::Space::pageable;
     for (size_t stop = 0; stop <= route_.legs(); ++stop) {
       const Stream stream = stop == 0 ? Stream::x : stop == route_.legs() ? Stream::y : Stream::middle;
       const char* name = stream == Stream::middle ? "device"
@@ -94,7 +59,7 @@ class TransferProblem : public Problem {
                                                   : (route_.matrix ? "b" : "y");
       const int64_t count = (route_.cols - 1) * route_.leading[stop] + route_.rows;
       stops_.emplace_back(c, name, route_.on_device(stop) ? device_space(c) : host, c.precision, count,
-                          moved_data(c, route_.elem_size, stream), route_.elem_size);
+                          moved_data(c, route_.elem_size, stream, route_.cols), route_.elem_size);
     }
     for (size_t leg = 0; leg < route_.legs(); ++leg)
       legs_.push_back(leg_of(route_, leg, stops_[leg].output(), stops_[leg + 1].output()));
@@ -155,9 +120,11 @@ Probe transfer_probe(const std::string& what, Status expected, const TransferLeg
           }};
 }
 
-std::unique_ptr<Problem> make_transfer(const Case& c) {
-  const Route route(c);
-  if (route.moves_data()) return std::make_unique<TransferProblem>(c);
+}  // namespace
+
+std::unique_ptr<Problem> TransferParameters::make(const Case& c) const {
+  const Route route(*this, c.precision);
+  if (route.moves_data()) return std::make_unique<TransferProblem>(c, *this);
   std::vector<Probe> probes;
   for (size_t leg = 0; leg < route.legs(); ++leg) {
     if (!route.empty() && !route.refused(leg)) continue;
@@ -167,61 +134,15 @@ std::unique_ptr<Problem> make_transfer(const Case& c) {
   return status_problem(probes);
 }
 
-void complete_transfer(Case& c) {
-  const bool matrix = contains(c.function->keys, "rows");
-  const int64_t least = c.check_status ? unset + 1 : 0;
-  if (matrix) {
-    require_at_least("rows", c.rows, least);
-    require_at_least("cols", c.cols, least);
-  } else {
-    require_n(c, least);
-  }
-  const int64_t least_leading = matrix ? std::max<int64_t>(c.rows, 1) : 1;
-  const std::pair<const char*, int64_t*> leadings[] = {
-      {"incx", &c.incx}, {"incy", &c.incy}, {"lda", &c.lda}, {"ldb", &c.ldb}, {"ldd", &c.ldd}};
-  for (const auto& [key, value] : leadings) {
-    if (!contains(c.function->keys, key)) continue;
-    if (*value == unset) *value = least_leading;
-    if (!c.check_status) require_at_least(key, *value, least_leading);
-  }
-  if (c.elem_size > device::bounce_bytes)
-    throw KeyError("elem_size", "'elem_size' may be at most " + bytes_text(device::bounce_bytes));
-  if (c.sized_by_machine()) return;
-  const Route route(c);
-  for (size_t stop = 0; route.moves_data() && stop <= route.legs(); ++stop) {
-    require_addressable(matrix ? "cols" : "n", route.extent(stop) * static_cast<double>(route.elem_size));
-  }
-}
-
-Work transfer_work(const Case& c, const MatrixShape&) {
-  const Route route(c);
-  Work work;
-  if (!route.moves_data()) return work;
-  const auto size = static_cast<double>(route.elem_size);
-  work.bytes = static_cast<double>(route.legs()) * static_cast<double>(route.rows) *
-               static_cast<double>(route.cols) * size;
-  for (size_t stop = 0; stop <= route.legs(); ++stop) {
-    work.working_set += route.touched(stop, 32);
-    (route.on_device(stop) ? work.device_bytes : work.host_bytes) += route.extent(stop) * size;
-    work.host_bytes += c.verify ? route.extent(stop) * size : 0;
-  }
-  return work;
-}
-
-}  // namespace
-
 void add_transfer_functions(Registry& registry) {
   const std::pair<std::string, Ceiling> directions[] = {
       {"set", Ceiling::to_device}, {"get", Ceiling::to_host}, {"set_get", Ceiling::both_ways}};
-  for (const std::string kind : {"_vector", "_matrix"}) {
-    for (const char* mode : {"", "_async"}) {
+  for (const bool matrix : {false, true}) {
+    for (const bool blocking : {true, false}) {
       for (const auto& [direction, ceiling] : directions) {
-        Names keys = kind == "_vector" ? Names{"n", "incx", "incy", "memory_share", "cache_multiple"}
-                                       : Names{"rows", "cols", "lda", "ldb"};
-        keys.insert(keys.end(), {"elem_size", "host_memory"});
-        if (ceiling == Ceiling::both_ways) keys.emplace_back("ldd");
-        registry.push_back({fmt::format("{}{}{}", direction, kind, mode), keys, complete_transfer, nullptr,
-                            transfer_work, make_transfer, ceiling});
+        const TransferForm form{matrix, blocking, ceiling != Ceiling::to_host, ceiling != Ceiling::to_device};
+        registry.push_back({direction + (matrix ? "_matrix" : "_vector") + (blocking ? "" : "_async"),
+                            TransferParameters(form), !matrix, ceiling});
       }
     }
   }
