@@ -28,8 +28,8 @@ minimove_add_layer(minimove_input support model deck problem reference host)
 target_include_directories(minimove_input PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_features(minimove_input PUBLIC cxx_std_17)
 # yaml-cpp's target gained its namespace in 0.8.
-target_link_libraries(minimove_input PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ZLIB::ZLIB OpenSSL::Crypto
+target_link_libraries(minimove_input PUBLIC fmt::fmt
+  PRIVATE nlohmann_json::nlohmann_json $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ZLIB::ZLIB OpenSSL::Crypto
   ${CMAKE_DL_LIBS})
 if(OpenMP_CXX_FOUND)
   target_link_libraries(minimove_input PRIVATE OpenMP::OpenMP_CXX)
@@ -47,8 +47,8 @@ target_link_libraries(minimove_device PUBLIC minimove_input minimove_build_info
   PRIVATE minimove::minimove ${minimove_peer_libraries})
 
 minimove_add_layer(minimove_control verdict formats run rocm cli)
-target_link_libraries(minimove_control PUBLIC minimove_device PRIVATE CLI11::CLI11 Threads::Threads)
-target_link_libraries(minimove_input INTERFACE minimove_control)
+target_link_libraries(minimove_control PUBLIC minimove_device nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11 Threads::Threads)
 if(MINIMOVE_WITH_MPI AND MPI_CXX_FOUND)
   target_compile_definitions(minimove_control PRIVATE MINIMOVE_HAVE_MPI)
   target_link_libraries(minimove_control PRIVATE MPI::MPI_CXX)

@@ -9,11 +9,11 @@
 #include <sstream>
 
 #include "driver/kernels/hyb/parameters.hpp"
-#include "driver/kernels/registry.hpp"
 #include "driver/problem/entries.hpp"
 #include "driver/problem/matrices.hpp"
 #include "driver/problem/permutations.hpp"
 #include "driver/reference/sparse.hpp"
+#include "driver/rocm/dialect.hpp"
 #include "driver/run/coordinator.hpp"
 #include "driver/verdict/summary.hpp"
 
@@ -21,7 +21,7 @@ namespace minimove::driver {
 namespace {
 
 /// What a step reports: the seconds of the part that counts, and anything else worth saying.
-using Figures = std::pair<double, std::string>;
+using Outcome = std::pair<double, std::string>;
 
 Csr graph_of(int64_t entries) {
   MatrixSpec spec{MatrixKind::uniform};
@@ -46,7 +46,7 @@ void apart(const std::function<void()>& work) {
   wait(nullptr);
 }
 
-Figures read_matrix(const std::string& folder, int64_t entries) {
+Outcome read_matrix(const std::string& folder, int64_t entries) {
   const std::string path = folder + "/scaling.mtx";
   apart([&] {
     const Csr csr = graph_of(entries);
@@ -66,7 +66,7 @@ Figures read_matrix(const std::string& folder, int64_t entries) {
                                peak_bytes() / csr_bytes({csr.rows, csr.cols, csr.nnz()}, Precision::f64_r))};
 }
 
-Figures generate(const std::string&, int64_t entries) {
+Outcome generate(const std::string&, int64_t entries) {
   MatrixSpec spec{MatrixKind::rmat};
   spec.scale = 20;
   spec.per_row = entries >> 20;
@@ -75,13 +75,13 @@ Figures generate(const std::string&, int64_t entries) {
   return {watch.seconds(), fmt::format("{} entries", nnz)};
 }
 
-Figures permute(const std::string&, int64_t n) {
+Outcome permute(const std::string&, int64_t n) {
   const Stopwatch watch;
   materialise(permutation(Pattern::random, Precision::i32, n, 0, 1), n, 4);
   return {watch.seconds(), ""};
 }
 
-Figures check_product(const std::string&, int64_t entries) {
+Outcome check_product(const std::string&, int64_t entries) {
   const Csr csr = graph_of(entries);
   const std::vector<double> ones(csr.nnz(), 1);
   const Stopwatch watch;
@@ -92,10 +92,10 @@ Figures check_product(const std::string&, int64_t entries) {
 
 Deck deck_of(const std::string& folder, const std::string& cases) {
   std::ofstream(folder + "/scaling.yaml") << "name: synthetic\ncases:\n" << cases;
-  return load_deck({{folder + "/scaling.yaml"}}, registry());
+  return load_any_deck({{folder + "/scaling.yaml"}});
 }
 
-Figures expand(const std::string& folder, int64_t cases) {
+Outcome expand(const std::string& folder, int64_t cases) {
   std::string entries;
   for (int64_t i = 0; i < cases / 8; ++i)
     entries +=
@@ -107,7 +107,7 @@ Figures expand(const std::string& folder, int64_t cases) {
 
 /// Rank 0's work for a run of 24 scored cases: taking the records in, the summary, and the file. The ranks
 /// and their samples are made up, and the file says so.
-Figures merge(const std::string& folder, int64_t ranks) {
+Outcome merge(const std::string& folder, int64_t ranks) {
   std::string entries;
   for (int i = 0; i < 12; ++i)
     entries += fmt::format(
@@ -117,10 +117,10 @@ Figures merge(const std::string& folder, int64_t ranks) {
   Names hosts;
   for (int64_t rank = 0; rank < ranks; ++rank)
     hosts.push_back(fmt::format("synthetic{:05}", static_cast<int>(rank)));
-  Json system = Json::parse(
-      R"({"version": "synthetic", "commit": "synthetic", "dirty": false, "flags": "", "kokkos": "none", "backend": "synthetic",
-      "cpu": {"threads": 1}, "copy_gbytes_per_s": 3000, "to_device_gbytes_per_s": 50, "to_host_gbytes_per_s": 50,
-      "device": {"kind": "gpu", "name": "synthetic GPU", "id": "0", "memory_bytes": 80000000000, "cache_bytes": 50000000}})");
+  System system;
+  system.build.version = system.build.commit = system.build.backend = "synthetic";
+  system.device = {"synthetic GPU", "0", 80'000'000'000, 50'000'000, 0, 0, Gpu()};
+  system.ceilings = {3000, 50, 50};
   std::ostringstream table;
   std::streambuf* screen = std::cout.rdbuf(table.rdbuf());
   double seconds = 0;
@@ -132,16 +132,16 @@ Figures merge(const std::string& folder, int64_t ranks) {
   Collector collector(deck, {fmt::format("{}/synthetic-{}.json", folder, ranks)}, hosts);
   Coordinator coordinator(collector, ranks, 1e9, [](int, const std::string&) {});
   for (int rank = 0; rank < ranks; ++rank) {
-    system["host"] = hosts[rank];
-    timed([&] { coordinator.receive(rank, Message::join, dump(system)); });
+    system.host = hosts[rank];
+    timed([&] { coordinator.receive(rank, Message::join, pack(system)); });
     for (size_t index = 0; index < deck.cases.size(); ++index) {
-      Result result{deck.cases[index], State::passed};
+      Observed result{State::passed};
       result.moved_bytes = 3.2e9;
       Random random = Random(rank, Stream::x).fork(index);
       for (int sample = 0; sample < 20; ++sample)
         result.samples.seconds.push_back((rank % 997 == 7 ? 1.3e-3 : 1.1e-3) +
                                          2e-5 * unit_interval(random.next()));
-      const std::string message = Record(record_of(result, index, rank, Machine(system))).pack();
+      const std::string message = pack(Report{index, result});
       timed([&] { coordinator.receive(rank, Message::record, message); });
     }
   }
@@ -159,7 +159,7 @@ int main(int argc, char** argv) {
   const struct {
     const char *name, *unit;
     int64_t size;
-    Figures (*run)(const std::string&, int64_t);
+    Outcome (*run)(const std::string&, int64_t);
   } steps[] = {{"reader", "entries", 2'000'000, read_matrix},
                {"rmat", "entries", 10 << 20, generate},
                {"permutation", "entries", 10'000'000, permute},

@@ -1,6 +1,4 @@
 // AMD machines that no test can have, made up.
-#include <nlohmann/json.hpp>
-
 #include "driver/host/amd_sensors.hpp"
 #include "driver/host/warnings.hpp"
 #include "driver/run/memory.hpp"
@@ -63,32 +61,36 @@ TEST(Memory, OnAnApuTheHostAndDeviceArraysMustFitTogether) {
       "managed"));
 }
 
+using Change = std::function<void(System&, Gpu&)>;
+
 /// The warnings about a healthy rank, once one of its facts is changed.
-std::string warned(const char* part, const char* fact, const Json& value, int local_ranks = 8) {
-  Json system = Json::parse(R"({"kokkos_options": {"IMPL_HIP_MALLOC_ASYNC": false},
-      "cpu": {"backend": "OpenMP", "threads": 7, "numa_domains": [0]},
-      "device": {"kind": "gpu", "visible": 8, "numa_domains": [0], "far_from_cpus": false}})");
-  system[part][fact] = value;
+std::string warned(const Change& change, int local_ranks = 8) {
+  System system;
+  system.build.kokkos_options = {{"IMPL_HIP_MALLOC_ASYNC", false}, {"DEBUG_BOUNDS_CHECK", false}};
+  system.cpu = {"", "OpenMP", 7, "", {0}};
+  change(system, system.device.gpu.emplace(Gpu{0, 8, "", {0}, false}));
   return join(warnings_about(system, local_ranks), "\n");
 }
 
 TEST(Warnings, EachBrokenSetUpIsGivenItsRemedy) {
-  const std::tuple<const char*, const char*, Json, const char*> broken[] = {
-      {"kokkos_options", "IMPL_HIP_MALLOC_ASYNC", true, "-DKokkos_ENABLE_IMPL_HIP_MALLOC_ASYNC=OFF"},
-      {"kokkos_options", "DEBUG_BOUNDS_CHECK", true, "-DKokkos_ENABLE_DEBUG_BOUNDS_CHECK=OFF"},
-      {"cpu", "backend", "Serial", "-DKokkos_ENABLE_OPENMP=ON"},
-      {"cpu", "threads", 1, "--cpus-per-task"},
-      {"cpu", "numa_domains", Json::array({0, 1}), "--cpu-bind"},
-      {"device", "far_from_cpus", true, "a NUMA domain that has a GPU"},
-      {"device", "far_from_cpus", "unknown", "hwloc"}};
-  for (const auto& [part, fact, value, remedy] : broken)
-    EXPECT_NE(warned(part, fact, value).find(remedy), std::string::npos) << fact;
+  const std::pair<const char*, Change> broken[] = {
+      {"-DKokkos_ENABLE_IMPL_HIP_MALLOC_ASYNC=OFF",
+       [](System& s, Gpu&) { s.build.kokkos_options[0].second = true; }},
+      {"-DKokkos_ENABLE_DEBUG_BOUNDS_CHECK=OFF",
+       [](System& s, Gpu&) { s.build.kokkos_options[1].second = true; }},
+      {"-DKokkos_ENABLE_OPENMP=ON", [](System& s, Gpu&) { s.cpu.backend = "Serial"; }},
+      {"--cpus-per-task", [](System& s, Gpu&) { s.cpu.threads = 1; }},
+      {"--cpu-bind", [](System& s, Gpu&) { s.cpu.numa_domains.push_back(1); }},
+      {"a NUMA domain that has a GPU", [](System&, Gpu& gpu) { gpu.far_from_cpus = true; }},
+      {"hwloc", [](System&, Gpu& gpu) { gpu.far_from_cpus.reset(); }}};
+  for (const auto& [remedy, change] : broken)
+    EXPECT_NE(warned(change).find(remedy), std::string::npos) << remedy;
 }
 
 TEST(Warnings, AHealthySetUpGetsNone) {
-  EXPECT_EQ(warned("cpu", "threads", 16), "");
-  EXPECT_EQ(warned("cpu", "numa_domains", Json::array({0, 1}), 1), "");
-  EXPECT_EQ(warned("device", "far_from_cpus", "unknown", 1), "");
+  EXPECT_EQ(warned([](System&, Gpu&) {}), "");
+  EXPECT_EQ(warned([](System& s, Gpu&) { s.cpu.numa_domains.push_back(1); }, 1), "");
+  EXPECT_EQ(warned([](System&, Gpu& gpu) { gpu.far_from_cpus.reset(); }, 1), "");
 }
 
 }  // namespace

@@ -6,30 +6,27 @@
 #include <sstream>
 
 #include "driver/deck/host_list.hpp"
+#include "driver/formats/mismatches.hpp"
 #include "driver/formats/table.hpp"
 #include "driver/kernels/registry.hpp"
 #include "driver/problem/entries.hpp"
-#include "driver/verdict/audit.hpp"
-#include "driver/verdict/compare.hpp"
+#include "driver/rocm/dialect.hpp"
 
 namespace minimove::driver {
 namespace {
 
 void parse(const std::string& kind, const std::string& path) {
   if (kind == "yaml") {
-    describe_deck(load_deck({{path}}, registry()));
+    describe_deck(load_any_deck({{path}}));
   } else if (kind == "hosts") {
     read_host_list(path);
   } else if (kind == "json") {
-    Json head;
-    const RunFile run = read_run_file(path, head);
-    reading_fields(Location(path), [&] {
-      Json summary;
-      std::ostringstream out;
-      audit(run, head, summary);
-      print_summary(out, run, summary);
-      compare(out, run, run, 0.05);
-    });
+    const RunFile file = read_run_file(path, registry());
+    const Audit derived = audit(file.run);
+    std::ostringstream out;
+    mismatches_of(file, derived);
+    print_summary(out, derived.run, derived.summary);
+    print_comparison(out, compare(file.run, file.run, 0.05));
   } else if (Entries entries = read_entries(path); entries.rows < 1'000'000) {
     to_csr(std::move(entries));
   }

@@ -4,6 +4,7 @@
 
 #include "driver/cli/commands.hpp"
 #include "driver/host/build_info.hpp"
+#include "driver/rocm/commands.hpp"
 #include "driver/support/numbers.hpp"
 
 namespace minimove::driver {

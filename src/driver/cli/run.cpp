@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "driver/cli/commands.hpp"
-#include "driver/kernels/registry.hpp"
 #include "driver/model/settings.hpp"
+#include "driver/rocm/dialect.hpp"
 #include "driver/run/worker.hpp"
 #include "driver/support/signals.hpp"
 
@@ -16,7 +16,7 @@ void list_cases(const Deck& deck) {
               << (c.skip.empty() ? "" : "\tskipped: " + one_line(c.skip)) << '\n';
   }
   std::cout << deck.cases.size() << (deck.cases.size() == 1 ? " case" : " cases") << "; deck SHA-256 "
-            << describe_deck(deck)["sha256"].get<std::string>() << '\n';
+            << describe_deck(deck).sha256 << '\n';
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ int run_command(const DeckOptions& decks, const RunOptions& options, bool dry_ru
   std::string message;
   const int prepared = status_of(
       [&] {
-        deck = load_deck(decks, registry());
+        deck = load_any_deck(decks);
         if (link->rank == 0) collector = std::make_unique<Collector>(deck, options, link->hosts);
         return exit_ok;
       },
@@ -41,7 +41,7 @@ int run_command(const DeckOptions& decks, const RunOptions& options, bool dry_ru
   }
   catch_stop_signals();
   link->open(std::move(collector), options.timeout);
-  return run_rank(deck, options, invocation.kokkos_flags, invocation.tamper, *link);
+  return run_rank(deck, options, invocation, *link);
 }
 
 }  // namespace minimove::driver

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "driver/deck/values.hpp"
 #include "driver/model/settings.hpp"
-#include "driver/rocm/tests.hpp"
 #include "driver/support/output_file.hpp"
 
 namespace minimove::driver {
@@ -84,32 +84,24 @@ void check_saves(const Deck& deck) {
 
 }  // namespace
 
-Deck load_deck(const DeckOptions& options, const Registry& registry) {
+Deck load_deck(const DeckOptions& options, const Registry& registry, Dialect& foreign) {
   Deck deck;
   const Node overrides = parse_overrides(options.settings, registry);
   std::vector<DeckEntry> entries;
-  ForeignTests foreign;
   for (const std::string& path : options.paths) {
     const Source source = read_with_includes(path, options.include_directories);
     deck.files.insert(deck.files.end(), source.files.begin(), source.files.end());
     const std::vector<NodePtr> documents = parse_yaml(source);
     if (documents.empty()) throw InputError(Location(path, 1), "the deck is empty");
-    if (std::any_of(documents.begin(), documents.end(),
-                    [](const NodePtr& d) { return is_rocm_document(*d); })) {
+    if (foreign.translate(path, documents, entries)) {
       deck.ceiling = true;
-      const bool beside_deck = options.matrices_directory.empty();
-      for (const RocmTest& test : expand_rocm(documents, foreign)) {
-        const std::string directory =
-            beside_deck ? fs::path(path).parent_path().string() : options.matrices_directory;
-        entries.push_back({translate_rocm(test, directory), nullptr, ""});
-      }
     } else {
       for (const NodePtr& document : documents) add_own_entries(*document, path, deck, entries);
     }
   }
   if (deck.name.empty()) deck.name = fs::path(options.paths.at(0)).stem();
   if (options.no_ceiling) deck.ceiling = false;
-  deck.left_out = describe(foreign);
+  deck.left_out = foreign.left_out();
   deck.changes = changes_of(options);
   deck.cases = expand_entries(entries, overrides, registry, true);
   deck.scored = has_weight(deck.cases) || hides_weight(entries, overrides);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "driver/formats/json.hpp"
+#include "driver/model/system.hpp"
 
 namespace minimove::driver {
 
-/// Adds the measured copy rates to a `system`: within device memory and, on a GPU, to and from pinned
-/// host memory. With `measure` false they are 0.
-void add_ceilings(Json& system, bool measure);
+/// Throws MachineError.
+Ceilings measure_ceilings(const Device& facts);
 
 }  // namespace minimove::driver

@@ -48,7 +48,7 @@ void download(void* host, const std::byte* from, int64_t bytes) {
 }
 
 int64_t free_bytes() {
-  const int64_t all = on_gpu && !MINIMOVE_GPU_RUNTIME ? query().memory_bytes : 0;
+  const int64_t all = on_gpu && !MINIMOVE_GPU_RUNTIME ? query_gpu().memory_bytes : 0;
   return all > 0 ? all : detail::allocatable_bytes();
 }
 

@@ -52,15 +52,15 @@ std::string hexadecimal(const char (&bytes)[16]) {
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-void query_vendor(int device, const detail::GpuProperties& gpu, Facts& facts) {
-  facts.architecture = fmt::format("sm_{}{}", gpu.major, gpu.minor);
-  facts.uuid = hexadecimal(gpu.uuid.bytes);
-  facts.ecc = gpu.ECCEnabled != 0;
+void query_vendor(int device, const detail::GpuProperties& gpu, Device& facts) {
+  facts.gpu->architecture = fmt::format("sm_{}{}", gpu.major, gpu.minor);
+  facts.id += " " + hexadecimal(gpu.uuid.bytes);
+  facts.gpu->ecc = gpu.ECCEnabled != 0;
   int kilohertz = 0;
   MINIMOVE_GPU_CALL(DeviceGetAttribute, &kilohertz, cudaDevAttrClockRate, device);
   facts.clock_mhz = kilohertz / 1000;
   MINIMOVE_GPU_CALL(DeviceGetAttribute, &kilohertz, cudaDevAttrMemoryClockRate, device);
-  facts.memory_clock_mhz = kilohertz / 1000;
+  facts.gpu->memory_clock_mhz = kilohertz / 1000;
   facts.peak_gbytes_per_s = 2e-6 * kilohertz * gpu.memoryBusWidth / 8;
 }
 
@@ -72,51 +72,53 @@ std::string version_text(int version) {
 
 // No peak rate: the transfers in a memory clock differ between AMD's generations, and the runtime does not
 // say. No ECC: the runtime says "off" of every GPU.
-void query_vendor(int device, const detail::GpuProperties& gpu, Facts& facts) {
-  facts.architecture = gpu.gcnArchName;
+void query_vendor(int device, const detail::GpuProperties& gpu, Device& facts) {
+  facts.gpu->architecture = gpu.gcnArchName;
   hipUUID uuid{};
-  if (hipDeviceGetUuid(&uuid, device) == hipSuccess) facts.uuid = hexadecimal(uuid.bytes);
+  if (hipDeviceGetUuid(&uuid, device) == hipSuccess) facts.id += " " + hexadecimal(uuid.bytes);
   static_cast<void>(hipGetLastError());
   facts.clock_mhz = gpu.clockRate / 1000;
-  facts.memory_clock_mhz = gpu.memoryClockRate / 1000;
+  facts.gpu->memory_clock_mhz = gpu.memoryClockRate / 1000;
   // The runtime has marked an APU as integrated only since ROCm 6.2.
-  if (facts.name.find("MI300A") != std::string::npos) facts.shares_host_memory = true;
+  if (facts.name.find("MI300A") != std::string::npos) facts.gpu->shares_host_memory = true;
 }
 
 #endif
 
-void query_gpu(Facts& facts) {
+void query_backend(Device& facts) {
   const int device = detail::device_of(Exec());
   const detail::GpuProperties gpu = detail::gpu_properties(device);
   const Names gpus = visible_gpus();
   int version = 0;
   MINIMOVE_GPU_CALL(RuntimeGetVersion, &version);
-  facts.runtime_version = version_text(version);
+  facts.gpu->runtime_version = version_text(version);
   MINIMOVE_GPU_CALL(DriverGetVersion, &version);
-  facts.driver_version = version_text(version);
+  facts.gpu->driver_version = version_text(version);
   facts.name = gpu.name;
-  facts.pci_bus_id = gpus.at(device);
-  facts.ordinal = device;
-  facts.visible = static_cast<int>(gpus.size());
+  facts.id = gpus.at(device);
+  facts.gpu->pci_address = lower(facts.id);
+  facts.gpu->ordinal = device;
+  facts.gpu->visible = static_cast<int>(gpus.size());
   facts.memory_bytes = static_cast<int64_t>(gpu.totalGlobalMem);
   facts.cache_bytes = detail::last_level_cache(gpu);
-  facts.multiprocessors = detail::device_traits(Exec()).multiprocessors;  // Refuses other lane counts.
-  facts.lanes = gpu.warpSize;
-  facts.shares_host_memory = gpu.integrated != 0;
+  facts.gpu->multiprocessors = detail::device_traits(Exec()).multiprocessors;  // Refuses other lane counts.
+  facts.gpu->lanes = gpu.warpSize;
+  facts.gpu->shares_host_memory = gpu.integrated != 0;
   const TuningInfo row = tuning_in_use();
-  facts.tuning = fmt::format("{}{}", row.architecture, row.measured ? "" : " (unmeasured)");
+  facts.gpu->tuning = fmt::format("{}{}", row.architecture, row.measured ? "" : " (unmeasured)");
   query_vendor(device, gpu, facts);
 }
 
 #else
 
 /// As much as Kokkos's back end hands out. Without the sizes, a case that the machine sizes is skipped.
-void query_gpu(Facts& facts) {
+void query_backend(Device& facts) {
   facts.name = Exec::name();
-  facts.tuning = tuning_in_use().architecture;
+  facts.gpu->tuning = tuning_in_use().architecture;
 #if KOKKOS_VERSION >= 40000
-  facts.ordinal = Kokkos::device_id();
+  facts.gpu->ordinal = Kokkos::device_id();
 #endif
+  facts.id = fmt::format("device {}", facts.gpu->ordinal);
 #if defined(KOKKOS_ENABLE_SYCL)
   const sycl::device gpu = Exec().sycl_queue().get_device();
   facts.name = gpu.get_info<sycl::info::device::name>();
@@ -155,16 +157,16 @@ Names visible_gpus() {
 }
 #endif
 
-Facts query() {
-  Facts facts;
-  facts.backend = Exec::name();
-  facts.host_backend = HostExec::name();
-  facts.host_threads = HostExec().concurrency();
-  facts.kokkos_version =
-      fmt::format("{}.{}.{:02}", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100, KOKKOS_VERSION % 100);
-  facts.kokkos_options = kokkos_options();
-  facts.managed_memory = has_managed_space ? "available" : "unavailable";
-  if (on_gpu) query_gpu(facts);
+KokkosFacts query_kokkos() {
+  return {
+      fmt::format("{}.{}.{:02}", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100, KOKKOS_VERSION % 100),
+      Exec::name(), HostExec::name(), kokkos_options(), HostExec().concurrency()};
+}
+
+Device query_gpu() {
+  Device facts;
+  facts.gpu.emplace().managed_memory = has_managed_space ? "available" : "unavailable";
+  query_backend(facts);
   return facts;
 }
 

@@ -1,30 +1,20 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
+#include "driver/model/system.hpp"
 
 namespace minimove::driver::device {
 
-/// What the runtime says of the device. On a host back end only the first group is filled in.
-struct Facts {
-  std::string backend, host_backend, kokkos_version, managed_memory;
-  /// The Kokkos_ENABLE_ options of this back end that change results or speed.
-  std::vector<std::pair<std::string, bool>> kokkos_options;
+/// What Kokkos says of itself.
+struct KokkosFacts {
+  std::string version, backend, host_backend;
+  std::vector<std::pair<std::string, bool>> options;
   int host_threads = 1;
-
-  std::string name, architecture, uuid, pci_bus_id, runtime_version, driver_version, tuning;
-  std::int64_t memory_bytes = 0, cache_bytes = 0;
-  int ordinal = 0, visible = 0;  ///< Its number, and how many GPUs this process can see.
-  int multiprocessors = 0, lanes = 0, clock_mhz = 0, memory_clock_mhz = 0;
-  double peak_gbytes_per_s = 0;     ///< Of the memory, or 0 where it cannot be worked out.
-  bool shares_host_memory = false;  ///< As on an APU.
-  std::optional<bool> ecc;
 };
 
-Facts query();
+KokkosFacts query_kokkos();
+
+/// What the runtime says of the GPU, which leaves out its place in the host. Only on a GPU back end.
+Device query_gpu();
 
 /// Their PCI addresses, in the runtime's order; only in a build with CUDA's or HIP's runtime, where it needs
 /// no Session. Throws MachineError if there is none.

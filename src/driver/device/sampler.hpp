@@ -4,15 +4,9 @@
 #include <functional>
 #include <vector>
 
-#include "driver/model/case.hpp"
+#include "driver/model/result.hpp"
 
 namespace minimove::driver {
-
-struct Samples {
-  std::vector<double> seconds;  ///< Of one call, each the mean over its batch.
-  int64_t calls_per_sample = 0;
-  int64_t warm_up_calls = 0;
-};
 
 /// Counts that are `unset` adapt to the kernel.
 struct SampleCounts {

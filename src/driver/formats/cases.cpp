@@ -1,7 +1,5 @@
 #include "driver/formats/cases.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "driver/deck/sweep.hpp"
 
 namespace minimove::driver {

@@ -2,10 +2,14 @@
 
 #include <sstream>
 
+#include "driver/formats/record.hpp"
 #include "driver/support/output_file.hpp"
 
 namespace minimove::driver {
 namespace {
+
+/// With any bytes that are not UTF-8 replaced, as in the result file.
+std::string valid_text(const std::string& text) { return Json::parse(dump(text)); }
 
 /// Text that a spreadsheet would take for a formula gets an apostrophe before it.
 std::string csv_text(const std::string& text) {
@@ -19,7 +23,7 @@ std::string csv_text(const std::string& text) {
 
 std::string xml_text(const std::string& text) {
   std::string escaped;
-  const std::string line = one_line(text);
+  const std::string line = one_line(valid_text(text));
   for (size_t i = 0; i < line.size(); ++i) {
     // U+FFFE and U+FFFF are sound UTF-8, but no XML may hold them.
     if (line.compare(i, 3, "\xEF\xBF\xBE") == 0 || line.compare(i, 3, "\xEF\xBF\xBF") == 0) {
@@ -45,9 +49,9 @@ struct Junit {
     body << "</testcase>\n";
   }
 
-  void add_verdict(const char* name, const Json& verdict, const Json& reasons) {
-    if (!verdict.is_null())
-      add("minimove", name, 0, reasons.empty() ? "" : "failure", join(reasons.get<Names>(), "; "));
+  void add_verdict(const char* name, const Judgement& judgement) {
+    if (judgement.applies)
+      add("minimove", name, 0, judgement.failed() ? "failure" : "", join(judgement.reasons, "; "));
   }
 
   std::ostringstream body;
@@ -57,7 +61,7 @@ struct Junit {
 
 }  // namespace
 
-void write_csv(const std::string& path, const RunFile& run) {
+void write_csv(const std::string& path, const Run& run) {
   const std::pair<const char*, const char*> columns[] = {{"name", "/name"},
                                                          {"function", "/function"},
                                                          {"precision", "/precision"},
@@ -82,14 +86,15 @@ void write_csv(const std::string& path, const RunFile& run) {
   write_file(path, [&](std::ostream& out) {
     for (const auto& column : columns) out << (&column == columns ? "" : ",") << column.first;
     out << '\n';
-    for (const Record& record : run.records) {
-      if (!record.present()) continue;
-      const Json fields = Json::parse(record.text);
+    for (size_t place = 0; place < run.cases.size() * run.ranks(); ++place) {
+      const Record& record = run.record(place / run.ranks(), place % run.ranks());
+      if (!record.present) continue;
+      const Json fields = encode(run, record);
       for (const auto& column : columns) {
         if (&column != columns) out << ',';
         const Json& value = field_at(fields, column.second);
         if (value.is_null()) continue;
-        out << (value.is_string()   ? csv_text(value)
+        out << (value.is_string()   ? csv_text(valid_text(value))
                 : value.is_object() ? csv_text(dump(value))
                                     : dump(value));
       }
@@ -98,27 +103,27 @@ void write_csv(const std::string& path, const RunFile& run) {
   });
 }
 
-void write_junit(const std::string& path, const RunFile& run, const Json& summary) {
+void write_junit(const std::string& path, const Run& run, const Summary& summary) {
   Junit junit;
   for (size_t index = 0; index < run.cases.size(); ++index) {
     const std::string name = run.case_text(index);
     for (size_t rank = 0; rank < run.ranks(); ++rank) {
       const Record& record = run.record(index, rank);
-      const State state = record.figures.state;
-      const char* outcome = !record.present()        ? "error"
+      const State state = record.state;
+      const char* outcome = !record.present          ? "error"
                             : state == State::failed ? "failure"
                             : state == State::passed ? ""
                                                      : "skipped";
       junit.add(run.cases[index].function->name, run.ranks() > 1 ? name + ", " + run.rank_text(rank) : name,
-                record.figures.median, outcome,
-                record.present() ? record.reason : "the run ended before this case");
+                record.figures.seconds.median, outcome,
+                record.present ? record.reason : "the run ended before this case");
     }
   }
-  junit.add_verdict("verdict", summary["verdict"], summary["reasons"]);
-  junit.add_verdict("acceptance", summary["acceptance"], summary["acceptance_reasons"]);
+  junit.add_verdict("verdict", summary.validity);
+  junit.add_verdict("acceptance", summary.acceptance);
   write_file(path, [&](std::ostream& out) {
     out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\""
-        << xml_text(Json::parse(dump(run.deck["name"]))) << "\" tests=\"" << junit.tests << "\" failures=\""
+        << xml_text(run.deck.name) << "\" tests=\"" << junit.tests << "\" failures=\""
         << junit.counts["failure"] << "\" errors=\"" << junit.counts["error"] << "\" skipped=\""
         << junit.counts["skipped"] << "\">\n"
         << junit.body.str() << "</testsuite>\n</testsuites>\n";

@@ -1,11 +1,12 @@
 // A run for spreadsheets and for CI servers.
 #pragma once
 
-#include "driver/formats/run_file.hpp"
+#include "driver/model/run.hpp"
+#include "driver/model/summary.hpp"
 
 namespace minimove::driver {
 
-void write_csv(const std::string& path, const RunFile& run);
-void write_junit(const std::string& path, const RunFile& run, const Json& summary);
+void write_csv(const std::string& path, const Run& run);
+void write_junit(const std::string& path, const Run& run, const Summary& summary);
 
 }  // namespace minimove::driver

@@ -1,7 +1,5 @@
 #include "driver/formats/json.hpp"
 
-#include <nlohmann/json.hpp>
-
 namespace minimove::driver {
 
 std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
@@ -12,6 +10,10 @@ const Json& field_at(const Json& value, std::string_view path) {
   const size_t end = std::min(path.size(), path.find('/', 1));
   const auto found = value.find(std::string(path.substr(1, end - 1)));
   return found == value.end() ? null : field_at(*found, path.substr(end));
+}
+
+double number_or_zero(const Json& object, const char* key) {
+  return object.contains(key) && object[key].is_number() ? object[key].get<double>() : 0;
 }
 
 }  // namespace minimove::driver

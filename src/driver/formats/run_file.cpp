@@ -3,7 +3,9 @@
 #include <filesystem>
 
 #include "driver/formats/cases.hpp"
-#include "driver/kernels/registry.hpp"
+#include "driver/formats/record.hpp"
+#include "driver/formats/summary.hpp"
+#include "driver/formats/system.hpp"
 #include "driver/support/hash.hpp"
 #include "driver/support/input_file.hpp"
 #include "driver/support/output_file.hpp"
@@ -14,20 +16,12 @@ namespace {
 constexpr size_t most_file_bytes = size_t{2} << 30;
 constexpr size_t most_records = 5'000'000;
 
-Json hashed(const Names& paths) {
-  Json files = Json::array();
-  for (const std::string& path : paths) {
-    files.push_back({{"file", std::filesystem::path(path).filename()},
-                     {"sha256", is_stream(path) ? "unavailable" : sha256_of_file(path)}});
-  }
+std::vector<FileHash> hashed(const Names& paths) {
+  std::vector<FileHash> files;
+  for (const std::string& path : paths)
+    files.push_back(
+        {std::filesystem::path(path).filename(), is_stream(path) ? "unavailable" : sha256_of_file(path)});
   return files;
-}
-
-Json describe_run(const RunFile& run) {
-  Json lost = Json::array();
-  for (const auto& [rank, reason] : run.lost) lost.push_back({{"rank", rank}, {"reason", reason}});
-  return {{"started", run.started}, {"stopped_early", run.stopped},         {"duration", run.duration},
-          {"hosts", run.hosts},     {"expected_hosts", run.expected_hosts}, {"lost_ranks", lost}};
 }
 
 /// Tools that save JSON again write 1.0 as 1, or the reverse.
@@ -38,6 +32,58 @@ void write_whole_numbers_plainly(nlohmann::json& value) {
              value == std::floor(value.get<double>())) {
     value = value.get<int64_t>();
   }
+}
+
+/// Of the cases as JSON with sorted keys, no blanks, and whole numbers without a point.
+std::string hash_of_cases(const Json& cases) {
+  nlohmann::json sorted(cases);
+  write_whole_numbers_plainly(sorted);
+  return sha256(sorted.dump());
+}
+
+Json encode_cases(const std::vector<Case>& cases) {
+  Json list = Json::array();
+  for (const Case& c : cases) list.push_back(encode(c));
+  return list;
+}
+
+Json encode_files(const std::vector<FileHash>& files) {
+  Json list = Json::array();
+  for (const FileHash& file : files) list.push_back({{"file", file.file}, {"sha256", file.sha256}});
+  return list;
+}
+
+std::vector<FileHash> decode_files(const Json& list) {
+  std::vector<FileHash> files;
+  for (const Json& file : list) files.push_back({file.at("file"), file.at("sha256")});
+  return files;
+}
+
+Json encode_deck(const Run& run) {
+  const DeckFacts& deck = run.deck;
+  return {{"name", deck.name},
+          {"sha256", deck.sha256},
+          {"scored", deck.scored},
+          {"changes", deck.changes},
+          {"files", encode_files(deck.files)},
+          {"inputs", encode_files(deck.inputs)},
+          {"cases", encode_cases(run.cases)}};
+}
+
+DeckFacts decode_deck(const Json& deck) {
+  return {deck.at("name"),
+          deck.at("sha256"),
+          deck.at("scored"),
+          deck.at("changes").get<Names>(),
+          decode_files(field_at(deck, "/files")),
+          decode_files(field_at(deck, "/inputs"))};
+}
+
+Json encode_course(const Run& run) {
+  Json lost = Json::array();
+  for (const auto& [rank, reason] : run.lost) lost.push_back({{"rank", rank}, {"reason", reason}});
+  return {{"started", run.started}, {"stopped_early", run.stopped},         {"duration", run.duration},
+          {"hosts", run.hosts},     {"expected_hosts", run.expected_hosts}, {"lost_ranks", lost}};
 }
 
 std::string indented(const Json& value) { return value.dump(1, ' ', false, Json::error_handler_t::replace); }
@@ -51,10 +97,10 @@ void require_known_version(const Json& head, const Location& where) {
   }
 }
 
-void read_head(const Json& head, const Location& where, RunFile& run) {
-  run.deck = head.at("deck");
+void read_head(const Json& head, const Location& where, const Registry& registry, Run& run) {
+  run.deck = decode_deck(head.at("deck"));
   const Json& facts = head.at("run");
-  std::vector<Case> cases = decode_cases(run.deck.at("cases"), where, registry());
+  std::vector<Case> cases = decode_cases(head["deck"].at("cases"), where, registry);
   const auto hosts = facts.at("hosts").get<Names>();
   if (hosts.empty() || hosts.size() * cases.size() > most_records) {
     throw InputError(where, fmt::format("{} ranks and {} cases are outside the limit of 1 to {} records",
@@ -71,101 +117,76 @@ void read_head(const Json& head, const Location& where, RunFile& run) {
     run.lost[lost["rank"]] = lost.at("reason");
   }
   for (size_t rank = 0; rank < run.ranks(); ++rank)
-    run.systems[rank] = run.ranks() > 1 ? head.at("systems").at(rank) : head.at("system");
+    run.systems[rank] = decode_system(run.ranks() > 1 ? head.at("systems").at(rank) : head.at("system"));
 }
 
 }  // namespace
 
-void RunFile::shape(std::vector<Case> all_cases, Names rank_hosts) {
-  cases = std::move(all_cases);
-  hosts = std::move(rank_hosts);
-  systems.resize(ranks());
-  records.resize(cases.size() * ranks());
+DeckFacts describe_deck(const Deck& deck) {
+  return {deck.name,          hash_of_cases(encode_cases(deck.cases)),
+          deck.scored,        deck.changes,
+          hashed(deck.files), hashed(input_files(deck))};
 }
 
-const Json& RunFile::system() const {
-  const auto found =
-      std::find_if(systems.begin(), systems.end(), [](const Json& system) { return !system.is_null(); });
-  return found != systems.end() ? *found : systems[0];
-}
-
-std::string RunFile::rank_text(size_t rank) const {
-  return one_line(fmt::format("rank {} on {}{}", rank, hosts[rank],
-                              systems[rank].is_null() ? "" : " (" + Machine(systems[rank]).device + ")"));
-}
-
-std::string RunFile::case_text(size_t index) const {
-  const Case& c = cases[index];
-  const std::string details = describe(c);
-  return fmt::format("{} ({}, {}{}{})", one_line(c.name), name_of(c.precision), name_of(c.variant),
-                     details.empty() ? "" : ", ", details);
-}
-
-Json describe_deck(const Deck& deck) {
-  Json cases = Json::array();
-  for (const Case& c : deck.cases) cases.push_back(encode(c));
-  return {{"name", deck.name},        {"sha256", hash_of_cases(cases)}, {"scored", deck.scored},
-          {"changes", deck.changes},  {"files", hashed(deck.files)},    {"inputs", hashed(input_files(deck))},
-          {"cases", std::move(cases)}};
-}
-
-std::string hash_of_cases(const Json& cases) {
-  nlohmann::json sorted(cases);
-  write_whole_numbers_plainly(sorted);
-  return sha256(sorted.dump());
-}
-
-void write_run_file(const std::string& path, const RunFile& run, const Json& summary) {
+void RunWriter::write(const std::string& path, const Run& run, const Summary& summary) {
+  if (deck_.empty()) deck_ = dump(encode_deck(run));
   write_file(path, [&](std::ostream& out) {
-    out << "{\n\"schema_version\": " << schema_version << ",\n\"summary\": " << indented(summary)
-        << ",\n\"system\": " << indented(run.system()) << ",\n\"run\": " << dump(describe_run(run))
-        << ",\n\"deck\": " << dump(run.deck) << ",\n";
+    out << "{\n\"schema_version\": " << schema_version << ",\n\"summary\": " << indented(encode(run, summary))
+        << ",\n\"system\": " << indented(encode(run.system())) << ",\n\"run\": " << dump(encode_course(run))
+        << ",\n\"deck\": " << deck_ << ",\n";
     if (run.ranks() > 1) {
-      for (const Json& system : run.systems)
-        out << (&system == run.systems.data() ? "\"systems\": [\n" : ",\n") << dump(system);
+      for (size_t rank = 0; rank < run.ranks(); ++rank) {
+        std::string& line = systems_[rank];
+        if (line.empty() || line == "null") line = dump(encode(run.systems[rank]));
+        out << (rank == 0 ? "\"systems\": [\n" : ",\n") << line;
+      }
       out << "\n],\n";
     }
     out << "\"results\": [";
     const char* separator = "\n";
-    for (const Record& record : run.records) {
-      if (record.present()) out << std::exchange(separator, ",\n") << record.text;
+    for (size_t index = 0; index < run.cases.size(); ++index) {
+      for (size_t rank = 0; rank < run.ranks(); ++rank) {
+        if (!run.record(index, rank).present) continue;
+        std::string& line = records_[{index, rank}];
+        if (line.empty()) (line = dump(encode(run, run.record(index, rank)))).shrink_to_fit();
+        out << std::exchange(separator, ",\n") << line;
+      }
     }
     out << "\n]\n}\n";
   });
 }
 
-RunFile parse_run_file(const std::string& text, const Location& where, Json& head) {
-  return reading_fields(where, [&] {
-    // Each record is boiled down as soon as it is parsed.
-    std::vector<Record> records;
+RunFile read_run_file(const std::string& path, const Registry& registry) {
+  RunFile file{Location(path)};
+  const std::string text = read_file(path, most_file_bytes);
+  reading_fields(file.where, [&] {
+    // Each record is decoded as soon as it is parsed, so a run of many ranks is never held as a tree.
+    std::vector<std::pair<Record, std::string>> records;
     bool in_results = false;
-    head = Json::parse(text, [&](int depth, Json::parse_event_t event, Json& value) {
+    const Json head = Json::parse(text, [&](int depth, Json::parse_event_t event, Json& value) {
       if (depth > 32) throw std::invalid_argument("its values are nested past the limit of 32");
       if (depth == 1 && event == Json::parse_event_t::key) in_results = value == "results";
       if (!in_results || depth != 2 || event != Json::parse_event_t::object_end) return true;
-      records.emplace_back(value);
+      records.emplace_back(decode_record(value), dump(value));
       return false;
     });
-    require_known_version(head, where);
-    RunFile run;
-    read_head(head, where, run);
-    for (Record& record : records) {
-      const auto index = static_cast<size_t>(record.figures.index);
-      const auto rank = static_cast<size_t>(record.figures.rank);
-      if (index >= run.cases.size() || rank >= run.ranks() || run.systems[rank].is_null() ||
-          run.record(index, rank).present()) {
+    require_known_version(head, file.where);
+    Run& run = file.run;
+    read_head(head, file.where, registry, run);
+    file.cases_sha256 = hash_of_cases(head["deck"]["cases"]);
+    file.head = dump(head);
+    for (auto& [record, line] : records) {
+      if (record.index >= run.cases.size() || record.rank >= run.ranks() || !run.systems[record.rank] ||
+          run.record(record.index, record.rank).present) {
         throw std::invalid_argument(
             fmt::format("the result of case {} on rank {} is repeated, or is not of this run",
-                        record.figures.index, record.figures.rank));
+                        static_cast<int64_t>(record.index), static_cast<int64_t>(record.rank)));
       }
-      run.record(index, rank) = std::move(record);
+      file.records[{record.index, record.rank}] = std::move(line);
+      run.put(std::move(record));
     }
-    return run;
   });
-}
-
-RunFile read_run_file(const std::string& path, Json& head) {
-  return parse_run_file(read_file(path, most_file_bytes), Location(path), head);
+  return file;
 }
 
 }  // namespace minimove::driver

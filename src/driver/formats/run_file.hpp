@@ -1,68 +1,43 @@
-// A whole run, as its JSON file holds it. docs/result.schema.json describes the file.
+// The result file. docs/result.schema.json describes it.
 #pragma once
 
-#include <map>
-#include <nlohmann/json.hpp>
-
 #include "driver/deck/deck.hpp"
-#include "driver/model/record.hpp"
+#include "driver/model/run.hpp"
+#include "driver/model/summary.hpp"
 
 namespace minimove::driver {
 
 inline constexpr int schema_version = 1;
 
-struct RunFile {
-  Json deck;
-  std::vector<Case> cases;
-  std::string started;
-  double duration = 0;  ///< The seconds of soaking that were asked for.
-  bool stopped = true;  ///< Whether the run has yet to reach its end.
-  Names hosts;          ///< One for each rank.
-  Names expected_hosts;
-  std::map<int, std::string> lost;  ///< The ranks that gave out, and how.
-  std::vector<Json> systems;        ///< One for each rank; null for one that never got that far.
-  std::vector<Record> records;      ///< By case, then by rank.
+/// With hashes of its cases and of every file that it reads.
+DeckFacts describe_deck(const Deck& deck);
 
-  /// Makes room for these cases on these ranks.
-  void shape(std::vector<Case> all_cases, Names rank_hosts);
+/// Writes one run again and again as it grows, and encodes each part of it only once.
+class RunWriter {
+ public:
+  /// Call it when a record has been replaced.
+  void forget(size_t index, size_t rank) { records_.erase({index, rank}); }
 
-  size_t ranks() const { return hosts.size(); }
-  Record& record(size_t index, size_t rank) { return records[index * ranks() + rank]; }
-  const Record& record(size_t index, size_t rank) const { return records[index * ranks() + rank]; }
+  /// Throws MachineError.
+  void write(const std::string& path, const Run& run, const Summary& summary);
 
-  /// That of the first rank that has one.
-  const Json& system() const;
-
-  /// "rank 3 on HOST (DEVICE)".
-  std::string rank_text(size_t rank) const;
-
-  /// "NAME (PRECISION, VARIANT, its parameters)".
-  std::string case_text(size_t index) const;
+ private:
+  std::string deck_;
+  std::map<size_t, std::string> systems_;
+  std::map<std::pair<size_t, size_t>, std::string> records_;
 };
 
-/// The `deck` of a result file: the resolved cases, and hashes of them and of every file read.
-Json describe_deck(const Deck& deck);
+/// A run as a file states it.
+struct RunFile {
+  Location where;
+  Run run;
+  std::string cases_sha256;  ///< Of the cases that are really in the file.
+  /// The file's own text, which an audit holds against what it derives: all but the records, and each record.
+  std::string head;
+  std::map<std::pair<size_t, size_t>, std::string> records;
+};
 
-/// The SHA-256 of a deck's cases as JSON with sorted keys, no blanks, and whole numbers without a point.
-std::string hash_of_cases(const Json& cases);
-
-void write_run_file(const std::string& path, const RunFile& run, const Json& summary);
-
-/// `head` gets all of the file but its results. Throws InputError.
-RunFile read_run_file(const std::string& path, Json& head);
-RunFile parse_run_file(const std::string& text, const Location& where, Json& head);
-
-/// Runs `use`, and reports a missing or mistyped field as a fault of the file at `where`.
-template <class Use>
-auto reading_fields(const Location& where, const Use& use) {
-  try {
-    return use();
-  } catch (const Json::exception& error) {
-    const std::string cause = error.what();
-    throw InputError(where, "not a sound result file: " + one_line(cause.substr(cause.find(']') + 2, 300)));
-  } catch (const std::invalid_argument& error) {
-    throw InputError(where, fmt::format("not a sound result file: {}", error.what()));
-  }
-}
+/// Throws InputError.
+RunFile read_run_file(const std::string& path, const Registry& registry);
 
 }  // namespace minimove::driver

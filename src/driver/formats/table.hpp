@@ -3,17 +3,19 @@
 
 #include <ostream>
 
-#include "driver/formats/run_file.hpp"
+#include "driver/model/run.hpp"
+#include "driver/model/summary.hpp"
+#include "driver/verdict/compare.hpp"
 
 namespace minimove::driver {
 
 /// The build, the device and the ceilings, in a few lines.
-void print_system(std::ostream& out, const Json& system);
+void print_system(std::ostream& out, const System& system);
 
 /// The rows of a run on one rank.
 class Table {
  public:
-  explicit Table(const RunFile& run);
+  explicit Table(const Run& run);
 
   void print_header(std::ostream& out) const;
 
@@ -21,12 +23,14 @@ class Table {
   void print_rows(std::ostream& out, size_t first, size_t end) const;
 
  private:
-  const RunFile& run_;
+  const Run& run_;
   int name_width_ = 4, variant_width_ = 7;
   bool timed_ = false;
 };
 
 /// The spread across ranks, the drift, the counts, the score and the verdicts.
-void print_summary(std::ostream& out, const RunFile& run, const Json& summary);
+void print_summary(std::ostream& out, const Run& run, const Summary& summary);
+
+void print_comparison(std::ostream& out, const Comparison& comparison);
 
 }  // namespace minimove::driver

@@ -41,7 +41,7 @@ size_t nearest_gpu(const Topology& topology, const Names& gpus, const std::vecto
   return chosen.at(rank).value();
 }
 
-device::Session::GpuChoice gpu_choice(std::vector<Cpus> ranks, size_t rank) {
+std::function<size_t(const Names&)> gpu_choice(std::vector<Cpus> ranks, size_t rank) {
   return [ranks = std::move(ranks), rank](const Names& gpus) {
     return nearest_gpu(host_topology(), gpus, ranks, rank);
   };

@@ -1,53 +1,79 @@
 #include "driver/model/record.hpp"
 
-#include <cstring>
-#include <nlohmann/json.hpp>
+#include <cmath>
 
 namespace minimove::driver {
+namespace {
 
-Record::Record(const Json& record) : reason(one_line(record.value("reason", ""))), text(dump(record)) {
-  figures.index = record.at("case");
-  figures.rank = record.at("rank");
-  figures.state = state_named(record.at("status"));
-  if (record.contains("soak")) {
-    figures.passes = record["soak"].at("passes");
-    figures.drift = record["soak"].at("drift");
-  }
-  if (!record.contains("seconds")) return;
-  const Json& seconds = record["seconds"];
-  figures.samples = static_cast<int64_t>(seconds.at("samples").size());
-  figures.median = seconds.at("median");
-  figures.min = seconds.at("min");
-  figures.spread = seconds.at("spread");
-  figures.rate = record.at("gbytes_per_s");
-  figures.sustained = figures.rate;
-  if (record.contains("soak")) {
-    const double late = Trend{record["soak"].at("medians").get<std::vector<double>>()}.last_quarter();
-    if (late > figures.median) figures.sustained *= figures.median / late;
-  }
-  figures.gflops = record.at("gflops_per_s");
-  figures.share = record.at("share_of_ceiling");
-  figures.working_set = record.at("working_set_bytes");
-  figures.cache_multiple = record.at("cache_multiple");
-  figures.fits_in_cache = record.at("fits_in_cache");
-  figures.beyond_hardware = record.at("beyond_hardware");
+/// The memory's peak where it is known. Otherwise twice the measured copy, since a kernel that only reads
+/// can beat a copy.
+double hardware_limit(const Function& function, const System& system) {
+  const double peak = system.device.peak_gbytes_per_s;
+  return function.ceiling == Ceiling::device && peak > 0 ? peak : 2 * ceiling_for(function, system);
 }
 
-// Every rank runs the same binary, so the figures travel as bytes. A reason never holds a newline.
-std::string Record::pack() const {
-  return std::string(reinterpret_cast<const char*>(&figures), sizeof figures)
-      .append(reason)
-      .append("\n")
-      .append(text);
+Figures timing_of(const Observed& observed, const Case& c, const System& system, Yardstick yardstick) {
+  const Work work = c.work(observed.shape);
+  const double ceiling = ceiling_for(*c.function, system);
+  const auto cache = static_cast<double>(system.device.cache_bytes);
+  Figures f;
+  f.seconds = statistics_of(observed.samples.seconds);
+  const double per_second = 1e-9 / f.seconds.median;
+  f.bytes = work.bytes;
+  f.rate = work.bytes * per_second;
+  f.flops = work.flops;
+  f.gflops = work.flops * per_second;
+  f.share = ceiling > 0 ? observed.moved_bytes * per_second / ceiling : 0;
+  f.working_set = work.working_set;
+  f.cache_multiple = cache > 0 ? work.working_set / cache : 0;
+  f.fits_in_cache = work.working_set <= cache;
+  // A CPU has no link: what would cross one is read and written, as in the copy that is its ceiling.
+  const bool host_copy = !system.device.gpu && c.function->ceiling != Ceiling::device;
+  if (yardstick == Yardstick::least_bytes) f.least_bytes = (host_copy ? 2 : 1) * work.least_bytes;
+  const double uncached = work.working_set > cache ? 1 - cache / work.working_set : 0;
+  f.beyond_hardware = ceiling > 0 && f.least_bytes.value_or(observed.moved_bytes) * uncached * per_second >
+                                         hardware_limit(*c.function, system);
+  return f;
 }
 
-Record Record::unpack(std::string_view message) {
-  Record record;
-  std::memcpy(&record.figures, message.data(), sizeof record.figures);
-  message.remove_prefix(sizeof record.figures);
-  record.reason = message.substr(0, message.find('\n'));
-  record.text = message.substr(record.reason.size() + 1);
+void add_plan(Record& record, const Case& c) {
+  Figures& f = record.figures;
+  f.plan_over_csr = static_cast<double>(record.plan_bytes) / c.work(record.shape).csr_bytes;
+  if (!record.timed()) return;
+  f.plan_products = record.plan_seconds / f.seconds.median;
+  if (const double saved = record.seconds_without_plan - f.seconds.median; saved > 0)
+    f.break_even = std::ceil(record.plan_seconds / saved);
+}
+
+}  // namespace
+
+double Record::sustained() const {
+  const double late = soak.last_quarter();
+  return late > figures.seconds.median ? figures.rate * (figures.seconds.median / late) : figures.rate;
+}
+
+Record record_of(const Observed& observed, const Case& resolved, size_t index, size_t rank,
+                 const System& system, Yardstick yardstick) {
+  Record record{observed, true, index, rank};
+  if (record.state == State::passed && !resolved.verify) record.state = State::unverified;
+  if (record.ran()) {
+    record.reason = record.state == State::unverified ? "verification is off" : "";
+  } else {
+    record.samples = {};
+    record.plan_bytes = 0;
+    record.candidates.clear();
+    record.soak = {};
+  }
+  if (record.timed()) record.figures = timing_of(record, resolved, system, yardstick);
+  if (record.plan_bytes > 0) add_plan(record, resolved);
   return record;
+}
+
+double ceiling_for(const Function& function, const System& system) {
+  const Ceilings& measured = system.ceilings;
+  if (!system.device.gpu || function.ceiling == Ceiling::device) return measured.copy;
+  if (function.ceiling == Ceiling::both_ways) return 2 / (1 / measured.to_device + 1 / measured.to_host);
+  return function.ceiling == Ceiling::to_device ? measured.to_device : measured.to_host;
 }
 
 }  // namespace minimove::driver

@@ -1,33 +1,40 @@
 #pragma once
 
 #include "driver/model/result.hpp"
+#include "driver/model/system.hpp"
 
 namespace minimove::driver {
 
-/// A record as its JSON text, with the few fields that summaries and tables need. A run of many ranks
-/// never holds its records as trees.
-struct Record {
-  Record() = default;
-  explicit Record(const Json& record);
-
-  /// For sending between ranks, without the receiver having to parse the JSON.
-  std::string pack() const;
-  static Record unpack(std::string_view message);
-
-  bool present() const { return !text.empty(); }
-  bool ran() const {
-    return present() && (figures.state == State::passed || figures.state == State::unverified);
-  }
-  bool timed() const { return ran() && figures.samples > 0; }
-
-  struct Figures {
-    int64_t index, rank, samples, passes;
-    State state;
-    bool fits_in_cache, beyond_hardware;
-    double median, min, spread, rate, gflops, share, working_set, cache_multiple, drift;
-    double sustained;  ///< The rate, or that at the end of a soak if it is lower.
-  } figures{};
-  std::string reason, text;
+/// What follows from the samples. docs/method.md defines each.
+struct Figures {
+  Statistics seconds;
+  double bytes = 0, rate = 0, flops = 0, gflops = 0;
+  std::optional<double> least_bytes;  ///< Files of the first release lack it.
+  double share = 0, working_set = 0, cache_multiple = 0;
+  bool fits_in_cache = false, beyond_hardware = false;
+  double plan_over_csr = 0, plan_products = 0;
+  std::optional<double> break_even;  ///< Nothing if the plan never pays.
 };
+
+struct Record : Observed {
+  bool present = false;  ///< False for a case that the rank did not finish.
+  size_t index = 0, rank = 0;
+  Figures figures;
+
+  bool is(State wanted) const { return present && state == wanted; }
+  bool timed() const { return ran() && !samples.seconds.empty(); }
+
+  /// The rate, or that at the end of a soak if it is lower.
+  double sustained() const;
+};
+
+/// Which bytes are held against the hardware. The first release took the implementation's own count.
+enum class Yardstick { least_bytes, moved_bytes };
+
+Record record_of(const Observed& observed, const Case& resolved, size_t index, size_t rank,
+                 const System& system, Yardstick yardstick = Yardstick::least_bytes);
+
+/// The measured rate that bounds a function, in GB/s; 0 if it was not measured.
+double ceiling_for(const Function& function, const System& system);
 
 }  // namespace minimove::driver

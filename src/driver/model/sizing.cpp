@@ -4,12 +4,12 @@ namespace minimove::driver {
 
 Work expected_work(const Case& c) { return c.work(c.own->expected_shape(c)); }
 
-Case resolve_size(const Case& c, const Machine& machine) {
+Case resolve_size(const Case& c, const Device& device) {
   if (!c.sized_by_machine()) return c;
-  if (c.cache_multiple > 0 && machine.cache_bytes == 0)
+  if (c.cache_multiple > 0 && device.cache_bytes == 0)
     throw Skip("this machine does not report the size of its cache");
-  const double wanted = std::max(c.memory_share * static_cast<double>(machine.memory_bytes),
-                                 c.cache_multiple * static_cast<double>(machine.cache_bytes));
+  const double wanted = std::max(c.memory_share * static_cast<double>(device.memory_bytes),
+                                 c.cache_multiple * static_cast<double>(device.cache_bytes));
   Case sized = c;
   sized.memory_share = sized.cache_multiple = 0;
   const SizeKnob knob = sized.own->size_knob();

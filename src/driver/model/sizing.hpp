@@ -1,6 +1,7 @@
 #pragma once
 
-#include "driver/model/result.hpp"
+#include "driver/model/function.hpp"
+#include "driver/model/system.hpp"
 
 namespace minimove::driver {
 
@@ -8,7 +9,7 @@ namespace minimove::driver {
 Work expected_work(const Case& c);
 
 /// The case with the least size whose working set reaches its memory_share and its cache_multiple on this
-/// machine. Throws Skip if no size does.
-Case resolve_size(const Case& c, const Machine& machine);
+/// device. Throws Skip if no size does.
+Case resolve_size(const Case& c, const Device& device);
 
 }  // namespace minimove::driver

@@ -98,7 +98,7 @@ std::vector<Case> bench_cases(const std::vector<RocmTest>& tests, const std::str
 Bench::Bench(Invocation invocation, const BenchFlags& flags)
     : session_(with_device(invocation.kokkos_flags, flags)),
       system_(describe_system(1, sensors_)),
-      runner_(Machine(system_), sensors_, {1, false, std::move(invocation.tamper)}) {
+      runner_(system_.device, sensors_, {1, false, std::move(invocation.tamper)}) {
   print_warnings(system_);
 }
 

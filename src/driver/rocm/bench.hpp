@@ -2,7 +2,7 @@
 // the same road as one from a deck.
 #pragma once
 
-#include "driver/cli/commands.hpp"
+#include "driver/rocm/commands.hpp"
 #include "driver/rocm/tests.hpp"
 
 namespace minimove::driver {
@@ -52,12 +52,12 @@ class Bench {
   /// As for `minimove run`: 3 if nothing ran.
   int exit_status() const { return failed_ ? exit_wrong : ran_ ? exit_ok : exit_cannot_run; }
 
-  const Json& system() const { return system_; }
+  const System& system() const { return system_; }
 
  private:
   device::Session session_;
   Sensors sensors_;
-  Json system_;
+  System system_;
   Runner runner_;
   bool ran_ = false, failed_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include "driver/deck/keys.hpp"
 #include "driver/deck/values.hpp"
+#include "driver/formats/table.hpp"
 #include "driver/kernels/registry.hpp"
 #include "driver/rocm/bench.hpp"
 

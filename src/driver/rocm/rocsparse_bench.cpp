@@ -1,11 +1,13 @@
 #include "driver/rocm/rocsparse_bench.hpp"
 
+#include <cmath>
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
 
 #include "driver/deck/values.hpp"
+#include "driver/formats/table.hpp"
 #include "driver/kernels/hyb/parameters.hpp"
 #include "driver/kernels/permutation/parameters.hpp"
 

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "driver/deck/values.hpp"
+#include "driver/formats/system.hpp"
 #include "driver/problem/random.hpp"
 #include "driver/rocm/rocsparse_bench.hpp"
 #include "driver/support/output_file.hpp"
@@ -133,8 +134,8 @@ int rocsparse_sweep(const Names& arguments, Invocation invocation) {
   Bench bench(std::move(invocation), parse_rocsparse_flags(runs[0].first));
   const std::time_t now = std::time(nullptr);
   Json file{{"date", trim(std::ctime(&now))},
-            {"rocSPARSE version", "miniMove " + bench.system()["version"].get<std::string>()},
-            {"config gpu", bench.system()["device"]},
+            {"rocSPARSE version", "miniMove " + bench.system().build.version},
+            {"config gpu", encode(bench.system())["device"]},
             {"cmdline", "rocsparse-bench " + join(arguments, " ")},
             {"xargs", line.flags.back().values},
             {"yargs", yargs},

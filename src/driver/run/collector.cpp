@@ -9,6 +9,8 @@
 
 #include "driver/deck/host_list.hpp"
 #include "driver/formats/exports.hpp"
+#include "driver/kernels/registry.hpp"
+#include "driver/model/settings.hpp"
 #include "driver/support/output_file.hpp"
 #include "driver/verdict/summary.hpp"
 
@@ -41,9 +43,9 @@ void check_outputs(const Deck& deck, const RunOptions& options) {
   }
 }
 
-RunFile new_run(const Deck& deck, const RunOptions& options, const Names& hosts) {
+Run new_run(const Deck& deck, const RunOptions& options, const Names& hosts) {
   check_outputs(deck, options);
-  RunFile run;
+  Run run;
   run.deck = describe_deck(deck);
   run.shape(deck.cases, hosts);
   run.started = time_now();
@@ -62,15 +64,14 @@ Collector::Collector(const Deck& deck, RunOptions options, const Names& hosts)
 }
 
 void Collector::resume() {
-  Json head;
-  RunFile earlier = read_run_file(options_.json, head);
+  const Run earlier = read_run_file(options_.json, registry()).run;
   const auto require_same = [&](const char* what, bool same) {
     if (!same)
       throw InputError(Location(options_.json), fmt::format("cannot be resumed: it is a run with {}", what));
   };
-  require_same("another deck", field_at(earlier.deck, "/sha256") == run_.deck["sha256"] &&
-                                   earlier.cases.size() == run_.cases.size());
-  require_same("other input files", field_at(earlier.deck, "/inputs") == run_.deck["inputs"]);
+  require_same("another deck",
+               earlier.deck.sha256 == run_.deck.sha256 && earlier.cases.size() == run_.cases.size());
+  require_same("other input files", earlier.deck.inputs == run_.deck.inputs);
   require_same("other ranks or hosts", earlier.hosts == run_.hosts);
   require_same("--duration; a soak has to be started again", earlier.duration == 0);
   if (run_.expected_hosts.empty()) run_.expected_hosts = earlier.expected_hosts;
@@ -80,37 +81,42 @@ void Collector::resume() {
   for (size_t index = 0; index < run_.cases.size(); ++index) {
     bool finished = true;
     for (size_t rank = 0; rank < run_.ranks(); ++rank)
-      finished = finished && earlier.record(index, rank).present();
+      finished = finished && earlier.record(index, rank).present;
     if (!finished) continue;
     done_.push_back(index);
-    for (size_t rank = 0; rank < run_.ranks(); ++rank)
-      run_.record(index, rank) = std::move(earlier.record(index, rank));
+    for (size_t rank = 0; rank < run_.ranks(); ++rank) run_.put(earlier.record(index, rank));
   }
   std::cout << "Resuming: " << done_.size() << " of " << run_.cases.size() << " cases are done.\n";
 }
 
-Json Collector::welcome(int rank, const Json& system) {
-  Json& known = run_.systems[rank];
-  if (known.is_null()) known = system;
-  for (const char* field : {"/commit", "/flags", "/backend", "/device/id", "/cpu/threads"}) {
-    const Json &was = field_at(known, field), &is = field_at(system, field);
-    if (was == is) continue;
-    return {{"error", fmt::format("{}: cannot be resumed: system{} was {}, and is now {}", options_.json,
-                                  field, dump(was), dump(is))}};
-  }
-  if (field_at(known, "/copy_gbytes_per_s") == 0 && field_at(system, "/copy_gbytes_per_s") != 0)
-    return {{"error", fmt::format("{}: cannot be resumed: it is a run with --no-ceiling", options_.json)}};
+Welcome Collector::welcome(int rank, const System& system) {
+  std::optional<System>& held = run_.systems[rank];
+  const System& known = held ? *held : held.emplace(system);
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError(Location(options_.json), "cannot be resumed: " + cause);
+  };
+  const auto require_same = [&](const char* field, const std::string& was, const std::string& is) {
+    if (was != is) refuse(one_line(fmt::format("system/{} was \"{}\", and is now \"{}\"", field, was, is)));
+  };
+  require_same("commit", known.build.commit, system.build.commit);
+  require_same("flags", known.build.flags, system.build.flags);
+  require_same("backend", known.build.backend, system.build.backend);
+  require_same("device/id", known.device.id, system.device.id);
+  require_same("cpu/threads", std::to_string(known.cpu.threads), std::to_string(system.cpu.threads));
+  if (known.ceilings.copy == 0 && system.ceilings.copy != 0) refuse("it is a run with --no-ceiling");
   if (!std::exchange(introduced_, true)) {
     print_system(std::cout, known);
     if (run_.ranks() == 1) table_.print_header(std::cout);
     show_progress();
   }
-  return {{"system", known}, {"done", done_}};
+  return {known, done_};
 }
 
-void Collector::add(Record record) {
-  next_ = record.figures.index + 1;
-  run_.record(record.figures.index, record.figures.rank) = std::move(record);
+void Collector::add(int rank, const Report& report) {
+  next_ = report.index + 1;
+  run_.put(record_of(report.observed, run_.resolved_case(report.index, rank), report.index, rank,
+                     run_.systems[rank].value()));
+  writer_.forget(report.index, rank);
   ++added_;
   behind_ = true;
   print_rows(false);
@@ -128,7 +134,7 @@ void Collector::lose(int rank, const std::string& reason) {
 void Collector::print_rows(bool all) {
   while (run_.ranks() == 1 && printed_ < run_.cases.size()) {
     const size_t end = end_of_variants(run_.cases, printed_);
-    if (!all && !run_.record(end - 1, 0).present()) break;
+    if (!all && !run_.record(end - 1, 0).present) break;
     if (std::exchange(progress_showing_, false)) std::cerr << "\r\033[K";
     table_.print_rows(std::cout, std::exchange(printed_, end), end);
   }
@@ -154,7 +160,7 @@ void Collector::checkpoint() {
       next_ < run_.cases.size() && !run_.cases[next_].timing && (run_.cases.size() > 256 || passes_ > 0);
   if (tiny_cases && since_write_.seconds() < 20 * write_seconds_) return;
   const Stopwatch watch;
-  write_run_file(options_.json, run_, summarise(run_));
+  writer_.write(options_.json, run_, summarise(run_));
   write_seconds_ = watch.seconds();
   since_write_ = Stopwatch();
   behind_ = false;
@@ -172,12 +178,12 @@ int Collector::finish(bool reached_the_end) {
   run_.stopped = !reached_the_end;
   print_rows(true);
   if (progress_showing_) std::cerr << "\r\033[K";
-  const Json summary = summarise(run_);
+  const Summary summary = summarise(run_);
   print_summary(std::cout, run_, summary);
   std::cout.flush();
-  int status = summary["exit_status"];
+  int status = summary.exit_status;
   // A run that has nothing to show leaves an earlier file as it is.
-  if (!reached_the_end && summary["missing"] == summary["total"] && run_.lost.empty()) return status;
+  if (!reached_the_end && summary.missing == summary.total && run_.lost.empty()) return status;
   const auto write = [&](const std::string& path, const auto& writer) {
     try {
       if (!path.empty()) writer();
@@ -186,7 +192,7 @@ int Collector::finish(bool reached_the_end) {
       if (status == exit_ok) status = exit_cannot_run;
     }
   };
-  write(options_.json, [&] { write_run_file(options_.json, run_, summary); });
+  write(options_.json, [&] { writer_.write(options_.json, run_, summary); });
   write(options_.csv, [&] { write_csv(options_.csv, run_); });
   write(options_.junit, [&] { write_junit(options_.junit, run_, summary); });
   return status;

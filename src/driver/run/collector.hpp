@@ -1,7 +1,9 @@
 // Gathers the records of all ranks, keeps the result file current, and ends the run with its reports.
 #pragma once
 
+#include "driver/formats/run_file.hpp"
 #include "driver/formats/table.hpp"
+#include "driver/run/wire.hpp"
 #include "driver/support/clock.hpp"
 
 namespace minimove::driver {
@@ -18,12 +20,11 @@ class Collector {
   /// Checks the output paths, and reads the host list and any run to resume. Throws InputError.
   Collector(const Deck& deck, RunOptions options, const Names& hosts);
 
-  /// Takes a rank's `system`. Answers with {"system": the one to use, "done": the cases to leave out},
-  /// or with {"error": why this rank cannot go on with the run that is resumed}.
-  Json welcome(int rank, const Json& system);
+  /// Throws InputError if this rank cannot go on with the run that is resumed.
+  Welcome welcome(int rank, const System& system);
 
-  /// A later record of a case replaces an earlier one.
-  void add(Record record);
+  /// Derives the record. A later one of a case replaces an earlier one.
+  void add(int rank, const Report& report);
 
   void lose(int rank, const std::string& reason);
 
@@ -41,8 +42,9 @@ class Collector {
   void show_progress();
 
   RunOptions options_;
-  RunFile run_;
+  Run run_;
   Table table_;
+  RunWriter writer_;
   std::vector<size_t> done_;
   size_t printed_ = 0, next_ = 0, added_ = 0;
   long passes_ = 0;

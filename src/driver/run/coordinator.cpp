@@ -9,11 +9,9 @@ void Coordinator::receive(int rank, Message kind, std::string_view text) {
   }
   ranks_[rank].since_heard = Stopwatch();
   if (kind == Message::join) {
-    const Json answer = collector_.welcome(rank, Json::parse(text));
-    if (answer.contains("error")) throw InputError(answer["error"].get<std::string>());
-    answer_(rank, dump(answer));
+    answer_(rank, pack(collector_.welcome(rank, unpack<System>(text))));
   } else if (kind == Message::record) {
-    collector_.add(Record::unpack(text));
+    collector_.add(rank, unpack<Report>(text));
   } else {
     if (kind == Message::close && !text.empty()) collector_.lose(rank, std::string(text));
     ending_pass_ = ending_pass_ || kind == Message::end_of_pass;

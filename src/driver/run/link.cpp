@@ -19,14 +19,13 @@ class LocalLink : public Link {
     return status;
   }
   void open(std::unique_ptr<Collector> collector, double) override { collector_ = std::move(collector); }
-  Json join(const Json& system) override {
-    Json answer = collector_->welcome(0, system);
-    if (answer.contains("error")) throw InputError(answer["error"].get<std::string>());
+  Welcome join(const System& system) override {
+    Welcome answer = collector_->welcome(0, system);
     joined_ = true;
     return answer;
   }
   void meet() override { collector_->checkpoint(); }
-  void submit(Record record) override { collector_->add(std::move(record)); }
+  void submit(const Report& report) override { collector_->add(0, report); }
   bool another_pass() override { return collector_->wants_another_pass(); }
   int close(const std::string& failure) override {
     if (!failure.empty()) std::cerr << "minimove: " << failure << '\n';

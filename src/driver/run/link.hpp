@@ -26,12 +26,12 @@ class Link {
   virtual void open(std::unique_ptr<Collector> collector, double timeout) = 0;
 
   /// As Collector::welcome.
-  virtual Json join(const Json& system) = 0;
+  virtual Welcome join(const System& system) = 0;
 
   /// Waits for every rank that is still alive, and for the result file to catch up.
   virtual void meet() = 0;
 
-  virtual void submit(Record record) = 0;
+  virtual void submit(const Report& report) = 0;
 
   /// A meeting at the end of the deck, which says whether to go through it again.
   virtual bool another_pass() = 0;

@@ -90,9 +90,9 @@ class MpiLink : public Link {
     if (rank == 0) coordinator_ = std::thread([this] { coordinate(); });
   }
 
-  Json join(const Json& system) override { return Json::parse(ask(Message::join, dump(system))); }
+  Welcome join(const System& system) override { return unpack<Welcome>(ask(Message::join, pack(system))); }
   void meet() override { ask(Message::meet, ""); }
-  void submit(Record record) override { send(MPI_COMM_WORLD, 0, Message::record, record.pack()); }
+  void submit(const Report& report) override { send(MPI_COMM_WORLD, 0, Message::record, pack(report)); }
   bool another_pass() override { return !ask(Message::end_of_pass, "").empty(); }
 
   int close(const std::string& failure) override {

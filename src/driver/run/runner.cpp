@@ -16,7 +16,7 @@ void Runner::require_memory(const Case& c) const {
   const int64_t host_share = std::min(host::available_bytes(), host::memory_bytes() / options_.local_ranks);
   require_fit(
       work, c.memory,
-      {static_cast<double>(host_share), static_cast<double>(device::free_bytes()), machine_.one_pool});
+      {static_cast<double>(host_share), static_cast<double>(device::free_bytes()), device_.one_pool()});
 }
 
 Problem& Runner::problem_for(const Case& c) {
@@ -33,7 +33,7 @@ void Runner::time(Problem& problem, const Implementation& implementation, Result
   const Case& c = result.resolved;
   const std::optional<double> joules_before = sensors_.joules();
   const Stopwatch watch;
-  result.samples = time_case(c, problem, implementation.call, machine_.cache_bytes);
+  result.samples = time_case(c, problem, implementation.call, device_.cache_bytes);
   const double seconds = watch.seconds();
   const std::optional<double> joules_after = sensors_.joules();
   result.throttling = sensors_.throttling();
@@ -47,7 +47,7 @@ void Runner::time(Problem& problem, const Implementation& implementation, Result
   brief.cold_iters = 1;
   brief.calls_per_sample = std::min<int64_t>(result.samples.calls_per_sample, 16);
   result.seconds_without_plan =
-      statistics_of(time_case(brief, problem, implementation.without_plan, machine_.cache_bytes).seconds)
+      statistics_of(time_case(brief, problem, implementation.without_plan, device_.cache_bytes).seconds)
           .median;
 }
 
@@ -95,13 +95,13 @@ void Runner::try_candidates(Result& result, const std::function<void()>& before_
 }
 
 Result Runner::run(const Case& c, const std::function<void()>& before_timing) {
-  Result result{c};
+  Result result(c);
   const auto end_as = [&](State state, const std::string& reason) {
-    result = {result.resolved, state, reason, "", result.shape};
+    static_cast<Observed&>(result) = Observed{state, reason, "", result.shape};
   };
   try {
     if (!c.skip.empty()) throw Skip(c.skip);
-    result.resolved = resolve_size(c, machine_);
+    result.resolved = resolve_size(c, device_);
     try_candidates(result, before_timing);
   } catch (const Skip& cause) {
     end_as(State::skipped, cause.what());

@@ -4,11 +4,18 @@
 #include "driver/device/problem.hpp"
 #include "driver/host/sensors.hpp"
 #include "driver/model/result.hpp"
+#include "driver/model/system.hpp"
 
 namespace minimove::driver {
 
 /// Lets a test build of the driver spoil an implementation before it is checked. The program passes none.
 using Tamper = std::function<void(const Case&, Problem&, Implementation&)>;
+
+/// What every subcommand that starts Kokkos is given.
+struct Invocation {
+  Names kokkos_flags;
+  Tamper tamper;
+};
 
 class Runner {
  public:
@@ -18,8 +25,8 @@ class Runner {
     Tamper tamper;
   };
 
-  Runner(Machine machine, Sensors sensors, Options options)
-      : machine_(std::move(machine)), sensors_(std::move(sensors)), options_(std::move(options)) {}
+  Runner(Device device, Sensors sensors, Options options)
+      : device_(std::move(device)), sensors_(std::move(sensors)), options_(std::move(options)) {}
 
   /// before_timing is called before each implementation is timed. A fault of the case goes into the result.
   Result run(
@@ -31,7 +38,7 @@ class Runner {
   void try_candidates(Result& result, const std::function<void()>& before_timing);
   void time(Problem& problem, const Implementation& implementation, Result& result) const;
 
-  Machine machine_;
+  Device device_;
   Sensors sensors_;
   Options options_;
   /// Kept from one case to the next, so that the variants of a problem share its data and its reference.

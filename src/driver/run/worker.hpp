@@ -6,7 +6,6 @@
 namespace minimove::driver {
 
 /// One rank's whole part in a run, from starting Kokkos to the exit status.
-int run_rank(const Deck& deck, const RunOptions& options, const Names& kokkos_flags, const Tamper& tamper,
-             Link& link);
+int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invocation, Link& link);
 
 }  // namespace minimove::driver

@@ -1,7 +1,8 @@
 #include "driver/verdict/compare.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
-#include <sstream>
 
 #include "driver/model/settings.hpp"
 #include "driver/verdict/summary.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 /// The index of each case, by what it computes. How long it is sampled and how it is scored play no part,
 /// and a size that the machine sets stays a share, so that unlike machines match.
-std::map<std::string, size_t> cases_by_identity(const RunFile& run) {
+std::map<std::string, size_t> cases_by_identity(const Run& run) {
   static const Names no_part{"iters", "cold_iters", "calls_per_sample", "verify", "repeat", "weight",
                              "floor", "max_noise",  "max_spread",       "save",   "skip"};
   std::map<std::string, size_t> cases;
@@ -31,18 +32,18 @@ std::map<std::string, size_t> cases_by_identity(const RunFile& run) {
 
 /// One case on some ranks of one run.
 struct Side {
-  Side(const RunFile& run, size_t index, const std::vector<size_t>& ranks) {
+  Side(const Run& run, size_t index, const std::vector<size_t>& ranks) {
     std::vector<double> rates;
     for (const size_t rank : ranks) {
       const Record& record = run.record(index, rank);
-      failed = failed || (record.present() && record.figures.state == State::failed);
+      failed = failed || record.is(State::failed);
       ran = ran || record.ran();
-      if (record.present() && !record.ran()) reason = ": " + record.reason;
+      if (record.present && !record.ran()) reason = ": " + one_line(record.reason);
       if (!record.timed() || record.figures.rate <= 0) continue;
-      const Record::Figures& f = record.figures;
-      rates.push_back(f.rate);
+      rates.push_back(record.figures.rate);
+      const auto samples = static_cast<double>(record.samples.seconds.size());
       // Under three samples there is no spread to judge by.
-      uncertainty += f.samples < 3 ? 1 : uncertainty_of(f.spread, static_cast<double>(f.samples));
+      uncertainty += samples < 3 ? 1 : uncertainty_of(record.figures.seconds.spread, samples);
     }
     rate = statistics_of(rates).mean;
     if (!rates.empty()) uncertainty /= static_cast<double>(rates.size());
@@ -67,15 +68,15 @@ struct RankGroup {
 };
 
 /// Two runs of one machine are compared device by device, and any others as wholes.
-std::vector<RankGroup> rank_groups(const RunFile& reference, const RunFile& fresh) {
+std::vector<RankGroup> rank_groups(const Run& reference, const Run& fresh) {
   RankGroup whole;
   std::map<std::string, RankGroup> devices;
   for (const bool is_fresh : {false, true}) {
-    const RunFile& run = is_fresh ? fresh : reference;
+    const Run& run = is_fresh ? fresh : reference;
     for (size_t rank = 0; rank < run.ranks(); ++rank) {
       (is_fresh ? whole.fresh : whole.reference).push_back(rank);
-      if (run.systems[rank].is_null()) continue;
-      RankGroup& device = devices[run.hosts[rank] + " " + Machine(run.systems[rank]).device];
+      if (!run.systems[rank]) continue;
+      RankGroup& device = devices[run.hosts[rank] + " " + run.systems[rank]->device.id];
       (is_fresh ? device.fresh : device.reference).push_back(rank);
       if (is_fresh) device.label = ", " + run.rank_text(rank);
     }
@@ -87,26 +88,29 @@ std::vector<RankGroup> rank_groups(const RunFile& reference, const RunFile& fres
   return groups;
 }
 
-void print_scores(std::ostream& out, const RunFile& reference, const RunFile& fresh) {
-  const Json before = summarise(reference);
-  const Json after = summarise(fresh);
-  for (const auto& [tier, score] : after["score"].items()) {
-    if (score.is_null() || before["score"].value(tier, Json()).is_null()) continue;
-    const double was = before["score"][tier];
-    out << fmt::format("Score ratio, {}: {:.3f} ({:.4g} GB/s against {:.4g})\n", tier,
-                       score.get<double>() / was, score.get<double>(), was);
+void add_scores(const Run& reference, const Run& fresh, Comparison& found) {
+  const Summary before = summarise(reference);
+  const Summary after = summarise(fresh);
+  for (const Score& now : after.scores) {
+    for (const Score& was : before.scores) {
+      if (was.tier == now.tier && was.rate && now.rate)
+        found.scores.push_back({now.tier, *was.rate, *now.rate});
+    }
   }
-  if (before["verdict"] == "INVALID") out << "The reference run is INVALID.\n";
-  if (after["verdict"] == "INVALID") out << "The new run is INVALID.\n";
-  if (reference.deck.at("sha256") != fresh.deck.at("sha256")) out << "The two runs are of different decks.\n";
-  if (reference.deck.at("inputs") != fresh.deck.at("inputs"))
-    out << "The two runs read different input files.\n";
+  if (before.validity.failed()) found.remarks.emplace_back("The reference run is INVALID.");
+  if (after.validity.failed()) found.remarks.emplace_back("The new run is INVALID.");
+  if (reference.deck.sha256 != fresh.deck.sha256)
+    found.remarks.emplace_back("The two runs are of different decks.");
+  if (reference.deck.inputs != fresh.deck.inputs)
+    found.remarks.emplace_back("The two runs read different input files.");
 }
 
-class Comparison {
+class Comparer {
  public:
-  Comparison(const RunFile& reference, const RunFile& fresh, double tolerance)
-      : reference_(reference), fresh_(fresh), tolerance_(tolerance), groups_(rank_groups(reference, fresh)) {}
+  Comparer(const Run& reference, const Run& fresh, double tolerance)
+      : reference_(reference), fresh_(fresh), groups_(rank_groups(reference, fresh)) {
+    found.tolerance = tolerance;
+  }
 
   /// One row for the whole run, and one for each device that has got worse.
   void compare_case(size_t old_index, size_t new_index) {
@@ -114,9 +118,10 @@ class Comparison {
       const Side before(reference_, old_index, group.reference);
       const Side after(fresh_, new_index, group.fresh);
       const bool rated = before.rate > 0 && after.rate > 0;
-      const std::string call = after.failed              ? "FAILED"
-                               : rated                   ? judge(after.rate / before.rate,
-                                                                 std::hypot(before.uncertainty, after.uncertainty), tolerance_)
+      const std::string call = after.failed ? "FAILED"
+                               : rated
+                                   ? judge(after.rate / before.rate,
+                                           std::hypot(before.uncertainty, after.uncertainty), found.tolerance)
                                : before.ran == after.ran ? "not timed"
                                : before.ran              ? "missing from the new run"
                                                          : "missing from the reference";
@@ -124,35 +129,30 @@ class Comparison {
       const bool lost =
           before.ran && !after.ran && !after.reason.empty() && !is_peer(fresh_.cases[new_index].variant);
       const bool worse = call == "FAILED" || call == "slower" || lost;
-      regressed = regressed || worse;
-      if (&group == groups_.data()) ++tally[call];
+      found.regressed = found.regressed || worse;
+      if (&group == groups_.data()) ++found.tally[call];
       if (&group != groups_.data() && !worse) continue;
-      rows << (rated ? fmt::format("{:10.4g} {:10.4g} {:7.3f}  ", before.rate, after.rate,
-                                   after.rate / before.rate)
-                     : std::string(31, ' '))
-           << fmt::format("{:<17}  ", call) << fresh_.case_text(new_index) << group.label
-           << (rated && !after.failed ? "" : after.reason) << '\n';
+      const std::string subject =
+          fresh_.case_text(new_index) + group.label + (rated && !after.failed ? "" : after.reason);
+      found.rows.push_back({call, subject, rated ? before.rate : 0, rated ? after.rate : 0});
     }
   }
 
-  void note_missing(const char* call, const RunFile& run, size_t index) {
-    ++tally[call];
-    rows << std::string(31, ' ') << call << "  " << run.case_text(index) << '\n';
+  void note_missing(const char* call, const Run& run, size_t index) {
+    ++found.tally[call];
+    found.rows.push_back({call, run.case_text(index)});
   }
 
-  std::ostringstream rows;
-  std::map<std::string, size_t> tally;
-  bool regressed = false;
+  Comparison found;
 
  private:
-  const RunFile &reference_, &fresh_;
-  double tolerance_;
+  const Run &reference_, &fresh_;
   std::vector<RankGroup> groups_;
 };
 
 }  // namespace
 
-int compare(std::ostream& out, const RunFile& reference, const RunFile& fresh, double tolerance) {
+Comparison compare(const Run& reference, const Run& fresh, double tolerance) {
   std::vector<std::optional<size_t>> partners(reference.cases.size());
   std::vector<bool> matched(fresh.cases.size());
   const std::map<std::string, size_t> fresh_cases = cases_by_identity(fresh);
@@ -163,26 +163,21 @@ int compare(std::ostream& out, const RunFile& reference, const RunFile& fresh, d
     matched[found->second] = true;
   }
 
-  Comparison comparison(reference, fresh, tolerance);
+  Comparer comparer(reference, fresh, tolerance);
   for (size_t index = 0; index < partners.size(); ++index) {
     if (partners[index]) {
-      comparison.compare_case(index, *partners[index]);
+      comparer.compare_case(index, *partners[index]);
     } else {
-      comparison.note_missing("missing from the new run", reference, index);
+      comparer.note_missing("missing from the new run", reference, index);
     }
   }
   for (size_t index = 0; index < matched.size(); ++index) {
-    if (!matched[index]) comparison.note_missing("missing from the reference", fresh, index);
+    if (!matched[index]) comparer.note_missing("missing from the reference", fresh, index);
   }
-  out << fmt::format("{:>10} {:>10} {:>7}  {:<17}  case\n", "ref GB/s", "new GB/s", "ratio", "new is")
-      << comparison.rows.str() << '\n';
   if (std::count(matched.begin(), matched.end(), true) == 0)
     throw InputError("the two runs have no case in common");
-  Names counts;
-  for (const auto& [call, count] : comparison.tally) counts.push_back(fmt::format("{} {}", count, call));
-  out << join(counts, ", ") << fmt::format(", at a tolerance of {:g}%\n", 100 * tolerance);
-  print_scores(out, reference, fresh);
-  return comparison.regressed ? exit_wrong : exit_ok;
+  add_scores(reference, fresh, comparer.found);
+  return comparer.found;
 }
 
 }  // namespace minimove::driver

@@ -1,13 +1,30 @@
 #pragma once
 
-#include <ostream>
-
-#include "driver/formats/run_file.hpp"
+#include "driver/model/run.hpp"
 
 namespace minimove::driver {
 
-/// Prints how each case of `fresh` stands to the same case of `reference`, and returns the exit status.
+/// How each case of a new run stands to the same case of a reference.
+struct Comparison {
+  /// A case of the whole run, or of one device that has got worse.
+  struct Row {
+    std::string call, subject;
+    double before = 0, after = 0;  ///< GB/s, or 0 unless both runs have a rate.
+  };
+  struct Scores {
+    Contender tier;
+    double before, after;
+  };
+
+  double tolerance = 0;
+  std::vector<Row> rows;
+  std::map<std::string, size_t> tally;  ///< Of the calls on whole cases.
+  std::vector<Scores> scores;
+  Names remarks;
+  bool regressed = false;
+};
+
 /// `tolerance` is a share, such as 0.05. Throws InputError if the two have no case in common.
-int compare(std::ostream& out, const RunFile& reference, const RunFile& fresh, double tolerance);
+Comparison compare(const Run& reference, const Run& fresh, double tolerance);
 
 }  // namespace minimove::driver

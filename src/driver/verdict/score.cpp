@@ -1,4 +1,5 @@
 // The figure of merit of each tier, and whether the run that gave it counts. docs/run-rules.md has the rules.
+#include <algorithm>
 #include <cmath>
 
 #include "driver/verdict/summary.hpp"
@@ -7,14 +8,17 @@ namespace minimove::driver {
 namespace {
 
 constexpr double least_cache_multiple = 4;
-constexpr int64_t least_scored_samples = 5;
+constexpr size_t least_scored_samples = 5;
 
 /// Each rule that a scored record breaks, and the particulars.
-std::vector<std::pair<std::string, std::string>> broken_rules(const Case& c, const Record& record) {
-  if (!record.present()) return {{"has no result", ""}};
-  const Record::Figures& f = record.figures;
-  if (f.state != State::passed)
-    return {{f.state == State::failed ? "is wrong" : "is " + name_of(f.state), record.reason}};
+std::vector<std::pair<std::string, std::string>> broken_rules(const Run& run, size_t index, size_t rank) {
+  const Case& c = run.cases[index];
+  const Record& record = run.record(index, rank);
+  if (!record.present) return {{"has no result", ""}};
+  const Figures& f = record.figures;
+  if (record.state != State::passed)
+    return {{record.state == State::failed ? "is wrong" : "is " + name_of(record.state),
+             one_line(record.reason)}};
   if (!record.timed() || f.rate <= 0) return {{"was not timed", ""}};
   std::vector<std::pair<std::string, std::string>> broken;
   if (f.cache_multiple < least_cache_multiple) {
@@ -22,37 +26,40 @@ std::vector<std::pair<std::string, std::string>> broken_rules(const Case& c, con
                         fmt::format("its working set is {:.3g} times the last-level cache, under {:g}",
                                     f.cache_multiple, least_cache_multiple));
   }
-  if (f.samples < least_scored_samples) {
+  if (record.samples.seconds.size() < least_scored_samples) {
     broken.emplace_back("is too noisy", fmt::format("{} samples cannot show a spread; {} are needed",
-                                                    f.samples, least_scored_samples));
-  } else if (f.spread > c.max_noise) {
-    broken.emplace_back("is too noisy",
-                        fmt::format("its spread is {:.3g}%, over {:g}%", 100 * f.spread, 100 * c.max_noise));
+                                                    record.samples.seconds.size(), least_scored_samples));
+  } else if (f.seconds.spread > c.max_noise) {
+    broken.emplace_back("is too noisy", fmt::format("its spread is {:.3g}%, over {:g}%",
+                                                    100 * f.seconds.spread, 100 * c.max_noise));
   }
-  if (f.share <= 0)
+  const double ceiling = ceiling_for(*c.function, run.systems[rank].value());
+  if (ceiling <= 0)
     broken.emplace_back("has no ceiling", "without one its rate cannot be held against the hardware");
   if (f.beyond_hardware)
-    broken.emplace_back("is faster than the hardware allows",
-                        fmt::format("{:.3g} times the copy ceiling", f.share));
+    broken.emplace_back(
+        "is faster than the hardware allows",
+        fmt::format("{:.3g} times the copy ceiling",
+                    f.least_bytes ? 1e-9 * *f.least_bytes / f.seconds.median / ceiling : f.share));
   return broken;
 }
 
-void add_reasons(const RunFile& run, size_t index, Names& reasons) {
+void add_reasons(const Run& run, size_t index, Names& reasons) {
   std::map<std::string, std::pair<std::string, std::vector<size_t>>> by_rule;
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
-    for (const auto& [rule, particulars] : broken_rules(run.cases[index], run.record(index, rank))) {
+    for (const auto& [rule, particulars] : broken_rules(run, index, rank)) {
       by_rule.try_emplace(rule, particulars, std::vector<size_t>()).first->second.second.push_back(rank);
     }
   }
   for (const auto& [rule, found] : by_rule) {
     reasons.push_back(fmt::format("{} {}{}{}{}", run.case_text(index), rule,
-                                  run.ranks() > 1 ? " on " + ranks_text(run, found.second) : "",
+                                  run.ranks() > 1 ? " on " + run.ranks_text(found.second) : "",
                                   found.first.empty() ? "" : ": ", found.first));
   }
 }
 
-/// The weighted geometric mean of the tier's rates, each averaged over the ranks. Null if one is missing.
-Json score_of(const RunFile& run, Contender tier) {
+/// The weighted geometric mean of the tier's rates, each averaged over the ranks. Nothing if one is missing.
+std::optional<double> score_of(const Run& run, Contender tier) {
   double logarithms = 0;
   double weights = 0;
   for (size_t index = 0; index < run.cases.size(); ++index) {
@@ -65,41 +72,37 @@ Json score_of(const RunFile& run, Contender tier) {
       sum += record.timed() ? record.figures.rate : 0;
       count += record.timed() ? 1 : 0;
     }
-    if (sum <= 0) return nullptr;
+    if (sum <= 0) return std::nullopt;
     logarithms += c.weight * std::log(sum / count);
     weights += c.weight;
   }
-  return weights > 0 ? Json(std::exp(logarithms / weights)) : Json();
+  return weights > 0 ? std::optional(std::exp(logarithms / weights)) : std::nullopt;
 }
 
 }  // namespace
 
-void add_score(const RunFile& run, Json& summary) {
-  summary.update({{"verdict", nullptr}, {"score", Json::object()}, {"reasons", Json::array()}});
+void add_score(const Run& run, Summary& summary) {
   const bool weighted =
       std::any_of(run.cases.begin(), run.cases.end(), [](const Case& c) { return c.weight > 0; });
-  if (!weighted && run.deck.at("scored") != true) return;
+  if (!weighted && !run.deck.scored) return;
 
-  Names reasons;
-  for (const Json& change : run.deck.at("changes")) {
-    const std::string flag = change;
+  summary.validity.applies = true;
+  Names& reasons = summary.validity.reasons;
+  for (const std::string& flag : run.deck.changes) {
     reasons.push_back(one_line(
         fmt::format("the deck was {}: {}", flag.rfind("--set", 0) == 0 ? "overridden" : "filtered", flag)));
   }
-  if (summary["complete"] != true) reasons.emplace_back("the run is incomplete");
-  if (summary["failed"] > 0)
-    reasons.push_back(fmt::format("{} of the results failed", summary["failed"].get<size_t>()));
+  if (!summary.complete) reasons.emplace_back("the run is incomplete");
+  if (summary.failed > 0) reasons.push_back(fmt::format("{} of the results failed", summary.failed));
   for (size_t index = 0; index < run.cases.size(); ++index) {
     const Case& c = run.cases[index];
     if (c.weight == 0 || is_peer(c.variant)) continue;
     add_reasons(run, index, reasons);
-    if (!summary["score"].contains(name_of(c.variant)))
-      summary["score"][name_of(c.variant)] = score_of(run, c.variant);
+    if (std::none_of(summary.scores.begin(), summary.scores.end(),
+                     [&](const Score& s) { return s.tier == c.variant; }))
+      summary.scores.push_back({c.variant, score_of(run, c.variant)});
   }
-  if (summary["score"].empty())
-    reasons.emplace_back("no case of the baseline or the tuned tier has a weight");
-  summary["verdict"] = reasons.empty() ? "VALID" : "INVALID";
-  summary["reasons"] = reasons;
+  if (summary.scores.empty()) reasons.emplace_back("no case of the baseline or the tuned tier has a weight");
 }
 
 }  // namespace minimove::driver

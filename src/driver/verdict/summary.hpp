@@ -1,26 +1,23 @@
-// Counts, ratios, the score and the verdicts. All follow from the records, so an audit can repeat them.
+// Counts, ratios, the score and the verdicts, from the records alone.
 #pragma once
 
-#include "driver/formats/run_file.hpp"
-#include "driver/model/settings.hpp"
+#include "driver/model/run.hpp"
+#include "driver/model/summary.hpp"
 
 namespace minimove::driver {
 
-Json summarise(const RunFile& run);
+Summary summarise(const Run& run);
 
 /// The median time of a case, averaged over the ranks that timed it; 0 if none did.
-double mean_seconds(const RunFile& run, size_t index);
+double mean_seconds(const Run& run, size_t index);
 
 /// The fastest peer among cases [first, end), if one was timed.
-std::optional<size_t> fastest_peer(const RunFile& run, size_t first, size_t end);
+std::optional<size_t> fastest_peer(const Run& run, size_t first, size_t end);
 
-/// Adds `score`, `verdict` and `reasons`.
-void add_score(const RunFile& run, Json& summary);
+/// Adds the scores and the validity.
+void add_score(const Run& run, Summary& summary);
 
-/// Adds `acceptance`, its reasons and, for several ranks, `machine`.
-void add_acceptance(const RunFile& run, Json& summary);
-
-/// Ranks by name, for a message: the first few, and how many more.
-std::string ranks_text(const RunFile& run, const std::vector<size_t>& ranks);
+/// Adds the acceptance and, for several ranks, the machine.
+void add_acceptance(const Run& run, Summary& summary);
 
 }  // namespace minimove::driver

@@ -1,0 +1,25 @@
+#include <iostream>
+
+#include "driver/cli/commands.hpp"
+#include "driver/formats/mismatches.hpp"
+#include "driver/kernels/registry.hpp"
+
+namespace minimove::driver {
+
+int audit_command(const std::string& path) {
+  const RunFile file = read_run_file(path, registry());
+  const Audit derived = audit(file.run);
+  const Names mismatches = mismatches_of(file, derived);
+  for (const std::string& mismatch : mismatches) std::cout << "Mismatch: " << mismatch << '\n';
+  std::cout << "Deck " << quote(file.run.deck.name) << ", SHA-256 " << file.cases_sha256
+            << "\n\nAs recomputed:";
+  print_summary(std::cout, derived.run, derived.summary);
+  std::cout << "\nAudit: "
+            << (mismatches.empty() ? "consistent. Every figure follows from the samples and the deck; that "
+                                     "does not show that the samples are honest."
+                                   : fmt::format("FAILED, with {} mismatches.", mismatches.size()))
+            << '\n';
+  return mismatches.empty() ? exit_ok : exit_wrong;
+}
+
+}  // namespace minimove::driver

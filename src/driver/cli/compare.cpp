@@ -1,0 +1,18 @@
+#include "driver/verdict/compare.hpp"
+
+#include <iostream>
+
+#include "driver/cli/commands.hpp"
+#include "driver/kernels/registry.hpp"
+
+namespace minimove::driver {
+
+int compare_command(const std::string& reference, const std::string& fresh, double tolerance_percent) {
+  const Run before = read_run_file(reference, registry()).run;
+  const Run after = read_run_file(fresh, registry()).run;
+  const Comparison comparison = compare(before, after, tolerance_percent / 100);
+  print_comparison(std::cout, comparison);
+  return comparison.regressed ? exit_wrong : exit_ok;
+}
+
+}  // namespace minimove::driver

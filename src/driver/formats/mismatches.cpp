@@ -1,0 +1,65 @@
+#include "driver/formats/mismatches.hpp"
+
+#include "driver/formats/record.hpp"
+#include "driver/formats/summary.hpp"
+
+namespace minimove::driver {
+namespace {
+
+void add_differences(const std::string& path, const Json& stated, const Json& derived, Names& found) {
+  if (stated.is_object() && derived.is_object()) {
+    for (const auto& [key, value] : derived.items()) {
+      if (stated.contains(key)) {
+        add_differences(fmt::format("{}.{}", path, key), stated[key], value, found);
+      } else {
+        found.push_back(fmt::format("{}.{} is missing", path, key));
+      }
+    }
+    for (const auto& item : stated.items()) {
+      if (!derived.contains(item.key()))
+        found.push_back(
+            one_line(fmt::format("{}.{} does not follow from the samples and the deck", path, item.key())));
+    }
+  } else if (stated.is_array() && derived.is_array() && stated.size() == derived.size()) {
+    for (size_t i = 0; i < stated.size(); ++i)
+      add_differences(fmt::format("{}[{}]", path, i), stated[i], derived[i], found);
+  } else if (stated != derived) {
+    // Logarithms may differ in their last bits between C libraries.
+    const bool numbers = stated.is_number() && derived.is_number();
+    if (numbers && std::abs(stated.get<double>() - derived.get<double>()) <=
+                       1e-9 * std::abs(derived.get<double>()) + 1e-15)
+      return;
+    found.push_back(fmt::format("{} is {}, but should be {}", path, dump(stated).substr(0, 200),
+                                dump(derived).substr(0, 200)));
+  }
+}
+
+}  // namespace
+
+Names mismatches_of(const RunFile& file, const Audit& derived) {
+  return reading_fields(file.where, [&] {
+    const Run& run = derived.run;
+    const Json head = Json::parse(file.head);
+    Names found = derived.findings;
+    add_differences("deck.sha256", run.deck.sha256, file.cases_sha256, found);
+    if (run.ranks() > 1) {
+      const Json& systems = head.at("systems");
+      const auto first =
+          std::find_if(systems.begin(), systems.end(), [](const Json& system) { return !system.is_null(); });
+      add_differences("system", head.at("system"), first != systems.end() ? *first : Json(), found);
+    }
+    for (size_t rank = 0; rank < run.ranks(); ++rank) {
+      if (const auto& system = run.systems[rank])
+        add_differences(fmt::format("run.hosts[{}]", rank), run.hosts[rank], system->host, found);
+    }
+    for (const auto& [place, line] : file.records) {
+      if (derived.unsound.count(place) != 0) continue;
+      add_differences(record_text(run, place.first, place.second), Json::parse(line),
+                      encode(run, run.record(place.first, place.second)), found);
+    }
+    add_differences("summary", head.at("summary"), encode(run, derived.summary), found);
+    return found;
+  });
+}
+
+}  // namespace minimove::driver

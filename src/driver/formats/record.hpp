@@ -1,0 +1,14 @@
+// A record, as a result file holds it.
+#pragma once
+
+#include "driver/formats/json.hpp"
+#include "driver/model/run.hpp"
+
+namespace minimove::driver {
+
+Json encode(const Run& run, const Record& record);
+
+/// With the figures that the file states, whether or not they follow from the samples.
+Record decode_record(const Json& fields);
+
+}  // namespace minimove::driver

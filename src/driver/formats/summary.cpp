@@ -1,0 +1,78 @@
+#include "driver/formats/summary.hpp"
+
+namespace minimove::driver {
+namespace {
+
+Json encode_ranks(const Run& run, const std::vector<size_t>& ranks) {
+  Json list = Json::array();
+  for (const size_t rank : ranks) {
+    const std::optional<System>& system = run.systems[rank];
+    list.push_back(
+        {{"rank", rank}, {"host", run.hosts[rank]}, {"device", system ? Json(system->device.id) : Json()}});
+  }
+  return list;
+}
+
+Json encode_machine(const Run& run, const MachineSummary& machine) {
+  Json cases = Json::array();
+  for (const Spread& row : machine.cases) {
+    cases.push_back({{"case", row.index},
+                     {"name", run.cases[row.index].name},
+                     {"ranks", row.ranks},
+                     {"min", row.min},
+                     {"mean", row.mean},
+                     {"max", row.max},
+                     {"spread", row.spread},
+                     {"within_limit", row.within_limit},
+                     {"slow_ranks", row.slow},
+                     {"fast_ranks", row.fast}});
+  }
+  Json fields{{"ranks", run.ranks()},
+              {"hosts", machine.hosts},
+              {"slow", encode_ranks(run, machine.slow)},
+              {"failed", encode_ranks(run, machine.failed)},
+              {"lost", encode_ranks(run, machine.lost)},
+              {"missing_hosts", machine.missing_hosts},
+              {"shared_devices", encode_ranks(run, machine.shared_devices)},
+              {"cases", cases}};
+  // Left out when empty, as it is in the files that were written before ranks were placed.
+  if (!machine.far_from_gpu.empty()) fields["far_from_gpu"] = encode_ranks(run, machine.far_from_gpu);
+  return fields;
+}
+
+Json encode_ratios(const Run& run, const std::vector<Ratio>& ratios) {
+  Json list = Json::array();
+  for (const Ratio& ratio : ratios) {
+    Json fields{{"case", ratio.index}, {"name", run.cases[ratio.index].name}};
+    if (ratio.over_baseline) fields["over_baseline"] = *ratio.over_baseline;
+    if (ratio.over_peer) fields.update({{"over_peer", *ratio.over_peer}, {"peer_case", ratio.peer}});
+    list.push_back(std::move(fields));
+  }
+  return list;
+}
+
+}  // namespace
+
+Json encode(const Run& run, const Summary& summary) {
+  Json scores = Json::object();
+  for (const Score& score : summary.scores)
+    scores[name_of(score.tier)] = score.rate ? Json(*score.rate) : Json();
+  Json fields{{"complete", summary.complete},
+              {"total", summary.total},
+              {"passed", summary.passed},
+              {"failed", summary.failed},
+              {"skipped", summary.skipped},
+              {"unverified", summary.unverified},
+              {"missing", summary.missing},
+              {"verdict", summary.validity.applies ? Json(summary.verdict_name()) : Json()},
+              {"score", scores},
+              {"reasons", summary.validity.reasons},
+              {"acceptance", summary.acceptance.applies ? Json(summary.acceptance_name()) : Json()},
+              {"acceptance_reasons", summary.acceptance.reasons}};
+  if (summary.machine) fields["machine"] = encode_machine(run, *summary.machine);
+  fields["exit_status"] = summary.exit_status;
+  fields["ratios"] = encode_ratios(run, summary.ratios);
+  return fields;
+}
+
+}  // namespace minimove::driver

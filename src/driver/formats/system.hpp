@@ -1,0 +1,15 @@
+// A system, as a result file holds it.
+#pragma once
+
+#include "driver/formats/json.hpp"
+#include "driver/model/system.hpp"
+
+namespace minimove::driver {
+
+/// Null for a rank that never described itself.
+Json encode(const std::optional<System>& system);
+
+/// Only the facts that figures depend on have to be there.
+std::optional<System> decode_system(const Json& fields);
+
+}  // namespace minimove::driver

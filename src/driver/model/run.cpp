@@ -1,0 +1,62 @@
+#include "driver/model/run.hpp"
+
+#include <algorithm>
+
+#include "driver/model/settings.hpp"
+#include "driver/model/sizing.hpp"
+
+namespace minimove::driver {
+
+void Run::shape(std::vector<Case> all_cases, Names rank_hosts) {
+  cases = std::move(all_cases);
+  hosts = std::move(rank_hosts);
+  systems.resize(ranks());
+  records_.resize(cases.size() * ranks());
+}
+
+const Record& Run::record(size_t index, size_t rank) const {
+  static const Record absent;
+  const auto& held = records_[index * ranks() + rank];
+  return held ? *held : absent;
+}
+
+void Run::put(Record record) {
+  auto& place = records_[record.index * ranks() + record.rank];
+  place = std::make_shared<const Record>(std::move(record));
+}
+
+const std::optional<System>& Run::system() const {
+  const auto found =
+      std::find_if(systems.begin(), systems.end(), [](const auto& system) { return system.has_value(); });
+  return found != systems.end() ? *found : systems[0];
+}
+
+Case Run::resolved_case(size_t index, size_t rank) const {
+  const Case& c = cases[index];
+  try {
+    return c.skip.empty() ? resolve_size(c, systems[rank].value().device) : c;
+  } catch (const Skip&) {
+    return c;
+  }
+}
+
+std::string Run::rank_text(size_t rank) const {
+  return one_line(fmt::format("rank {} on {}{}", rank, hosts[rank],
+                              systems[rank] ? " (" + systems[rank]->device.id + ")" : ""));
+}
+
+std::string Run::ranks_text(const std::vector<size_t>& some) const {
+  constexpr size_t named = 4;
+  Names names;
+  for (size_t i = 0; i < std::min(named, some.size()); ++i) names.push_back(rank_text(some[i]));
+  return join(names, ", ") + (some.size() > named ? fmt::format(" and {} more", some.size() - named) : "");
+}
+
+std::string Run::case_text(size_t index) const {
+  const Case& c = cases[index];
+  const std::string details = describe(c);
+  return fmt::format("{} ({}, {}{}{})", one_line(c.name), name_of(c.precision), name_of(c.variant),
+                     details.empty() ? "" : ", ", details);
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,63 @@
+// A whole run: its deck, its ranks, and what each of them found.
+#pragma once
+
+#include "driver/model/record.hpp"
+
+namespace minimove::driver {
+
+struct FileHash {
+  std::string file, sha256;
+  bool operator==(const FileHash& other) const { return file == other.file && sha256 == other.sha256; }
+};
+
+/// What tells one deck from another.
+struct DeckFacts {
+  std::string name;
+  std::string sha256;  ///< Of its cases.
+  bool scored = false;
+  Names changes;
+  std::vector<FileHash> files, inputs;
+};
+
+class Run {
+ public:
+  DeckFacts deck;
+  std::vector<Case> cases;
+  std::string started;
+  double duration = 0;  ///< The seconds of soaking that were asked for.
+  bool stopped = true;  ///< Whether the run has yet to reach its end.
+  Names hosts;          ///< One for each rank.
+  Names expected_hosts;
+  std::map<size_t, std::string> lost;          ///< The ranks that gave out, and how.
+  std::vector<std::optional<System>> systems;  ///< One for each rank that got as far as describing itself.
+
+  /// Makes room for these cases on these ranks.
+  void shape(std::vector<Case> all_cases, Names rank_hosts);
+
+  size_t ranks() const { return hosts.size(); }
+  const Record& record(size_t index, size_t rank) const;
+
+  /// In place of any earlier record of its case and rank.
+  void put(Record record);
+
+  /// That of the first rank that has one.
+  const std::optional<System>& system() const;
+
+  /// A case with the size that a rank's device gives it, or as it is if no size will do.
+  Case resolved_case(size_t index, size_t rank) const;
+
+  /// "rank 3 on HOST (DEVICE)".
+  std::string rank_text(size_t rank) const;
+
+  /// The first few by name, and how many more.
+  std::string ranks_text(const std::vector<size_t>& some) const;
+
+  /// "NAME (PRECISION, VARIANT, its parameters)".
+  std::string case_text(size_t index) const;
+
+ private:
+  std::vector<std::shared_ptr<const Record>>
+      records_;  ///< By case, then by rank. Copies of a run share them.
+};
+
+}  // namespace minimove::driver

@@ -1,0 +1,59 @@
+// What a run comes to. All of it follows from the records, so an audit can repeat it.
+#pragma once
+
+#include <optional>
+
+#include "driver/model/types.hpp"
+
+namespace minimove::driver {
+
+/// A set of rules, and each way in which the run breaks them.
+struct Judgement {
+  bool applies = false;
+  Names reasons;
+  bool failed() const { return applies && !reasons.empty(); }
+};
+
+/// A tier's figure of merit, in GB/s; nothing if one of its rates is missing.
+struct Score {
+  Contender tier;
+  std::optional<double> rate;
+};
+
+/// How many times as fast a tuned case is.
+struct Ratio {
+  size_t index;
+  std::optional<double> over_baseline, over_peer;
+  size_t peer = 0;  ///< The case of the fastest peer.
+};
+
+/// A case's rates across the ranks that timed it.
+struct Spread {
+  size_t index, ranks;
+  double min, mean, max, spread;
+  bool within_limit;
+  std::vector<size_t> slow, fast;
+};
+
+/// The ranks and hosts that stand out.
+struct MachineSummary {
+  size_t hosts = 0;
+  std::vector<size_t> slow, failed, lost, shared_devices, far_from_gpu;
+  Names missing_hosts;
+  std::vector<Spread> cases;
+};
+
+struct Summary {
+  bool complete = false;
+  size_t total = 0, passed = 0, failed = 0, skipped = 0, unverified = 0, missing = 0;
+  std::vector<Score> scores;
+  Judgement validity, acceptance;
+  std::optional<MachineSummary> machine;  ///< For several ranks, or a list of expected hosts.
+  int exit_status = 0;
+  std::vector<Ratio> ratios;
+
+  const char* verdict_name() const { return validity.failed() ? "INVALID" : "VALID"; }
+  const char* acceptance_name() const { return acceptance.failed() ? "failed" : "passed"; }
+};
+
+}  // namespace minimove::driver

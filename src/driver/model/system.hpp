@@ -1,0 +1,66 @@
+// The build and the machine of one rank. docs/results.md describes each fact.
+#pragma once
+
+#include <optional>
+
+#include "driver/model/types.hpp"
+
+namespace minimove::driver {
+
+struct Build {
+  std::string version, commit;
+  bool dirty = false;
+  std::string compiler, flags, peers, kokkos, backend;
+  /// The Kokkos_ENABLE_ options of this back end that change results or speed.
+  std::vector<std::pair<std::string, bool>> kokkos_options;
+};
+
+struct HostCpu {
+  std::string model, backend;
+  int threads = 0;
+  std::string binding;
+  std::vector<int> numa_domains;  ///< Empty if they are not known.
+  int64_t memory_bytes = 0;
+};
+
+/// What is not known is empty, or 0.
+struct Gpu {
+  int ordinal = 0, visible = 0;  ///< Its number, and how many GPUs the rank can see.
+  std::string pci_address;
+  std::vector<int> numa_domains;
+  std::optional<bool> far_from_cpus, ecc;
+  bool shares_host_memory = false;  ///< As on an APU.
+  int memory_clock_mhz = 0, multiprocessors = 0, lanes = 0;
+  std::string architecture, tuning, managed_memory, runtime_version, driver_version, kernel_driver;
+};
+
+/// What runs the kernels: a GPU, or else the rank's share of the host.
+struct Device {
+  std::string name, id;
+  int64_t memory_bytes = 0, cache_bytes = 0;
+  int clock_mhz = 0;
+  double peak_gbytes_per_s = 0;  ///< Of the memory, or 0 where it cannot be worked out.
+  std::optional<Gpu> gpu;
+
+  /// Whether its memory is the host's.
+  bool one_pool() const { return !gpu || gpu->shares_host_memory; }
+};
+
+/// The measured copy rates, in GB/s: within device memory, and to and from pinned memory. 0 if not measured.
+struct Ceilings {
+  double copy = 0, to_device = 0, to_host = 0;
+};
+
+struct System {
+  Build build;
+  std::string host, os;
+  HostCpu cpu;
+  Device device;
+  std::string sensors;
+  int dies_per_energy_counter = 1;
+  std::vector<std::pair<std::string, std::string>> environment;
+  Names warnings;
+  Ceilings ceilings;
+};
+
+}  // namespace minimove::driver

@@ -1,0 +1,90 @@
+// Records and systems on their way between ranks, and to and from a file.
+#include "driver/formats/record.hpp"
+#include "driver/formats/system.hpp"
+#include "driver/kernels/registry.hpp"
+#include "driver/kernels/swap/parameters.hpp"
+#include "driver/run/wire.hpp"
+#include "support.hpp"
+
+namespace minimove::driver::test {
+namespace {
+
+System gpu_system() {
+  System system;
+  system.build = {"1", "c", true, "cc", "-O3", "peer", "4.6.01", "HIP", {{"DEBUG", true}}};
+  system.host = "node";
+  system.cpu = {"model", "OpenMP", 7, "0-6", {0, 1}, 1 << 30};
+  system.device = {
+      "name",
+      "id",
+      int64_t{1} << 36,
+      1 << 20,
+      1700,
+      3000,
+      Gpu{2, 8, "0000:c1:00.0", {3}, true, false, true, 1600, 110, 64, "gfx90a", "t", "m", "r", "d", "k"}};
+  system.dies_per_energy_counter = 2;
+  system.environment = {{"HSA_XNACK", "1"}};
+  system.warnings = {"a warning"};
+  system.ceilings = {2500, 50, 40};
+  return system;
+}
+
+/// A swap of 3.2 GB, well past the cache.
+Case large_swap() {
+  Case c = default_case(*std::find_if(registry().begin(), registry().end(),
+                                      [](const Function& f) { return f.name == "swap"; }));
+  c.own.as<SwapParameters>().n = 100'000'000;
+  return c;
+}
+
+Observed timed(double seconds, double moved_bytes) {
+  Observed observed{State::passed};
+  observed.samples = {{seconds}, 4, 2};
+  observed.moved_bytes = moved_bytes;
+  return observed;
+}
+
+TEST(Records, ASystemSurvivesTheWireAndTheFile) {
+  const Json fields = encode(gpu_system());
+  EXPECT_EQ(fields["device"]["ordinal"], 2);
+  EXPECT_EQ(encode(unpack<System>(pack(gpu_system()))), fields);
+  EXPECT_EQ(encode(decode_system(fields)), fields);
+}
+
+TEST(Records, ARecordSurvivesTheWireAndTheFile) {
+  Observed observed = timed(2e-3, 3.2e9);
+  observed.algorithm = "best";
+  observed.candidates = {{"best", 2e-3}, {"other", 3e-3}};
+  observed.watts = 400;
+  observed.reproducible = false;
+  observed.soak.add(2e-3);
+  driver::Run run;
+  run.shape({large_swap()}, {"node"});
+  run.systems[0] = gpu_system();
+  const auto fields_of = [&](const Observed& facts) {
+    return encode(run, record_of(facts, run.cases[0], 0, 0, gpu_system()));
+  };
+  const Json fields = fields_of(observed);
+  EXPECT_DOUBLE_EQ(fields["gbytes_per_s"].get<double>(), 1600);
+  EXPECT_EQ(fields_of(unpack<Report>(pack(Report{0, observed})).observed), fields);
+  EXPECT_EQ(encode(run, decode_record(fields)), fields);
+}
+
+TEST(Records, AMessageOfTheWrongLengthIsRefused) {
+  const std::string message = pack(gpu_system());
+  EXPECT_TRUE(fails_with([&] { unpack<System>(message.substr(0, 40)); }, "the same build"));
+  EXPECT_TRUE(fails_with([&] { unpack<System>(message + "x"); }, "the same build"));
+}
+
+TEST(Records, WhatTheLibrarySaysItMovedCannotHideARateBeyondTheHardware) {
+  const auto beyond = [](double seconds, double moved_bytes, Yardstick yardstick = Yardstick::least_bytes) {
+    return record_of(timed(seconds, moved_bytes), large_swap(), 0, 0, gpu_system(), yardstick)
+        .figures.beyond_hardware;
+  };
+  EXPECT_TRUE(beyond(1e-3, 1));
+  EXPECT_FALSE(beyond(2e-3, 1e12));
+  EXPECT_FALSE(beyond(1e-3, 1, Yardstick::moved_bytes));
+}
+
+}  // namespace
+}  // namespace minimove::driver::test
