@@ -53,6 +53,15 @@ target_link_libraries(bare_kokkos PRIVATE minimove::minimove)
 minimove_device_code(bare_kokkos)
 minimove_add_program(faulty_minimove cli/faulty_main.cpp bare_kokkos)
 minimove_add_program(minimove_scaling bench/scaling.cpp)
+add_executable(minimove_update bench/update.cpp)
+target_link_libraries(minimove_update PRIVATE minimove_device minimove::minimove)
+minimove_device_code(minimove_update)
+
+# It must not compile, and so is left out of everything but its test.
+add_library(wrong_types OBJECT EXCLUDE_FROM_ALL compile/wrong_types.cpp)
+target_link_libraries(wrong_types PRIVATE minimove::minimove)
+set_target_properties(wrong_types PROPERTIES UNITY_BUILD OFF)
+minimove_device_code(wrong_types)
 
 # The command-line tests need jsonschema, which the first python3 on the path may lack.
 find_program(MINIMOVE_PYTHON NAMES python3 REQUIRED)
@@ -71,8 +80,10 @@ foreach(script ${scripts})
   set(label large)
   if(name MATCHES "^cli.(smoke|launch_scripts)$")
     set(label small)
+  elseif(minimove_portable)
+    continue()  # The decks of the others take the tuned tier.
   endif()
   minimove_add_test(${name} ${label} ${CMAKE_COMMAND} -E env MINIMOVE_BIN=$<TARGET_FILE_DIR:minimove_driver>
-    MINIMOVE_MPIEXEC=${minimove_mpiexec} MINIMOVE_CXX=${CMAKE_CXX_COMPILER}
+    MINIMOVE_MPIEXEC=${minimove_mpiexec} MINIMOVE_CXX=${CMAKE_CXX_COMPILER} MINIMOVE_PORTABLE=$<BOOL:${minimove_portable}>
     "MINIMOVE_EMULATOR=${emulator}" ${MINIMOVE_PYTHON} ${script} -v)
 endforeach()

@@ -11,6 +11,7 @@ BIN = Path(os.environ.get("MINIMOVE_BIN", ROOT / "build/bin")).resolve()
 SHARED = Path(os.environ.get("MINIMOVE_SHARED_DATA", ROOT.parent / "shared/data")).resolve()
 MPIEXEC = os.environ.get("MINIMOVE_MPIEXEC", "")
 EMULATOR = [word for word in os.environ.get("MINIMOVE_EMULATOR", "").split("\t") if word]
+PORTABLE = os.environ.get("MINIMOVE_PORTABLE") == "1"
 
 needs_shared_data = unittest.skipUnless(SHARED.is_dir(), f"{SHARED} is absent")
 

@@ -2,9 +2,9 @@
 import itertools
 import unittest
 
-from support import EMULATOR, ROOT, DriverTest
+from support import EMULATOR, PORTABLE, ROOT, DriverTest
 
-TINY = "function: swap, n: 9"
+TINY = "function: swap, n: 9, variant: baseline"
 VALUE_TYPES = ("f32_r", "f64_r", "f32_c", "f64_c")
 
 
@@ -15,7 +15,12 @@ class Smoke(DriverTest):
 
     def test_the_smoke_deck_verifies_every_function_precision_and_tier(self):
         run = self.run_deck(ROOT / "inputs/smoke.yaml")
-        self.assertEqual(set(self.statuses(run)), {"passed"})
+        for result in run["results"]:
+            if PORTABLE and result["variant"] == "tuned":
+                self.assertEqual(result["status"], "skipped")
+                self.assertIn("has only the baseline tier", result["reason"])
+            else:
+                self.assertEqual(result["status"], "passed", result)
         wanted = set()
         for function in self.info()["functions"].split():
             types = ("i32", "i64") if function.startswith(("identity", "inverse")) else VALUE_TYPES
@@ -28,7 +33,7 @@ class Smoke(DriverTest):
         facts = self.info()
         self.assertNotIn("copy_gbytes_per_s", facts)
         self.assertIn(facts["kokkos_options.DEBUG_BOUNDS_CHECK"], ("true", "false"))
-        if facts["device.kind"] == "gpu":
+        if facts["device.kind"] == "gpu" and not PORTABLE:
             self.assertRegex(facts["device.pci_address"], r"^[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-9a-f]$")
             self.assertIn("names no GPU", self.minimove("info", f"--kokkos-device-id={facts['device.visible']}", status=3))
         if facts["backend"] == "HIP" and (EMULATOR or facts["sensors"] == "unavailable"):
