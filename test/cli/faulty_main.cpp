@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include "bare_kokkos.hpp"
 #include "driver/cli/commands.hpp"

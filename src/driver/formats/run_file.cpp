@@ -1,6 +1,7 @@
 #include "driver/formats/run_file.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include "driver/formats/cases.hpp"
 #include "driver/formats/record.hpp"

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <iostream>
 #include <set>
+#include <utility>
 
 #include "driver/deck/host_list.hpp"
 #include "driver/formats/exports.hpp"

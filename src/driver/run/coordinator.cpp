@@ -1,5 +1,7 @@
 #include "driver/run/coordinator.hpp"
 
+#include <utility>
+
 namespace minimove::driver {
 
 void Coordinator::receive(int rank, Message kind, std::string_view text) {

@@ -97,7 +97,11 @@ void Runner::try_candidates(Result& result, const std::function<void()>& before_
 Result Runner::run(const Case& c, const std::function<void()>& before_timing) {
   Result result(c);
   const auto end_as = [&](State state, const std::string& reason) {
-    static_cast<Observed&>(result) = Observed{state, reason, "", result.shape};
+    Result ended(result.resolved);
+    ended.state = state;
+    ended.reason = reason;
+    ended.shape = result.shape;
+    result = std::move(ended);
   };
   try {
     if (!c.skip.empty()) throw Skip(c.skip);

@@ -1,6 +1,7 @@
 #include "driver/run/worker.hpp"
 
 #include <set>
+#include <utility>
 
 #include "driver/device/ceilings.hpp"
 #include "driver/device/provenance.hpp"
