@@ -40,6 +40,22 @@ class Records(DriverTest):
                                1e-9 * product["moved_bytes"] / product["seconds"]["median"])
         self.assertEqual("host copy" in self.printed, run["system"]["device"]["kind"] == "cpu")
 
+    def test_the_least_bytes_are_the_judges_own(self):
+        stencil = "matrix: {kind: stencil5, grid: 10}"
+        cases = {"function: swap, n: 1000, incx: 8": 2 * (32000 + 8000),
+                 "function: swap_strided_batched, n: 10, incx: 64, incy: 64, stride_x: 1, stride_y: 1, batch_count: 8": 2560,
+                 "function: inverse_permutation, n: 1000": 8000,
+                 f"function: hybmv, {stencil}": 8 * 560,
+                 f"function: hybmv, {stencil}, beta: 1": 8 * 460,
+                 f"function: hyb2csr, {stencil}": 16 * 460,
+                 "function: set_vector, n: 1000": 8000}
+        run = self.run_deck(self.deck(*cases, defaults="iters: 1"))
+        *others, transfer = cases.values()
+        self.assertEqual([result["least_bytes"] for result in run["results"]],
+                         others + [transfer * (2 if run["system"]["device"]["kind"] == "cpu" else 1)])
+        del run["results"][0]["least_bytes"]
+        self.assertIn(".least_bytes is missing", self.minimove("audit", self.write("cut.json", json.dumps(run)), status=1))
+
     def test_the_file_stands_alone_and_keeps_no_secret(self):
         matrix = self.write("a.mtx", "%%MatrixMarket matrix array real general\n1 1\n2\n")
         deck = self.deck("function: hybmv, matrix: {file: a.mtx}")

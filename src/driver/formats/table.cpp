@@ -181,6 +181,7 @@ void print_comparison(std::ostream& out, const Comparison& comparison) {
                 : std::string(31, ' '))
         << fmt::format("{:<17}  {}\n", row.call, row.subject);
   }
+  if (!comparison.any_in_common) return;
   Names counts;
   for (const auto& [call, count] : comparison.tally) counts.push_back(fmt::format("{} {}", count, call));
   out << fmt::format("\n{}, at a tolerance of {:g}%\n", join(counts, ", "), 100 * comparison.tolerance);

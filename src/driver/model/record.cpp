@@ -1,5 +1,6 @@
 #include "driver/model/record.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace minimove::driver {
@@ -29,10 +30,15 @@ Figures timing_of(const Observed& observed, const Case& c, const System& system,
   f.fits_in_cache = work.working_set <= cache;
   // A CPU has no link: what would cross one is read and written, as in the copy that is its ceiling.
   const bool host_copy = !system.device.gpu && c.function->ceiling != Ceiling::device;
-  if (yardstick == Yardstick::least_bytes) f.least_bytes = (host_copy ? 2 : 1) * work.least_bytes;
-  const double uncached = work.working_set > cache ? 1 - cache / work.working_set : 0;
-  f.beyond_hardware = ceiling > 0 && f.least_bytes.value_or(observed.moved_bytes) * uncached * per_second >
-                                         hardware_limit(*c.function, system);
+  const double least = (host_copy ? 2 : 1) * work.least_bytes;
+  // The cache may spare its own size, or more where each byte is both read and written.
+  double uncached = least - cache * std::max(1.0, least / std::max(1.0, work.working_set));
+  if (yardstick == Yardstick::least_bytes) {
+    f.least_bytes = least;
+  } else {
+    uncached = observed.moved_bytes * (work.working_set > cache ? 1 - cache / work.working_set : 0);
+  }
+  f.beyond_hardware = ceiling > 0 && uncached * per_second > hardware_limit(*c.function, system);
   return f;
 }
 

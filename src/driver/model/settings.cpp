@@ -80,8 +80,9 @@ Settings settings_of(const Case& c, std::initializer_list<std::pair<Role, Defaul
     for (size_t i = 0; i < keys.size(); ++i) {
       ValueOf::Found value = std::visit(ValueOf(), keys[i].slot);
       if (!value || (!usual.empty() && value == std::visit(ValueOf(), usual[i].slot))) continue;
-      settings.push_back(
-          {keys[i].name, std::move(*value), keys[i].shown, std::holds_alternative<slot::File>(keys[i].slot)});
+      const auto* file = std::get_if<slot::File>(&keys[i].slot);
+      settings.push_back({keys[i].name, std::move(*value), keys[i].shown});
+      if (file != nullptr) settings.back().file = file->use;
     }
   }
   return settings;

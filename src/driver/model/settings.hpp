@@ -1,6 +1,8 @@
 // A case as a list of keys and values.
 #pragma once
 
+#include <optional>
+
 #include "driver/model/function.hpp"
 
 namespace minimove::driver {
@@ -18,7 +20,7 @@ struct Setting {
   std::string_view key;
   Value value;
   Shown shown;
-  bool is_file;
+  std::optional<slot::File::Use> file;  ///< If the value is a path.
 };
 using Settings = std::vector<Setting>;
 

@@ -20,9 +20,6 @@ void check_facts(const std::string& path, const Observed& result, const Case& c,
       found.push_back(path + ".seconds is missing, but the deck times it");
     return;
   }
-  // A format may do without its indices, which are at most half of the model's bytes.
-  if (result.moved_bytes < (result.shape.nnz > 0 ? bytes / 2 : bytes))
-    found.push_back(path + ".moved_bytes is less than the data itself");
   if (!c.timing) found.push_back(path + " has samples, but the deck does not time it");
   if (*std::min_element(samples.begin(), samples.end()) <= 0)
     found.push_back(path + ".seconds.samples has a time that is not positive");
@@ -38,10 +35,25 @@ void check_facts(const std::string& path, const Observed& result, const Case& c,
   }
 }
 
+/// A format may do without its indices, which are at most half of the model's bytes.
+bool claims_too_few_bytes(const Record& record) {
+  return record.timed() && record.moved_bytes < record.figures.bytes / (record.shape.nnz > 0 ? 2 : 1);
+}
+
+Yardstick yardstick_of(const Run& run) {
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    for (size_t rank = 0; rank < run.ranks(); ++rank) {
+      if (run.record(index, rank).figures.least_bytes) return Yardstick::least_bytes;
+    }
+  }
+  return Yardstick::moved_bytes;
+}
+
 }  // namespace
 
 Audit audit(const Run& stated) {
   Audit found{stated};
+  const Yardstick yardstick = yardstick_of(stated);
   for (size_t rank = 0; rank < stated.ranks(); ++rank) {
     for (size_t index = 0; index < stated.cases.size(); ++index) {
       Record record = stated.record(index, rank);
@@ -54,8 +66,10 @@ Audit audit(const Run& stated) {
         record.samples = {};
         record.plan_bytes = 0;
       }
-      found.run.put(record_of(record, resolved, index, rank, stated.systems[rank].value(),
-                              record.figures.least_bytes ? Yardstick::least_bytes : Yardstick::moved_bytes));
+      found.run.put(record_of(record, resolved, index, rank, stated.systems[rank].value(), yardstick));
+      if (claims_too_few_bytes(found.run.record(index, rank)))
+        found.findings.push_back(record_text(stated, index, rank) +
+                                 ".moved_bytes is less than the data itself");
     }
   }
   found.summary = summarise(found.run);

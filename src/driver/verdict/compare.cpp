@@ -13,17 +13,17 @@ namespace {
 /// The index of each case, by what it computes. How long it is sampled and how it is scored play no part,
 /// and a size that the machine sets stays a share, so that unlike machines match.
 std::map<std::string, size_t> cases_by_identity(const Run& run) {
-  static const Names no_part{"iters", "cold_iters", "calls_per_sample", "verify", "repeat", "weight",
-                             "floor", "max_noise",  "max_spread",       "save",   "skip"};
+  static const Names no_part{"iters",  "cold_iters", "calls_per_sample", "verify",     "repeat",
+                             "weight", "floor",      "max_noise",        "max_spread", "skip"};
   std::map<std::string, size_t> cases;
   std::map<std::string, size_t> repeats;
   for (size_t index = 0; index < run.cases.size(); ++index) {
     std::string identity = run.cases[index].function->name;
     for (const Setting& setting : entry_of(run.cases[index])) {
-      if (contains(no_part, setting.key)) continue;
+      if (contains(no_part, setting.key) || setting.file == slot::File::Use::written) continue;
       const std::string text = describe(setting.value);
       identity += fmt::format("\n{}={}", setting.key,
-                              setting.is_file ? std::filesystem::path(text).filename().string() : text);
+                              setting.file ? std::filesystem::path(text).filename().string() : text);
     }
     cases[fmt::format("{}\n{}", identity, repeats[identity]++)] = index;
   }
@@ -174,8 +174,7 @@ Comparison compare(const Run& reference, const Run& fresh, double tolerance) {
   for (size_t index = 0; index < matched.size(); ++index) {
     if (!matched[index]) comparer.note_missing("missing from the reference", fresh, index);
   }
-  if (std::count(matched.begin(), matched.end(), true) == 0)
-    throw InputError("the two runs have no case in common");
+  comparer.found.any_in_common = std::count(matched.begin(), matched.end(), true) > 0;
   add_scores(reference, fresh, comparer.found);
   return comparer.found;
 }

@@ -21,10 +21,10 @@ struct Comparison {
   std::map<std::string, size_t> tally;  ///< Of the calls on whole cases.
   std::vector<Scores> scores;
   Names remarks;
-  bool regressed = false;
+  bool any_in_common = false, regressed = false;
 };
 
-/// `tolerance` is a share, such as 0.05. Throws InputError if the two have no case in common.
+/// `tolerance` is a share, such as 0.05.
 Comparison compare(const Run& reference, const Run& fresh, double tolerance);
 
 }  // namespace minimove::driver

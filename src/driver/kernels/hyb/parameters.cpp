@@ -83,6 +83,7 @@ void MatrixParameters::check_files(const Case& c) {
 
 SizeKnob MatrixParameters::size_knob() {
   const MatrixKnob knob = matrix_knob(matrix.kind);
+  if (knob.field == nullptr) throw Skip("this kind of matrix has no one size for the machine to set");
   return {&(matrix.*knob.field), knob.most};
 }
 
@@ -163,8 +164,9 @@ Work ProductParameters::work(const Case& c, const MatrixShape& shape) const {
   const double entries = nnz * (4 + size);
   Work work;
   work.bytes = entries + vector_bytes(c.precision, shape);
-  // A format may do without its indices, and no entry may need most of x.
-  work.least_bytes = size * (nnz + static_cast<double>(y_length(shape)));
+  // A format may do without its indices, no entry may need most of x, and with beta = 1 an empty row leaves y
+  // alone.
+  work.least_bytes = size * (nnz + (beta != 1.0 ? static_cast<double>(y_length(shape)) : 0));
   work.flops = (is_complex(c.precision) ? 4 : 1) *
                (2 * nnz + (beta != 0.0 ? static_cast<double>(y_length(shape)) : 0));
   work.working_set = entries + size * ends;

@@ -73,8 +73,8 @@ Work SwapParameters::work(const Case& c, const MatrixShape&) const {
   work.working_set = touched(c.precision, 32);
   work.device_bytes = size * (extent(incx, stride_x) + extent(incy, stride_y));
   work.host_bytes = c.verify ? work.device_bytes : 0;
-  // The vectors of an interleaved batch share their sectors.
-  work.least_bytes = 2 * std::min(work.working_set, work.device_bytes);
+  // The vectors of a batch may share their sectors.
+  work.least_bytes = batch_count > 1 ? work.bytes : 2 * work.working_set;
   return work;
 }
 
