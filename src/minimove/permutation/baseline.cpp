@@ -1,10 +1,14 @@
 // Permutation inversion, the baseline. Indices count from `base`, which is 0 or 1.
+//
+// A Span is an unmanaged rank-1 View, and a Range is a RangePolicy on the caller's execution space instance.
+// The Queue matters only while a Kokkos graph is being recorded. permutation.cpp checks the arguments and
+// calls this.
 #include "minimove/permutation/tiers.hpp"
 
 namespace minimove::detail {
 
 /// If p takes i to j, then q takes j back to i. Each entry of p is a work item: it is read in order, and the
-/// write lands wherever p says.
+/// write lands wherever p says. No two writes meet, as long as p is a permutation, which is not checked.
 template <class I>
 void invert_baseline(const Queue& queue, const Range& entries, const Span<const I>& p, const Span<I>& q,
                      int base) {
@@ -14,7 +18,7 @@ void invert_baseline(const Queue& queue, const Range& entries, const Span<const 
   Kokkos::parallel_for(label, entries, invert_one);
 }
 
-/// The permutation that moves nothing.
+/// The permutation that moves nothing: a function of its own, which always counts from 0.
 template <class I>
 void identity_baseline(const Queue& queue, const Range& entries, const Span<I>& p) {
   const auto write_one = KOKKOS_LAMBDA(int64_t i) { p(i) = static_cast<I>(i); };
