@@ -56,11 +56,13 @@ TEST(Graph, KeepsAliveWhatItsCallsWereGiven) {
     const auto device_x = upload(x);
     const auto device_p = upload(p);
     const PermutationWorkspace workspace(2000, methods().back());
+    const Scalar one("one");
+    Kokkos::deep_copy(one, 1);
     std::optional<HybPlan<double>> plan;
     if (has_tuned) plan.emplace(Exec(), Operation::none, hyb);
     graph.emplace(Exec(), [&](const Queue& queue) {
-      hybmv(queue, Operation::none, 1, hyb, device_x, 0, y);
-      if (plan) hybmv(queue, 1, *plan, device_x, 1, y);
+      hybmv(queue, Operation::none, one, hyb, device_x, 0, y);
+      if (plan) hybmv(queue, 1, *plan, device_x, one, y);
       inverse_permutation(queue, device_p, q, workspace);
       inverse_permutation(queue, q, back, workspace);
     });

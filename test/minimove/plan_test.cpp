@@ -82,6 +82,19 @@ TEST(Plan, ARecordedProductSeesNewValues) {
   }
 }
 
+TEST(Plan, ARecordedUpdateReadsTheValuesAtEachReplay) {
+  NEEDS_THE_TUNED_TIER();
+  auto a = stencil<double>(9, 9, 4);
+  auto plan = plan_of<int, int>(a, Operation::none, 0, Values::changing, {});
+  const auto values = upload(a.val);
+  const Graph graph(Exec(), [&](const Queue& queue) { plan.update_values(queue, values); });
+  Kokkos::deep_copy(values, upload(Draw(8).numbers<double>(a.row_ptr.back())));
+  EXPECT_TRUE(multiplies_as(plan, a, Operation::none));
+  graph.replay();
+  a.val = download(values);
+  EXPECT_TRUE(multiplies_as(plan, a, Operation::none));
+}
+
 TEST(Plan, OnlyOneThatAskedPaysForNewValues) {
   NEEDS_THE_TUNED_TIER();
   const auto a = stencil<double>(9, 9);

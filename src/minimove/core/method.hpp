@@ -44,6 +44,10 @@ class Method {
   /// The fastest that the back end has.
   Method() : Method(has_tuned ? Variant::tuned : Variant::baseline) {}
   Method(Variant variant);  // NOLINT(google-explicit-constructor)
+  template <class Like,
+            std::enable_if_t<std::is_class_v<Like> && std::is_convertible_v<const Like&, Variant>, int> = 0>
+  Method(const Like& variant)
+      : Method(static_cast<Variant>(variant)) {}  // NOLINT(google-explicit-constructor)
 
   /// The one that it was made from.
   Variant variant() const { return variant_; }

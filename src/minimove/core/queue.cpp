@@ -28,7 +28,11 @@ Graph::Graph(const Exec& exec, const std::function<void(const Queue&)>& calls) {
     Queue queue(instance);
     queue.recording_ = &recording;
     calls(queue);
-    kept_ = std::move(recording.kept);
+    // A replay may still be running when the last copy of the graph goes.
+    kept_.reset(new auto(std::move(recording.kept)), [exec](const auto* kept) {
+      detail::fence(exec, "minimove::Graph::release");
+      delete kept;
+    });
   };
 #if MINIMOVE_KOKKOS_GRAPHS
   // The nodes of a graph that is made as below belong to Kokkos's own GPU.

@@ -104,7 +104,8 @@ class Queue {
   detail::Recording* recording_ = nullptr;
 };
 
-/// Calls recorded as a Kokkos graph. It keeps their Views, matrices, plans and workspaces alive.
+/// Calls recorded as a Kokkos graph. It keeps their Views, matrices, plans and workspaces alive, and waits
+/// for its instance before it lets them go.
 class Graph {
  public:
   /// Records, without running them, the calls that `calls` makes on the Queue it is given.
@@ -114,7 +115,7 @@ class Graph {
   void replay() const;
 
  private:
-  std::vector<std::shared_ptr<const void>> kept_;
+  std::shared_ptr<const void> kept_;
   std::function<void()> replay_;
 };
 

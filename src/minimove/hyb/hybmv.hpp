@@ -14,25 +14,27 @@ enum class Operation { none, transpose, conjugate_transpose };
 /// Whether a plan will be given new values. For those it keeps 4 more bytes an entry.
 enum class Values { fixed, changing };
 
+namespace detail {
+
+template <class Given, class T>
+inline constexpr bool is_number = Argument<Given>::rank < 0 && std::is_constructible_v<T, Given>;
+
+template <class Given, class T>
+inline constexpr bool is_scalar_view =
+    Argument<Given>::rank == 0 && Argument<Given>::on_device&& std::is_same_v<ValueOf<Given>, T>;
+
+}  // namespace detail
+
 /// alpha or beta: a value on the host, or a rank-0 device View that is read when the kernel runs.
 template <class T>
 class Coefficient {
  public:
-  template <class Given>
-  Coefficient(const Given& given) {  // NOLINT(google-explicit-constructor)
-    using View = detail::Argument<Given>;
-    constexpr bool is_number = View::rank < 0 && std::is_constructible_v<T, Given>;
-    constexpr bool is_view = View::rank == 0 && View::on_device && std::is_same_v<typename View::Value, T>;
-    static_assert(is_number || is_view,
-                  "minimove::hybmv: alpha and beta must each be a number, or a rank-0 device View, of the "
-                  "matrix's value type");
-    if constexpr (is_number) {
-      value_ = T(given);
-    } else if constexpr (is_view) {
-      device_ = given.data();
-      on_device_ = true;
-    }
-  }
+  template <class Number, std::enable_if_t<detail::is_number<Number, T>, int> = 0>
+  Coefficient(const Number& value) : value_(value) {}  // NOLINT(google-explicit-constructor)
+
+  template <class View, std::enable_if_t<detail::is_scalar_view<View, T>, int> = 0>
+  Coefficient(const View& view)  // NOLINT(google-explicit-constructor)
+      : device_(view.data()), on_device_(true) {}
 
   KOKKOS_INLINE_FUNCTION T get() const { return on_device_ ? *device_ : value_; }
   bool is_null() const { return on_device_ && device_ == nullptr; }
@@ -49,10 +51,6 @@ namespace detail {
 template <class T>
 struct PlanData;
 
-/// Names Coefficient<T> without taking part in deducing T, so that a plain number converts.
-template <class T>
-using CoefficientOf = typename std::enable_if<true, Coefficient<T>>::type;
-
 template <class T>
 struct Product {
   Coefficient<T> alpha, beta;
@@ -60,17 +58,26 @@ struct Product {
   StridedSpan<T> y;
 };
 
-template <class T, class X, class Y>
-Product<T> product_of(const Queue& queue, const Coefficient<T>& alpha, const X& x, const Coefficient<T>& beta,
-                      const Y& y) {
-  static_assert(is_input<X, T>, "minimove::hybmv: x must be a rank-1 device View of the matrix's value type");
-  static_assert(!is_input<X, T> || is_output<Y, T>,
+template <class T, class Alpha, class X, class Beta, class Y>
+Product<T> product_of(const Queue& queue, const Alpha& alpha, const X& x, const Beta& beta, const Y& y) {
+  constexpr bool alpha_fits = std::is_convertible_v<const Alpha&, Coefficient<T>>;
+  constexpr bool scalars_fit = alpha_fits && std::is_convertible_v<const Beta&, Coefficient<T>>;
+  static_assert(
+      alpha_fits,
+      "minimove::hybmv: alpha must be a number, or a rank-0 device View of the matrix's value type");
+  static_assert(!alpha_fits || scalars_fit,
+                "minimove::hybmv: beta must be a number, or a rank-0 device View of the matrix's value type");
+  static_assert(!scalars_fit || is_input<X, T>,
+                "minimove::hybmv: x must be a rank-1 device View of the matrix's value type");
+  static_assert(!scalars_fit || !is_input<X, T> || is_output<Y, T>,
                 "minimove::hybmv: y must be a writable rank-1 device View of the matrix's value type");
-  if constexpr (is_input<X, T> && is_output<Y, T>) {
+  if constexpr (scalars_fit && is_input<X, T> && is_output<Y, T>) {
     queue.keep(x, y);
+    if constexpr (is_scalar_view<Alpha, T>) queue.keep(alpha);
+    if constexpr (is_scalar_view<Beta, T>) queue.keep(beta);
     return {alpha, beta, strided_span_of<const T>(x), strided_span_of<T>(y)};
   } else {
-    return {alpha, beta, {}, {}};
+    return {0, 0, {}, {}};
   }
 }
 
@@ -152,21 +159,21 @@ class HybPlan {
   detail::Scratch partial_sums_;
 };
 
-// Both products are asynchronous. beta = 0 overwrites y without reading it. x and y may have any strides, and
-// must share no element.
+// Both products are asynchronous, and take anything that makes a Coefficient as alpha and beta. beta = 0
+// overwrites y without reading it. x and y may have any strides, and must share no element.
 
 /// The tuned product. Its result is the same, bit for bit, on every call with the same plan, and for
 /// Operation::none with every plan made from the same arrays on the same device.
-template <class T, class X, class Y>
-void hybmv(const Queue& queue, const detail::CoefficientOf<T>& alpha, const HybPlan<T>& plan, const X& x,
-           const detail::CoefficientOf<T>& beta, const Y& y) {
+template <class T, class X, class Y, class Alpha = Coefficient<T>, class Beta = Coefficient<T>>
+void hybmv(const Queue& queue, const Alpha& alpha, const HybPlan<T>& plan, const X& x, const Beta& beta,
+           const Y& y) {
   plan.multiply(queue, detail::product_of<T>(queue, alpha, x, beta, y));
 }
 
 /// The baseline product, straight from the HYB arrays, with atomic adds.
-template <class T, class X, class Y>
-void hybmv(const Queue& queue, Operation op, const detail::CoefficientOf<T>& alpha, const HybMatrix<T>& a,
-           const X& x, const detail::CoefficientOf<T>& beta, const Y& y) {
+template <class T, class X, class Y, class Alpha = Coefficient<T>, class Beta = Coefficient<T>>
+void hybmv(const Queue& queue, Operation op, const Alpha& alpha, const HybMatrix<T>& a, const X& x,
+           const Beta& beta, const Y& y) {
   detail::multiply<T>(queue, op, a, detail::product_of<T>(queue, alpha, x, beta, y));
 }
 
