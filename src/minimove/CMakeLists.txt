@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 # The tuned tier is written for CUDA, HIP and the host back ends.
 set(portable ${MINIMOVE_PORTABLE})
-if(Kokkos_DEVICES MATCHES "SYCL|OPENMPTARGET|OPENACC")
+if(Kokkos_DEVICES MATCHES SYCL)
   set(portable ON)
 endif()
 set(minimove_portable ${portable} PARENT_SCOPE)

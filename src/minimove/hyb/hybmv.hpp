@@ -51,6 +51,10 @@ namespace detail {
 template <class T>
 struct PlanData;
 
+/// Names Coefficient<T> without taking part in deducing T, so that a plain number converts.
+template <class T>
+using CoefficientOf = typename std::enable_if<true, Coefficient<T>>::type;
+
 template <class T>
 struct Product {
   Coefficient<T> alpha, beta;
@@ -164,14 +168,16 @@ class HybPlan {
 
 /// The tuned product. Its result is the same, bit for bit, on every call with the same plan, and for
 /// Operation::none with every plan made from the same arrays on the same device.
-template <class T, class X, class Y, class Alpha = Coefficient<T>, class Beta = Coefficient<T>>
+template <class T, class X, class Y, class Alpha = detail::CoefficientOf<T>,
+          class Beta = detail::CoefficientOf<T>>
 void hybmv(const Queue& queue, const Alpha& alpha, const HybPlan<T>& plan, const X& x, const Beta& beta,
            const Y& y) {
   plan.multiply(queue, detail::product_of<T>(queue, alpha, x, beta, y));
 }
 
 /// The baseline product, straight from the HYB arrays, with atomic adds.
-template <class T, class X, class Y, class Alpha = Coefficient<T>, class Beta = Coefficient<T>>
+template <class T, class X, class Y, class Alpha = detail::CoefficientOf<T>,
+          class Beta = detail::CoefficientOf<T>>
 void hybmv(const Queue& queue, Operation op, const Alpha& alpha, const HybMatrix<T>& a, const X& x,
            const Beta& beta, const Y& y) {
   detail::multiply<T>(queue, op, a, detail::product_of<T>(queue, alpha, x, beta, y));

@@ -31,8 +31,8 @@ class PermutationWorkspace {
   char* data() const { return static_cast<char*>(storage_.latest()); }
   const detail::Scratch& scratch() const { return storage_; }
 
-  /// The least traffic of the last call, which depends on whether it chose to partition. Before any call,
-  /// that of a direct scatter. Blocks.
+  /// The least traffic of the last call, which depends on whether it chose to partition. A copy that has made
+  /// no call reports the last of any copy; before any call at all, a direct scatter. Blocks.
   int64_t moved_bytes(const Exec& exec, int64_t n, int64_t index_bytes) const;
 
  private:

@@ -56,22 +56,23 @@ void copy_directly(const Exec& exec, const Layout& host, const Layout& device, b
 
 }  // namespace
 
-void transfer_baseline(const Exec& exec, const WordTransfer& t, Staging* staging) {
+void transfer_baseline(const Exec& exec, const WordTransfer& t, const Scratch& staging) {
   // No packing on a CPU, which has no staging buffer; where there are no gaps; or where the call must not
   // wait and a kernel can reach the host memory.
-  if (staging == nullptr || t.contiguous() || (!t.blocking && t.pinned())) {
+  if (!staging || t.contiguous() || (!t.blocking && t.pinned())) {
     return copy_directly(exec, t.host, t.device, t.to_device, t.all);
   }
 
   // Otherwise the words pass through a pinned buffer, packed without gaps, a chunk at a time. Packing and
   // copying take turns.
   constexpr int64_t most_chunk_bytes = 8 << 20;
+  const Span<char, PinnedSpace> buffer = take_staging(exec, staging).pinned;
   const int size = t.all.word_bytes;
-  const int64_t chunk_words = smaller<int64_t>(staging->pinned.extent(0), most_chunk_bytes) / size;
+  const int64_t chunk_words = smaller<int64_t>(buffer.extent(0), most_chunk_bytes) / size;
   fence(exec, "minimove::transfer::start");  // Earlier work may still be writing the host memory.
   for (int64_t begin = 0; begin < t.all.end; begin += chunk_words) {
     const WordRange chunk{size, begin, smaller(t.all.end, begin + chunk_words)};
-    const Layout packed{staging->pinned.data(), t.host.run, /*pitch: no gaps*/ t.host.run,
+    const Layout packed{buffer.data(), t.host.run, /*pitch: no gaps*/ t.host.run,
                         /*its first word*/ begin};
     if (t.to_device) copy_words(HostRange(chunk.begin, chunk.end), size, packed, t.host);
     copy_directly(exec, packed, t.device, t.to_device, chunk);

@@ -3,6 +3,7 @@
 
 #include "minimove/core/launch.hpp"
 #include "minimove/core/runtime.hpp"
+#include "minimove/core/scratch.hpp"
 
 namespace minimove::detail {
 
@@ -50,9 +51,15 @@ struct Staging {
   std::shared_ptr<void> state;  ///< What the tuned tier keeps from call to call.
 };
 
-// In both, `staging` is null for a CPU's method. They return once pageable memory has been read or written,
+/// The workspace's own. A copy of a workspace may allocate at its first call, so ask only when it is needed.
+inline Staging& take_staging(const Exec& exec, const Scratch& staging) {
+  return *static_cast<Staging*>(staging.take(exec));
+}
+
+// In both, `staging` is empty for a CPU's method. They return once pageable memory has been read or written,
 // or has been handed to the runtime's own copy.
-void transfer_baseline(const Exec& exec, const WordTransfer& transfer, Staging* staging);
-void transfer_tuned(const Exec& exec, const WordTransfer& transfer, Staging* staging, const Method& method);
+void transfer_baseline(const Exec& exec, const WordTransfer& transfer, const Scratch& staging);
+void transfer_tuned(const Exec& exec, const WordTransfer& transfer, const Scratch& staging,
+                    const Method& method);
 
 }  // namespace minimove::detail

@@ -64,11 +64,10 @@ void transfer(const Exec& exec, const TransferCall& call, const TransferWorkspac
   check_transfer(call);
   const Region region(call.to_device ? "minimove::set" : "minimove::get");
   const WordTransfer words = in_words(call);
-  auto* staging = workspace.scratch() ? static_cast<Staging*>(workspace.scratch().take(exec)) : nullptr;
   if (workspace.method().tier == Tier::baseline) {
-    transfer_baseline(exec, words, staging);
+    transfer_baseline(exec, words, workspace.scratch());
   } else if constexpr (has_tuned) {
-    transfer_tuned(exec, words, staging, workspace.method());
+    transfer_tuned(exec, words, workspace.scratch(), workspace.method());
   }
   // CUDA and HIP wait for a copy of pageable memory by themselves.
   if (call.blocking || (on_gpu && !MINIMOVE_GPU_RUNTIME && !words.pinned()))

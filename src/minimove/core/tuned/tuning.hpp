@@ -1,5 +1,5 @@
 // The launch table: every constant that was chosen for speed. Kernels are given their values, and name no
-// row.
+// row. The baseline tier reads nothing here, since a vendor may patch this file.
 #pragma once
 
 #include "minimove/core/method.hpp"
@@ -64,6 +64,7 @@ inline constexpr int64_t least_streaming_bytes = 4096;  ///< A run that is writt
 inline constexpr int choice_threads = 512;
 inline constexpr int choice_samples = 64;  ///< Stretches of p that are looked at.
 inline constexpr int choice_stretch = 256;
+inline constexpr int least_partitioned = 4 * choice_stretch;  ///< The choice needs several to look at.
 inline constexpr int choice_misses = 16;  ///< The samples that must miss the cache, for p to be partitioned.
 inline constexpr int choice_line_entries = 8;
 inline constexpr int choice_windows = 16;  ///< A write is never local to one that is 1/16 of q away.
@@ -82,6 +83,8 @@ inline constexpr ConversionShape conversion =
     on_gpu ? ConversionShape{1, 8, 256, 8, 1} : ConversionShape{64, 8, 1, 1, 1024};
 
 // A plan's slices
+inline constexpr int wide_value_slot_divisor =
+    2;  ///< 16-byte values get fewer slots in flight, for want of registers.
 inline constexpr int cpu_slice_rows = 16;
 inline constexpr int window_rows = 1024;   ///< Rows are sorted by length within a window.
 inline constexpr int part_entries = 2048;  ///< The most entries of a long row that one slice takes.

@@ -81,7 +81,7 @@ struct MultiplySlices {
       cpu_lane_sums(slice, own_values, own_indices, x, sums.held);
       if (store_plain_rows(slice, sums.held)) return;
     } else {
-      constexpr int in_flight = sizeof(T) == 16 ? Slots / 2 : Slots;
+      constexpr int in_flight = sizeof(T) == 16 ? Slots / tuning::wide_value_slot_divisor : Slots;
       warp.each([&](int lane) {
         sums[lane] = gpu_lane_sum<Lanes, in_flight>(slice, own_values, own_indices, x, lane);
       });

@@ -8,7 +8,7 @@
 namespace minimove::detail {
 namespace {
 
-constexpr int block_bits = 16;
+constexpr int block_bits = 16;  // A move holds two offsets within a block, in 32 bits.
 constexpr int64_t block_size = int64_t{1} << block_bits;
 
 /// Row b holds where each run of block b of p ends.

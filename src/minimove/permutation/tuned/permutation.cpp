@@ -8,10 +8,9 @@ namespace {
 /// The passes hold 32-bit moves.
 constexpr int64_t most_partitioned = int64_t{1} << 31;
 
-/// Whether a permutation of this size could gain from partitioning. The choice needs several stretches to
-/// look at.
+/// Whether a permutation of this size could gain from partitioning.
 bool may_partition(const Exec& exec, int64_t n, int64_t index_bytes, const Method& method) {
-  return n >= 4 * tuning::choice_stretch && n <= most_partitioned &&
+  return n >= tuning::least_partitioned && n <= most_partitioned &&
          n * index_bytes > cache_share(method, exec, method.thresholds.partition_share);
 }
 

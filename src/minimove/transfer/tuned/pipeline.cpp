@@ -101,16 +101,17 @@ bool goes_direct(const WordTransfer& t, const Thresholds& thresholds) {
 
 }  // namespace
 
-void transfer_tuned(const Exec& exec, const WordTransfer& t, Staging* staging, const Method& method) {
+void transfer_tuned(const Exec& exec, const WordTransfer& t, const Scratch& staging, const Method& method) {
   const Layout& to = t.to_device ? t.device : t.host;
   const Layout& from = t.to_device ? t.host : t.device;
-  if (staging == nullptr) {
+  if (!staging) {
     copy_runs_on_host(to, from, t.all,
                       t.all.bytes() > cache_share(method, exec, method.thresholds.streaming_share));
   } else if (goes_direct(t, method.thresholds)) {
     move_over_link(exec, to, from, t.all);
   } else {
-    (t.to_device ? set_overlapped : get_overlapped)(exec, Chunks(*staging, t, method.thresholds), t);
+    (t.to_device ? set_overlapped : get_overlapped)(
+        exec, Chunks(take_staging(exec, staging), t, method.thresholds), t);
   }
 }
 
