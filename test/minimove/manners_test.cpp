@@ -27,9 +27,12 @@ Seen watch(const std::function<void()>& calls) {
       [](Kokkos::Tools::SpaceHandle, const char* label, const void*, uint64_t bytes) {
         if (bytes > 0) seen.allocations.emplace_back(label);
       });
-  // Kokkos itself fences around each kernel while a tool is listening.
+  // Kokkos itself fences around each kernel while a tool is listening, and on SYCL to reuse a functor's
+  // buffer.
   seen.sees_fences = detail::watch_fences([](const char* label, uint32_t, uint64_t*) {
-    if (std::string(label).find("Kokkos::Tools") == std::string::npos) seen.fences.emplace_back(label);
+    const std::string name = label;
+    if (name.rfind("Kokkos::Tools", 0) != 0 && name.rfind("Kokkos::SYCLInternal::USMObject", 0) != 0)
+      seen.fences.push_back(name);
   });
   calls();
   tools::set_begin_parallel_for_callback(nullptr);
