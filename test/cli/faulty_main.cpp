@@ -101,6 +101,11 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
     };
   } else if (fault == "eager") {
     implementation.call = [call = implementation.call](const Queue&) { call(device::queue()); };
+  } else if (fault == "eager_elsewhere") {
+    // The library refuses such a call only on the thread that records.
+    implementation.call = [call = implementation.call](const Queue&) {
+      std::thread([&] { call(device::queue()); }).join();
+    };
   } else if (fault == "allocates" || fault == "fences") {
     implementation.call = [call = implementation.call, fault](const Queue& queue) {
       call(queue);

@@ -60,7 +60,8 @@ class Faults(DriverTest):
         self.caught("device_scalars", PRODUCT, "on the device")
 
     def test_a_call_that_is_not_really_recorded(self):
-        self.caught("eager", SWAP + ", launch: graph", "ran while it was being recorded")
+        self.caught("eager", SWAP + ", launch: graph", "left out of it")
+        self.caught("eager_elsewhere", SWAP + ", launch: graph", "ran while it was being recorded")
         self.caught("allocates", SWAP + ", launch: graph", "1 allocations")
 
     def test_a_bare_fence_in_a_recorded_call(self):

@@ -76,6 +76,8 @@ class Ranks(DriverTest):
     def test_a_rank_far_from_its_gpu_is_flagged_in_every_form(self):
         run = self.launch()
         self.assertNotIn("far_from_gpu", run["summary"]["machine"])
+        for system in [run["system"], *run["systems"]]:
+            system["device"]["kind"] = "gpu"
         run["systems"][1]["device"]["far_from_cpus"] = True
         run["systems"][1]["warnings"] = ["<far>"]
         self.write("out.json", json.dumps(run))

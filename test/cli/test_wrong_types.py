@@ -18,7 +18,7 @@ class WrongTypes(unittest.TestCase):
         self.assertEqual(len(errors), len(wanted), done.stdout)
         for text in wanted:
             self.assertGreaterEqual(sum(text in error for error in errors), wanted.count(text), errors)
-        self.assertEqual([error for error in errors if not re.search("static.assert.*minimove::", error)], [])
+        self.assertEqual([error for error in errors if not re.search("static.assert.*minimove:", error)], [])
 
 
 if __name__ == "__main__":
