@@ -7,7 +7,7 @@ Each GPU that the partition lists under `devices` gets a rank, and the ranks sha
 """
 import json
 import math
-from typing import Any
+from typing import Any, Optional
 
 import reframe as rfm
 import reframe.utility.sanity as sn
@@ -25,6 +25,10 @@ class MiniMoveCheck(rfm.RunOnlyRegressionTest):  # type: ignore[misc]
     exclusive_access = True
     deck = variable(str)
     nodes = variable(int, value=1)
+    num_tasks: int
+    num_tasks_per_node: Optional[int]
+    num_cpus_per_task: Optional[int]
+    num_gpus_per_node: Optional[int]
 
     @run_after("setup")
     def give_each_device_a_rank(self) -> None:

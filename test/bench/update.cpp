@@ -13,7 +13,7 @@ namespace {
 
 template <class T>
 Vector<T> on_device(const Buffer<T>& host) {
-  const Vector<T> array("minimove::bench", host.size());
+  Vector<T> array("minimove::bench", host.size());
   Kokkos::deep_copy(array, Span<const T, Kokkos::HostSpace>(host.data(), host.size()));
   return array;
 }

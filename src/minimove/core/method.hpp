@@ -46,8 +46,8 @@ class Method {
   Method(Variant variant);  // NOLINT(google-explicit-constructor)
   template <class Like,
             std::enable_if_t<std::is_class_v<Like> && std::is_convertible_v<const Like&, Variant>, int> = 0>
-  Method(const Like& variant)
-      : Method(static_cast<Variant>(variant)) {}  // NOLINT(google-explicit-constructor)
+  Method(const Like& variant)  // NOLINT(google-explicit-constructor)
+      : Method(static_cast<Variant>(variant)) {}
 
   /// The one that it was made from.
   Variant variant() const { return variant_; }

@@ -27,7 +27,7 @@ template <class To>
 Vector<To> read_as(const Exec& exec, const Integers& array, int64_t first, int64_t count) {
   if (array.bytes == sizeof(To))
     return Vector<To>(static_cast<To*>(const_cast<void*>(array.data)) + first, count);
-  const auto converted = allocate<To>("minimove::csr::converted_indices", count, exec);
+  auto converted = allocate<To>("minimove::csr::converted_indices", count, exec);
   for_each(
       exec, "minimove::csr::convert_indices", count,
       KOKKOS_LAMBDA(int64_t i) { converted(i) = static_cast<To>(integer_at(array, first + i)); });
@@ -100,7 +100,7 @@ Vector<int32_t> read_columns(const char* routine, const Exec& exec, int64_t nnz,
 }
 
 Vector<int32_t> rows_of_entries(const Exec& exec, const RowStarts& row_ptr, int base) {
-  const auto rows = allocate<int32_t>("minimove::csr::rows", row_ptr.nnz, exec);
+  auto rows = allocate<int32_t>("minimove::csr::rows", row_ptr.nnz, exec);
   const Span<const int64_t> starts = row_ptr.starts;
   const auto last = static_cast<int64_t>(starts.extent(0)) - 1;
   for_each(
