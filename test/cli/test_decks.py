@@ -50,10 +50,14 @@ class Decks(DriverTest):
         forms = [b"\xef\xbb\xbf" + CLEAN.encode(), CLEAN.encode("utf-16"), gzip.compress(CLEAN.encode()),
                  CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", " \n\n"), CLEAN.rstrip(), CLEAN.replace(": ", ":\t"),
                  CLEAN.upper().replace("ONE", "one"), "---\n" + CLEAN + "...\n", CLEAN.replace("f64_c", "Z"),
-                 CLEAN.replace("0.001", "1D-3"),
+                 CLEAN.replace("0.001", "1D-3"), ("# a comment\n" + CLEAN).replace("\n", "\r"),
                  *(CLEAN.replace("1000", n) for n in ("1e3", "1_000", "10^3", "'1000'", "01000", "1000.0"))]
         for form in forms:
             self.assertEqual(self.listing(self.write("résumé 1.yaml", form)), expected, form)
+
+    def test_a_no_break_space_is_named(self):
+        deck = self.write("deck.yaml", "name:\u00a0one\ncases: [{function: swap, n: 9}]\n")
+        self.assert_refused(deck, "deck.yaml:1", "no-break space")
 
     def test_each_mistake_gets_its_file_line_and_cause(self):
         self.write("complex.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 1 2\n")

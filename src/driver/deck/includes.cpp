@@ -28,7 +28,11 @@ class Splicer {
   void splice(const std::string& path) {
     if (!contains(source.files, path)) source.files.push_back(path);
     chain_.push_back(canonical_path(path));
-    const std::string text = read_file(path, most_deck_bytes);
+    std::string text = read_file(path, most_deck_bytes);
+    // YAML counts a carriage return alone as the end of a line, but its parser does not.
+    for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+      if (text[at + 1] != '\n') text[at] = '\n';
+    }
     Location where(path);
     if ((bytes_ += text.size()) > most_deck_bytes) {
       throw InputError(

@@ -176,6 +176,14 @@ std::vector<NodePtr> parse_yaml(const Source& source) {
   } catch (const YAML::Exception& error) {
     const std::string_view line = line_at(source, error.mark);
     const bool tab = line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string::npos;
+    // The parser meets a no-break space as part of a word, and so may stumble only on the next line.
+    YAML::Mark before = error.mark;
+    --before.line;
+    for (const YAML::Mark& mark : {error.mark, before}) {
+      if (mark.line >= 0 && line_at(source, mark).find("\xC2\xA0") != std::string::npos)
+        throw InputError(locate(source, mark),
+                         "not valid YAML: this line has a no-break space; use a plain one");
+    }
     throw InputError(
         locate(source, error.mark),
         "not valid YAML: " + (tab ? "a tab indents this line; use spaces" : one_line(error.msg)));
