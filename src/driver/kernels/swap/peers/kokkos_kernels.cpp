@@ -2,6 +2,8 @@
 #include "driver/kernels/swap/operands.hpp"
 
 #if KOKKOS_VERSION >= 40000
+#include <KokkosKernels_helpers.hpp>
+// It uses those helpers, but does not include them.
 #include <KokkosBlas1_swap.hpp>
 #endif
 
