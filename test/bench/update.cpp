@@ -1,7 +1,5 @@
 // What new values for a plan cost, in products of that plan.
 // Usage: minimove_update [ROWS]
-#include <fmt/format.h>
-
 #include "driver/device/device.hpp"
 #include "driver/device/timer.hpp"
 #include "driver/problem/matrices.hpp"

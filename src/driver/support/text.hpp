@@ -1,5 +1,10 @@
 #pragma once
 
+// fmt 9 turns constexpr off for nvcc, but in C++20 cannot do without it.
+#if defined(__NVCC__) && __cplusplus >= 202002L
+#define FMT_USE_CONSTEXPR 1
+#endif
+
 #include <fmt/format.h>
 
 #include <string>
