@@ -15,9 +15,9 @@ class KokkosWatch {
     watched_allocations = watched_fences = 0;
     if (!watching_) return;
     Kokkos::Tools::Experimental::set_allocate_data_callback(
-        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, uint64_t) {
-          // But for the memory in which Kokkos keeps a node's own arguments.
-          if (std::string_view(label).find("GraphNodeKernel") == std::string_view::npos)
+        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, uint64_t bytes) {
+          // Kokkos keeps a node's own arguments in memory, and reports 0 bytes of scratch for a team launch.
+          if (bytes > 0 && std::string_view(label).find("GraphNodeKernel") == std::string_view::npos)
             ++watched_allocations;
         });
     detail::watch_fences([](const char*, uint32_t, uint64_t*) { ++watched_fences; });
