@@ -133,6 +133,12 @@ void query_backend(Device& facts) {
   facts.name = gpu.name;
   facts.memory_bytes = static_cast<int64_t>(gpu.totalGlobalMem);
   facts.cache_bytes = gpu.l2CacheSize;
+  facts.gpu->shares_host_memory = gpu.integrated != 0 || facts.name.find("MI300A") != std::string::npos;
+#if defined(KOKKOS_ENABLE_HIP)
+  // The properties give the L2, which is not the last level there.
+  const std::string_view family = std::string_view(gpu.gcnArchName).substr(0, 5);
+  if (family == "gfx94" || family == "gfx95") facts.cache_bytes = 256 << 20;
+#endif
 #endif
 }
 

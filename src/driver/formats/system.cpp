@@ -50,7 +50,7 @@ Json encode_device(const Device& device) {
   fields.update({{"pci_address", or_unknown(gpu.pci_address)},
                  {"numa_domains", or_unknown(gpu.numa_domains)},
                  {"far_from_cpus", or_unknown(gpu.far_from_cpus)},
-                 {"shares_host_memory", gpu.shares_host_memory},
+                 {"shares_host_memory", or_unknown(gpu.shares_host_memory)},
                  {"architecture", or_unknown(gpu.architecture)},
                  {"tuning", gpu.tuning},
                  {"managed_memory", gpu.managed_memory},
@@ -68,7 +68,7 @@ Gpu decode_gpu(const Json& fields) {
   gpu.numa_domains = known_domains(field_at(fields, "/numa_domains"));
   gpu.far_from_cpus = known_flag(field_at(fields, "/far_from_cpus"));
   gpu.ecc = known_flag(field_at(fields, "/ecc"));
-  gpu.shares_host_memory = fields.value("shares_host_memory", false);
+  gpu.shares_host_memory = known_flag(field_at(fields, "/shares_host_memory"));
   gpu.memory_clock_mhz =
       field_at(fields, "/memory_clock_mhz").is_number() ? fields["memory_clock_mhz"].get<int>() : 0;
   gpu.multiprocessors = fields.value("multiprocessors", 0);

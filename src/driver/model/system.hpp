@@ -29,7 +29,7 @@ struct Gpu {
   std::string pci_address;
   std::vector<int> numa_domains;
   std::optional<bool> far_from_cpus, ecc;
-  bool shares_host_memory = false;  ///< As on an APU.
+  std::optional<bool> shares_host_memory;  ///< As on an APU.
   int memory_clock_mhz = 0, multiprocessors = 0, lanes = 0;
   std::string architecture, tuning, managed_memory, runtime_version, driver_version, kernel_driver;
 };
@@ -43,7 +43,7 @@ struct Device {
   std::optional<Gpu> gpu;
 
   /// Whether its memory is the host's.
-  bool one_pool() const { return !gpu || gpu->shares_host_memory; }
+  bool one_pool() const { return !gpu || gpu->shares_host_memory == true; }
 };
 
 /// The measured copy rates, in GB/s: within device memory, and to and from pinned memory. 0 if not measured.
