@@ -21,14 +21,15 @@ cases:
   - {function: swap, n: 301, incx: 1, incy: -2}
   - {function: [swap_batched, swap_strided_batched], n: 70, batch_count: 3}
   # From this size on, a GPU takes the tuned kernels.
-  - {function: swap, precision: f32_r, n: 32771, incy: [1, -1]}
-  - {function: [swap_batched, swap_strided_batched], precision: f32_r, n: 11003, batch_count: 3}
+  - {function: swap, n: 32771, incy: [1, -1]}
+  - {function: [swap_batched, swap_strided_batched], n: 11003, batch_count: 3}
   - {function: swap, precision: f64_r, n: 301, launch: graph}
 
   - {function: [csr2hyb, hyb2csr], matrix: &graph {kind: rmat, scale: 7, per_row: 8}, base: 1}
   - {function: hybmv, matrix: *graph, trans: [N, C], alpha: {re: 2, im: -1}, beta: 0.5}
   - {function: hybmv, precision: f64_r, matrix: {kind: stencil27, grid: 6}, trans: [N, T]}
 
+  # A GPU takes its tuned inversion only from millions of entries on. `ctest -L small` runs it on tiny ones.
   - {function: [inverse_permutation, identity], precision: [i32, i64], n: 3001}
 
   - function: [swap_bad_arg, swap_batched_bad_arg, swap_strided_batched_bad_arg, hybmv_bad_arg, csr2hyb_bad_arg,
