@@ -40,6 +40,7 @@ KOKKOS_INLINE_FUNCTION void atomic_accumulate(Kokkos::complex<Real>& target, Kok
   Kokkos::atomic_add(&target.imag(), value.imag());
 }
 
+// Not Kokkos::min and max: they take references, which device code cannot have to a constexpr variable.
 template <class T>
 KOKKOS_INLINE_FUNCTION constexpr T smaller(T a, T b) {
   return b < a ? b : a;
