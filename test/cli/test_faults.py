@@ -11,7 +11,7 @@ TRANSFERS = ("function: set_vector, n: 1000", "function: get_vector, n: 1000")
 
 class Faults(DriverTest):
     def caught(self, fault, case, pattern):
-        result, = self.run_deck(self.deck(case), status=1, env={"FAULT": fault})["results"]
+        result, = self.run_deck(self.deck(case), "--no-ceiling", status=1, env={"FAULT": fault})["results"]
         self.assertEqual(result["status"], "failed")
         self.assertRegex(result["reason"], pattern)
         self.assertIn(result["reason"], self.printed)

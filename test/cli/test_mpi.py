@@ -13,7 +13,9 @@ OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"
 
 @unittest.skipUnless(MPIEXEC, "built without MPI")
 class Ranks(DriverTest):
-    def launch(self, *flags, status=0, **fault):
+    def launch(self, *flags, status=0, ceiling=False, **fault):
+        if not ceiling:  # Three ranks on a CPU with a large cache need longer for it than a test's --timeout.
+            flags += ("--no-ceiling",)
         deck = self.deck(*(f"name: {name}, function: swap, n: 100" for name in "abc"),
                          defaults="iters: 5, cold_iters: 0, max_spread: 50%")
         run = self.run_deck(deck, *flags, status=status, launcher=[MPIEXEC, "-n", "3"],
@@ -25,7 +27,8 @@ class Ranks(DriverTest):
         return [entry["rank"] for entry in run["summary"]["machine"][kind]]
 
     def test_one_file_has_a_record_for_each_rank(self):
-        run = self.launch()
+        run = self.launch(ceiling=True)
+        self.assertEqual([system["copy_gbytes_per_s"] > 0 for system in run["systems"]], [True] * 3)
         self.assertEqual([(r["name"], r["rank"], r["host"]) for r in run["results"]],
                          [(name, rank, socket.gethostname()) for name in "abc" for rank in range(3)])
         rates = [result["gbytes_per_s"] for result in run["results"][:3]]
