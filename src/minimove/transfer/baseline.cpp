@@ -10,16 +10,25 @@
 namespace minimove::detail {
 namespace {
 
-/// Each word is a work item, and goes from its place in one layout to its place in the other. `items` says
-/// where this runs: on host threads, or on the device, whose kernels can also reach pinned host memory.
+/// Each word is a work item, and goes from its place in one layout to its place in the other. This is not a
+/// KOKKOS_LAMBDA, which nvcc's host code would call through a pointer for every word.
+template <class Word>
+struct WordCopier {
+  using Words = Span<Word, Kokkos::AnonymousSpace>;  // Either side may be the host's.
+  Words target, source;
+  Layout to, from;
+
+  KOKKOS_INLINE_FUNCTION void operator()(int64_t w) const { target(to.offset(w)) = source(from.offset(w)); }
+};
+
+/// `items` says where this runs: on host threads, or on the device, whose kernels can also reach pinned host
+/// memory.
 template <class Word, class Policy>
 void copy_words_of(const Policy& items, const Layout& to, const Layout& from) {
-  using Words = Span<Word, Kokkos::AnonymousSpace>;  // Either side may be the host's.
+  using Words = typename WordCopier<Word>::Words;
   const Words target(reinterpret_cast<Word*>(to.data), to.offset(items.end() - 1) + 1);
   const Words source(reinterpret_cast<Word*>(from.data), from.offset(items.end() - 1) + 1);
-  Kokkos::parallel_for(
-      "minimove::transfer::words", items,
-      KOKKOS_LAMBDA(int64_t w) { target(to.offset(w)) = source(from.offset(w)); });
+  Kokkos::parallel_for("minimove::transfer::words", items, WordCopier<Word>{target, source, to, from});
 }
 
 struct alignas(16) Word16 {
