@@ -34,6 +34,7 @@ class Cases(DriverTest):
         matrices = ("[{kind: [stencil5, stencil7, stencil9, stencil27], grid: 7}, {kind: rmat, scale: 9},"
                     " {kind: uniform, rows: 90, cols: 5000}, {kind: band, rows: 2500, dense_rows: 2},"
                     " {kind: [random, tridiagonal, pentadiagonal, zero], rows: 50, cols: 31},"
+                    " {kind: mesh, rows: 400, unknowns: [1, 3]},"
                     " {kind: laplace_2d, dimx: 9, dimy: 4}, {kind: laplace_3d, dimx: 3, dimy: 4, dimz: 5}]")
         self.assert_all_pass(self.run_deck(self.deck(
             f"function: hybmv, matrix: {matrices}, trans: [N, C], alpha: {{re: 1, im: -0.5}}, beta: [0, 2], base: 1",

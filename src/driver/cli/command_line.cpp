@@ -68,7 +68,8 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
                  "Set a key in every case that takes it: n=2^20, matrix.grid=50");
   add_repeatable("-I,--include-dir", decks.include_directories, "DIR",
                  "Look here too for the files that a deck includes");
-  run.add_option("--matrices-dir", decks.matrices_directory, "Where the matrix files of a rocSPARSE deck are")
+  run.add_option("--matrices-dir", decks.matrices_directory,
+                 "The folder of matrix files that are not beside the deck")
       ->type_name("DIR");
   run.add_flag("--dry-run", dry_run, "Check the decks and list their cases, without running any");
   run.add_flag("--no-ceiling", decks.no_ceiling, no_ceiling_help);

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void add_own_entries(const Node& document, const std::string& path, Deck& deck,
+void add_own_entries(const Node& document, const std::string& path, const DeckOptions& options, Deck& deck,
                      std::vector<DeckEntry>& entries) {
   const Node top =
       checked_map("a deck", document, {"name", "description", "definitions", "ceiling", "defaults", "cases"});
@@ -26,7 +26,8 @@ void add_own_entries(const Node& document, const std::string& path, Deck& deck,
   }
   NodePtr defaults = top.find("defaults");
   if (defaults && defaults->kind == Node::Kind::null) defaults = nullptr;
-  for (const NodePtr& item : cases->items) entries.push_back({item, defaults, fs::path(path).parent_path()});
+  for (const NodePtr& item : cases->items)
+    entries.push_back({item, defaults, fs::path(path).parent_path(), options.matrices_directory});
 }
 
 void select_cases(const DeckOptions& options, std::vector<Case>& cases) {
@@ -96,7 +97,7 @@ Deck load_deck(const DeckOptions& options, const Registry& registry, Dialect& fo
     if (foreign.translate(path, documents, entries)) {
       deck.ceiling = true;
     } else {
-      for (const NodePtr& document : documents) add_own_entries(*document, path, deck, entries);
+      for (const NodePtr& document : documents) add_own_entries(*document, path, options, deck, entries);
     }
   }
   if (deck.name.empty()) deck.name = fs::path(options.paths.at(0)).stem();

@@ -15,7 +15,8 @@ MatrixKind kind_of(const Node& matrix) {
 Names keys_of(MatrixKind kind) {
   Names keys = counts_of(kind);
   keys.emplace_back("kind");
-  if (kind == MatrixKind::file) keys.emplace_back("file");
+  if (kind == MatrixKind::file) keys.insert(keys.end(), {"file", "optional"});
+  if (kind == MatrixKind::mesh) keys.emplace_back("order");
   return keys;
 }
 
@@ -23,7 +24,7 @@ Names keys_of(MatrixKind kind) {
 
 const Names& all_matrix_keys() {
   static const Names keys = [] {
-    Names names{"kind", "file"};
+    Names names{"kind", "file", "optional", "order"};
     for (const auto& field : matrix_fields) names.push_back(field.first);
     return names;
   }();
@@ -41,6 +42,10 @@ MatrixSpec read_matrix(const Node& node) {
        checked_map("a " + name_of(spec.kind) + " matrix", node, keys_of(spec.kind)).entries) {
     if (entry.key == "file") {
       spec.file = read_utf8("file", *entry.value);
+    } else if (entry.key == "optional") {
+      spec.optional = read_flag("optional", *entry.value);
+    } else if (entry.key == "order") {
+      spec.order = static_cast<MeshOrder>(read_choice("order", *entry.value, mesh_order_names));
     } else if (entry.key != "kind") {
       spec.*matrix_fields.at(entry.key) = read_integer(entry.key, *entry.value);
     }

@@ -4,6 +4,7 @@
 
 #include "driver/deck/keys.hpp"
 #include "driver/deck/matrix_keys.hpp"
+#include "driver/deck/matrix_search.hpp"
 #include "driver/deck/values.hpp"
 
 namespace minimove::driver {
@@ -164,7 +165,7 @@ Case make_case(const Sweep& sweep, const std::vector<size_t>& choice, bool check
                      c.function->name + " takes f32_r, f64_r, f32_c or f64_c, not " + name_of(c.precision));
     }
     c.own->complete(c);
-    if (check_files) c.own->check_files(c);
+    if (check_files && find_matrix_files(c, sweep.entry->matrices_directory)) c.own->check_files(c);
   } catch (const KeyError& error) {
     for (size_t i = 0; i < choice.size(); ++i) {
       const Node& value = *sweep.axes[i].values[choice[i]];

@@ -15,6 +15,7 @@ struct DeckEntry {
   NodePtr keys;
   NodePtr defaults;  ///< May be null.
   std::string directory;
+  std::string matrices_directory;  ///< For matrix files that are not in `directory`. May be empty.
 };
 
 /// The values of `--set`, as a map. A key may be `matrix.NAME`.

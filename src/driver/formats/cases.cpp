@@ -12,11 +12,12 @@ struct JsonOf {
   }
   Json operator()(std::complex<double> value) const { return {{"re", value.real()}, {"im", value.imag()}}; }
   Json operator()(const MatrixSpec& spec) const {
-    if (spec.kind == MatrixKind::file) return {{"file", spec.file}};
-    Json matrix{{"kind", name_of(spec.kind)}};
+    Json matrix =
+        spec.kind == MatrixKind::file ? Json{{"file", spec.file}} : Json{{"kind", name_of(spec.kind)}};
     for (const std::string& key : counts_of(spec.kind)) {
       if (const int64_t value = spec.*matrix_fields.at(key); value != unset) matrix[key] = value;
     }
+    if (spec.kind == MatrixKind::mesh) matrix["order"] = name_of(spec.order);
     return matrix;
   }
 };

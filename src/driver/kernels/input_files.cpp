@@ -6,6 +6,7 @@
 #include <map>
 
 #include "driver/problem/matrix_market.hpp"
+#include "driver/problem/repeat.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -44,19 +45,22 @@ void require_precision(const Case& c, const std::string& file, const Demands& de
 
 }  // namespace
 
-MatrixShape check_matrix_file(const Case& c, const std::string& file) {
+MatrixShape check_matrix_file(const Case& c, const MatrixSpec& matrix) {
   // A sweep names one file many times.
   static std::map<std::string, std::pair<MatrixShape, Demands>> checked;
-  const std::string path = c.path(file);
+  const std::string path = c.path(matrix.source());
+  const bool repeated = matrix.entries != unset;
   struct stat status {};
   stat(path.c_str(), &status);
-  const std::string key =
-      fmt::format("{} {}.{} {}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec, path);
+  const std::string key = fmt::format("{} {} {}.{} {}", repeated, status.st_size, status.st_mtim.tv_sec,
+                                      status.st_mtim.tv_nsec, path);
   if (checked.count(key) == 0) {
     const Entries entries = read_named("file", path);
-    checked[key] = {{entries.rows, entries.cols, entries.expanded()}, Demands(entries)};
+    checked[key] = {{entries.rows, entries.cols, repeated ? entries.distinct() : entries.expanded()},
+                    Demands(entries)};
   }
-  require_precision(c, file, checked[key].second);
+  if (repeated) return repeated_shape(matrix, checked[key].first);
+  require_precision(c, matrix.file, checked[key].second);
   return checked[key].first;
 }
 

@@ -6,8 +6,9 @@
 
 namespace minimove::driver {
 
-/// Reads the whole file, which must suit the case's precision. In the shape, nnz counts duplicates.
-MatrixShape check_matrix_file(const Case& c, const std::string& file);
+/// Reads the whole file. One that is repeated gives the exact shape of all its copies. Any other must suit
+/// the case's precision, and its nnz counts duplicates.
+MatrixShape check_matrix_file(const Case& c, const MatrixSpec& matrix);
 
 /// Reads the vector file under `key`. It must suit the case's precision, and have `length` elements if that
 /// is set.

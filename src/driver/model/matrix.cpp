@@ -7,7 +7,9 @@ namespace minimove::driver {
 
 const Names matrix_kind_names{"file",       "stencil5",    "stencil7",      "stencil9", "stencil27",
                               "uniform",    "rmat",        "band",          "random",   "laplace_2d",
-                              "laplace_3d", "tridiagonal", "pentadiagonal", "zero"};
+                              "laplace_3d", "tridiagonal", "pentadiagonal", "zero",     "mesh"};
+
+const Names mesh_order_names{"rcm", "random"};
 
 const std::map<std::string, int64_t MatrixSpec::*> matrix_fields{{"grid", &MatrixSpec::grid},
                                                                  {"rows", &MatrixSpec::rows},
@@ -22,11 +24,15 @@ const std::map<std::string, int64_t MatrixSpec::*> matrix_fields{{"grid", &Matri
                                                                  {"ll", &MatrixSpec::ll},
                                                                  {"l", &MatrixSpec::l},
                                                                  {"u", &MatrixSpec::u},
-                                                                 {"uu", &MatrixSpec::uu}};
+                                                                 {"uu", &MatrixSpec::uu},
+                                                                 {"entries", &MatrixSpec::entries},
+                                                                 {"unknowns", &MatrixSpec::unknowns},
+                                                                 {"dimensions", &MatrixSpec::dimensions}};
 
 Names counts_of(MatrixKind kind) {
   switch (kind) {
-    case MatrixKind::file: return {};
+    case MatrixKind::file: return {"entries"};
+    case MatrixKind::mesh: return {"rows", "entries", "unknowns", "dimensions"};
     case MatrixKind::uniform: return {"rows", "cols", "per_row"};
     case MatrixKind::rmat: return {"scale", "per_row"};
     case MatrixKind::band: return {"rows", "width", "dense_rows"};
@@ -41,19 +47,25 @@ Names counts_of(MatrixKind kind) {
 }
 
 bool operator==(const MatrixSpec& a, const MatrixSpec& b) {
-  return a.kind == b.kind && a.file == b.file &&
+  return a.kind == b.kind && a.file == b.file && a.order == b.order &&
          std::all_of(matrix_fields.begin(), matrix_fields.end(),
                      [&](const auto& field) { return a.*field.second == b.*field.second; });
 }
 
 std::string describe(const MatrixSpec& spec) {
-  if (spec.kind == MatrixKind::file) return std::filesystem::path(spec.file).filename();
-  Names counts;
+  const bool is_file = spec.kind == MatrixKind::file;
+  // Where counts may be left out, their places do not tell them apart.
+  const bool named = is_file || spec.kind == MatrixKind::mesh;
+  const MatrixSpec usual;
+  Names words;
   for (const std::string& key : counts_of(spec.kind)) {
-    if (const int64_t value = spec.*matrix_fields.at(key); value != unset)
-      counts.push_back(std::to_string(value));
+    const auto field = matrix_fields.at(key);
+    if (spec.*field != (named ? usual.*field : unset))
+      words.push_back((named ? key + "=" : "") + std::to_string(spec.*field));
   }
-  return name_of(spec.kind) + (counts.empty() ? "" : "(" + join(counts, ",") + ")");
+  if (spec.order != usual.order) words.push_back("order=" + name_of(spec.order));
+  return (is_file ? std::filesystem::path(spec.file).filename().string() : name_of(spec.kind)) +
+         (words.empty() ? "" : "(" + join(words, ",") + ")");
 }
 
 }  // namespace minimove::driver

@@ -22,10 +22,16 @@ enum class MatrixKind {
   tridiagonal,
   pentadiagonal,
   zero,
+  mesh,
 };
 
 extern const Names matrix_kind_names;
 inline const std::string& name_of(MatrixKind kind) { return matrix_kind_names[static_cast<size_t>(kind)]; }
+
+enum class MeshOrder { rcm, random };
+
+extern const Names mesh_order_names;
+inline const std::string& name_of(MeshOrder order) { return mesh_order_names[static_cast<size_t>(order)]; }
 
 struct MatrixSpec {
   MatrixKind kind = MatrixKind::file;
@@ -34,6 +40,16 @@ struct MatrixSpec {
   int64_t per_row = 16, width = 15, dense_rows = 0;
   int64_t dimx = unset, dimy = unset, dimz = unset;
   int64_t ll = -2, l = -1, u = 1, uu = 2;
+  int64_t entries = unset;  ///< About how many: a file is repeated to this size, and a mesh is made to it.
+  int64_t unknowns = 1, dimensions = 3;
+  MeshOrder order = MeshOrder::rcm;
+
+  // These two say how the file is found, and so are in no label, hash or result.
+  bool optional = false;  ///< Without the file, the case is skipped.
+  std::string found_at;   ///< An absolute path, if the file is not where the deck says.
+
+  /// What to open, as an argument for Case::path.
+  const std::string& source() const { return found_at.empty() ? file : found_at; }
 };
 
 bool operator==(const MatrixSpec& a, const MatrixSpec& b);
@@ -44,7 +60,7 @@ extern const std::map<std::string, int64_t MatrixSpec::*> matrix_fields;
 /// The keys of the counts that a kind takes.
 Names counts_of(MatrixKind kind);
 
-/// "stencil7(100)", or a file's name without its folder.
+/// "stencil7(100)", "mesh(rows=900,unknowns=3)" or "a.mtx(entries=5000)". A file is named without its folder.
 std::string describe(const MatrixSpec& spec);
 
 struct MatrixShape {

@@ -163,7 +163,7 @@ Names files_of(const Case& c, slot::File::Use use) {
       files.push_back(*file->value);
     if (const auto* matrix = std::get_if<MatrixSpec*>(&key.slot);
         matrix != nullptr && use == slot::File::Use::read)
-      files.push_back((*matrix)->file);
+      files.push_back((*matrix)->source());
   }
   files.erase(std::remove(files.begin(), files.end(), ""), files.end());
   return files;

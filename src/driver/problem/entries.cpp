@@ -93,6 +93,17 @@ int64_t Entries::expanded() const {
   return count;
 }
 
+int64_t Entries::distinct() const {
+  Buffer<int64_t> places(expanded());
+  int64_t* out = places.data();
+  for (int64_t e = 0; e < row.size(); ++e) {
+    *out++ = row[e] * cols + col[e];
+    if (is_mirrored(*this, e)) *out++ = col[e] * cols + row[e];
+  }
+  std::sort(places.begin(), places.end());
+  return std::unique(places.begin(), places.end()) - places.begin();
+}
+
 Csr to_csr(Entries entries) {
   Csr csr = bucket_by_row(entries);
   entries = Entries();

@@ -16,6 +16,9 @@ struct Entries {
 
   /// The number of entries once mirrored, with duplicates still counted.
   int64_t expanded() const;
+
+  /// The number that to_csr would leave. The memory that this takes does not grow with the rows.
+  int64_t distinct() const;
 };
 
 /// Mirrors, sorts, and sums duplicates in the file's order.

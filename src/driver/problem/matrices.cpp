@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "driver/problem/mesh.hpp"
 #include "driver/support/parallel.hpp"
 
 namespace minimove::driver {
@@ -52,7 +53,7 @@ Csr with_values(Csr csr, const Value& value) {
 }
 
 /// x is fastest. A box also touches its diagonal neighbours.
-Csr mesh(int64_t nx, int64_t ny, int64_t nz, bool box) {
+Csr stencil(int64_t nx, int64_t ny, int64_t nz, bool box) {
   return from_rule(nx * ny * nz, nx * ny * nz, [=](int64_t row, const auto& emit) {
     const int64_t x = row % nx;
     const int64_t y = row / nx % ny;
@@ -68,7 +69,7 @@ Csr mesh(int64_t nx, int64_t ny, int64_t nz, bool box) {
 }
 
 Csr laplacian(int64_t nx, int64_t ny, int64_t nz, double diagonal) {
-  return with_values(mesh(nx, ny, nz, true),
+  return with_values(stencil(nx, ny, nz, true),
                      [=](int64_t, bool on_diagonal) { return on_diagonal ? diagonal : -1; });
 }
 
@@ -186,12 +187,13 @@ Csr generate_matrix(const MatrixSpec& spec, int64_t seed) {
   const Random lengths(seed, Stream::lengths);
   const int64_t g = spec.grid;
   switch (spec.kind) {
-    case MatrixKind::stencil5: return mesh(g, g, 1, false);
-    case MatrixKind::stencil7: return mesh(g, g, g, false);
-    case MatrixKind::stencil9: return mesh(g, g, 1, true);
-    case MatrixKind::stencil27: return mesh(g, g, g, true);
+    case MatrixKind::stencil5: return stencil(g, g, 1, false);
+    case MatrixKind::stencil7: return stencil(g, g, g, false);
+    case MatrixKind::stencil9: return stencil(g, g, 1, true);
+    case MatrixKind::stencil27: return stencil(g, g, g, true);
     case MatrixKind::laplace_2d: return laplacian(spec.dimx, spec.dimy, 1, 8);
     case MatrixKind::laplace_3d: return laplacian(spec.dimx, spec.dimy, spec.dimz, 26);
+    case MatrixKind::mesh: return mesh_matrix(spec, seed);
     case MatrixKind::uniform: return uniform(spec, structure);
     case MatrixKind::rmat: return rmat(spec, structure, lengths);
     case MatrixKind::band: return band(spec);

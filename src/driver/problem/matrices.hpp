@@ -16,8 +16,11 @@ struct MatrixKnob {
 };
 MatrixKnob matrix_knob(MatrixKind kind);
 
-/// Without making the matrix. nnz is an upper bound.
+/// Without making the matrix. nnz is an upper bound, or the mean where the number of entries is itself drawn.
 MatrixShape estimate_shape(const MatrixSpec& spec);
+
+/// Whether the matrix, once made, could have these sizes. Reads no file.
+bool is_possible_shape(const MatrixSpec& spec, const MatrixShape& shape);
 
 Csr generate_matrix(const MatrixSpec& spec, int64_t seed);
 

@@ -2,6 +2,7 @@
 
 #include "driver/model/function.hpp"
 #include "driver/problem/matrices.hpp"
+#include "driver/problem/mesh.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -17,7 +18,7 @@ void complete_rectangle(MatrixSpec& spec) {
   require_within("cols", spec.cols, 0, INT32_MAX);
 }
 
-void check_mesh(const MatrixSpec& spec) {
+void check_laplacian(const MatrixSpec& spec) {
   require_within("dimx", spec.dimx, 0, INT32_MAX);
   require_within("dimy", spec.dimy, 0, INT32_MAX);
   const int64_t depth = spec.kind == MatrixKind::laplace_3d ? spec.dimz : 1;
@@ -26,6 +27,21 @@ void check_mesh(const MatrixSpec& spec) {
   if (rows > INT32_MAX)
     throw KeyError("dimx",
                    fmt::format("the mesh has {:g} points, past the limit of {} rows", rows, INT32_MAX));
+}
+
+void check_mesh(const MatrixSpec& spec) {
+  require_within("unknowns", spec.unknowns, 1, most_unknowns);
+  require_within("dimensions", spec.dimensions, 2, 3);
+  if (spec.entries == unset) {
+    if (spec.rows == unset) throw KeyError("matrix", "a mesh needs 'rows' or 'entries'");
+    return require_within("rows", spec.rows, 0, INT32_MAX);
+  }
+  if (spec.rows != unset) throw KeyError("entries", "a mesh takes 'rows' or 'entries', not both");
+  require_at_least("entries", spec.entries, 0);
+  if (mesh_shape(spec).rows > INT32_MAX) {
+    throw KeyError("entries", fmt::format("'entries' is {}, which takes a mesh past the limit of {} rows",
+                                          spec.entries, INT32_MAX));
+  }
 }
 
 /// Entries of a mesh whose points touch all their neighbours, diagonal ones too.
@@ -48,6 +64,7 @@ MatrixKnob matrix_knob(MatrixKind kind) {
     case MatrixKind::stencil9: return {&MatrixSpec::grid, 46340};
     case MatrixKind::stencil7:
     case MatrixKind::stencil27: return {&MatrixSpec::grid, 1290};
+    case MatrixKind::mesh:
     case MatrixKind::uniform:
     case MatrixKind::band: return {&MatrixSpec::rows, INT32_MAX};
     case MatrixKind::rmat: return {&MatrixSpec::scale, 30};
@@ -59,7 +76,9 @@ void complete_matrix(MatrixSpec& spec) {
   switch (spec.kind) {
     case MatrixKind::file:
       if (spec.file.empty()) throw KeyError("matrix", "'matrix' is missing, or names no file");
+      if (spec.entries != unset) require_within("entries", spec.entries, 0, int64_t{1} << 60);
       return;
+    case MatrixKind::mesh: return check_mesh(spec);
     case MatrixKind::uniform:
       complete_rectangle(spec);
       return require_within("per_row", spec.per_row, 0, spec.cols);
@@ -71,7 +90,7 @@ void complete_matrix(MatrixSpec& spec) {
       require_within("width", spec.width, 0, INT32_MAX);
       return require_within("dense_rows", spec.dense_rows, 0, spec.rows);
     case MatrixKind::laplace_2d:
-    case MatrixKind::laplace_3d: return check_mesh(spec);
+    case MatrixKind::laplace_3d: return check_laplacian(spec);
     case MatrixKind::pentadiagonal:
     case MatrixKind::tridiagonal:
       require_within("l", spec.l, -INT32_MAX, -1);
@@ -100,6 +119,7 @@ MatrixShape estimate_shape(const MatrixSpec& spec) {
     case MatrixKind::laplace_2d: return square(spec.dimx * spec.dimy, box_entries(spec.dimx, spec.dimy, 1));
     case MatrixKind::laplace_3d:
       return square(spec.dimx * spec.dimy * spec.dimz, box_entries(spec.dimx, spec.dimy, spec.dimz));
+    case MatrixKind::mesh: return mesh_shape(spec);
     case MatrixKind::uniform: return {rows, cols, rows * spec.per_row};
     case MatrixKind::rmat: return square(int64_t{1} << spec.scale, spec.per_row << spec.scale);
     case MatrixKind::band:
@@ -108,6 +128,25 @@ MatrixShape estimate_shape(const MatrixSpec& spec) {
     case MatrixKind::tridiagonal: return {rows, cols, 3 * std::min(rows, cols)};
     case MatrixKind::pentadiagonal: return {rows, cols, 5 * std::min(rows, cols)};
     default: return {rows, cols, 0};
+  }
+}
+
+bool is_possible_shape(const MatrixSpec& spec, const MatrixShape& shape) {
+  // The nearest whole number of copies gives over two thirds of what was asked for, unless the file is empty.
+  if (spec.kind == MatrixKind::file)
+    return spec.entries == unset || shape.nnz == 0 || shape.nnz >= spec.entries / 3 * 2;
+  const MatrixShape expected = estimate_shape(spec);
+  if (shape.rows != expected.rows || shape.cols != expected.cols) return false;
+  switch (spec.kind) {
+    case MatrixKind::mesh: {
+      const int64_t slack = expected.nnz / 50 + 1024 * spec.unknowns * spec.unknowns;
+      return shape.nnz >= expected.nnz - slack && shape.nnz <= expected.nnz + slack;
+    }
+    case MatrixKind::rmat: return shape.nnz <= expected.nnz + expected.nnz / 100 + 64;  // Duplicates merge.
+    case MatrixKind::band:
+    case MatrixKind::tridiagonal:
+    case MatrixKind::pentadiagonal: return shape.nnz <= expected.nnz;  // Diagonals are cut off.
+    default: return shape.nnz == expected.nnz;
   }
 }
 

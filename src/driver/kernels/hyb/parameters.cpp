@@ -62,10 +62,11 @@ void MatrixParameters::complete(Case& c) {
   if (has_negative_size(c)) return;
   if (c.sized_by_machine()) {
     const MatrixKnob knob = matrix_knob(matrix.kind);
-    if (knob.field == nullptr || matrix.*knob.field != unset || matrix.cols != unset) {
+    if (knob.field == nullptr || matrix.*knob.field != unset || matrix.cols != unset ||
+        matrix.entries != unset) {
       throw KeyError("matrix",
-                     "memory_share and cache_multiple size a stencil, uniform, band or rmat matrix; leave "
-                     "out its grid, rows, cols or scale");
+                     "memory_share and cache_multiple size a stencil, mesh, uniform, band or rmat matrix; "
+                     "leave out its grid, rows, cols, entries or scale");
     }
     MatrixSpec largest = matrix;
     largest.*knob.field = knob.most;
@@ -77,7 +78,7 @@ void MatrixParameters::complete(Case& c) {
 
 void MatrixParameters::check_files(const Case& c) {
   if (matrix.kind != MatrixKind::file) return;
-  file_shape = check_matrix_file(c, matrix.file);
+  file_shape = check_matrix_file(c, matrix);
   check_user_width(c, *this);
 }
 
@@ -87,18 +88,8 @@ SizeKnob MatrixParameters::size_knob() {
   return {&(matrix.*knob.field), knob.most};
 }
 
-/// The count of entries is exact for most kinds, and an upper bound where duplicates merge or diagonals are
-/// cut off.
 bool MatrixParameters::could_have(const Case& c, const MatrixShape& shape) const {
-  if (matrix.kind == MatrixKind::file || has_negative_size(c)) return true;
-  const MatrixShape expected = expected_shape(c);
-  const MatrixKind kind = matrix.kind;
-  const bool bounded = kind == MatrixKind::rmat || kind == MatrixKind::band ||
-                       kind == MatrixKind::tridiagonal || kind == MatrixKind::pentadiagonal;
-  const int64_t slack =
-      kind == MatrixKind::rmat ? expected.nnz / 100 + 64 : 0;  // Its number of edges is itself drawn.
-  return shape.rows == expected.rows && shape.cols == expected.cols &&
-         (bounded ? shape.nnz <= expected.nnz + slack : shape.nnz == expected.nnz);
+  return has_negative_size(c) || is_possible_shape(matrix, shape);
 }
 
 Work ConversionParameters::work(const Case& c, const MatrixShape& shape) const {

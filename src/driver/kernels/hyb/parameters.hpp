@@ -21,7 +21,7 @@ struct MatrixParameters : Parameters, HybSpec {
   void complete(Case& c) override;
   void check_files(const Case& c) override;
   SizeKnob size_knob() override;
-  /// nnz is an upper bound.
+  /// nnz is an estimate.
   MatrixShape expected_shape(const Case& c) const override;
   bool could_have(const Case& c, const MatrixShape& shape) const override;
   const char* shape_name() const override { return "matrix"; }

@@ -2,9 +2,17 @@
 
 #include "driver/problem/entries.hpp"
 #include "driver/problem/matrices.hpp"
+#include "driver/problem/repeat.hpp"
 
 namespace minimove::driver {
 namespace {
+
+Csr matrix_of(const Case& c, const MatrixSpec& spec) {
+  if (spec.kind != MatrixKind::file) return generate_matrix(spec, c.seed);
+  Csr csr = to_csr(read_entries(c.path(spec.source())));
+  if (spec.entries == unset) return csr;
+  return repeated_pattern(spec, std::move(csr));
+}
 
 int64_t width_of(const HybSpec& spec, const reference::Pattern& a, int64_t nnz) {
   if (a.rows == 0 || a.cols == 0) return 0;
@@ -24,10 +32,7 @@ Fill with_base(const Buffer<I>& indices, int64_t base) {
 
 }  // namespace
 
-HostMatrix::HostMatrix(const Case& c, const HybSpec& hyb)
-    : spec(hyb),
-      csr(hyb.matrix.kind == MatrixKind::file ? to_csr(read_entries(c.path(hyb.matrix.file)))
-                                              : generate_matrix(hyb.matrix, c.seed)) {
+HostMatrix::HostMatrix(const Case& c, const HybSpec& hyb) : spec(hyb), csr(matrix_of(c, hyb.matrix)) {
   const Init init = c.init == Init::nan ? Init::random : c.init;
   const Fill fill = csr.values.re.empty() ? numbers(c.precision, init, c.seed, Stream::values, csr.rows)
                                           : converted(c.precision, csr.values);

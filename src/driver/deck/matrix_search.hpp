@@ -1,0 +1,11 @@
+#pragma once
+
+#include "driver/model/case.hpp"
+
+namespace minimove::driver {
+
+/// Looks for the case's matrix files beside its deck, and then in `directory`, which may be empty. If an
+/// optional one is in neither place, gives the case a reason to be skipped and returns false.
+bool find_matrix_files(Case& c, const std::string& directory);
+
+}  // namespace minimove::driver

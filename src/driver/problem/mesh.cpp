@@ -1,0 +1,130 @@
+#include "driver/problem/mesh.hpp"
+
+#include "driver/problem/mesh_graph.hpp"
+#include "driver/problem/shuffle.hpp"
+#include "driver/support/parallel.hpp"
+
+namespace minimove::driver {
+namespace {
+
+int64_t nodes_for(int64_t rows, int64_t unknowns) { return (rows + unknowns - 1) / unknowns; }
+
+/// It never falls as the rows rise, and is the same on every machine, since sizes are searched for with it.
+int64_t mean_entries(const MatrixSpec& spec, int64_t rows) {
+  if (rows == 0) return 0;
+  const auto dimensions = static_cast<int>(spec.dimensions);
+  const int64_t nodes = nodes_for(rows, spec.unknowns);
+  // Among random points that are one to a unit of volume: a point's edges, and their extent along an axis.
+  double neighbours = dimensions == 3 ? 15.535 : 6;
+  const double extent = dimensions == 3 ? 0.64 : 0.72;
+  const double side = static_cast<double>(whole_root(nodes << 9 * dimensions, dimensions)) / 512;
+  for (int axis = 0; axis < dimensions; ++axis) neighbours *= 1 - extent / side;
+  const auto n = static_cast<double>(rows);
+  return static_cast<int64_t>(n * std::min(n, static_cast<double>(spec.unknowns) * (1 + neighbours)));
+}
+
+/// The fewest whole nodes that reach `entries`.
+int64_t rows_for_entries(const MatrixSpec& spec) {
+  int64_t low = 0;
+  for (int64_t high = INT32_MAX / spec.unknowns + 1; low < high;) {
+    const int64_t nodes = low + (high - low) / 2;
+    if (mean_entries(spec, nodes * spec.unknowns) < spec.entries) {
+      low = nodes + 1;
+    } else {
+      high = nodes;
+    }
+  }
+  return low * spec.unknowns;
+}
+
+Buffer<int32_t> shuffled_nodes(int64_t nodes, const Random& random) {
+  Buffer<int32_t> order(nodes);
+  const Shuffle shuffle(nodes, random);
+  parallel_shares(nodes, [&](int64_t begin, int64_t end) {
+    for (int64_t place = begin; place < end; ++place) order[place] = static_cast<int32_t>(shuffle(place));
+  });
+  return order;
+}
+
+/// The rows of a mesh whose nodes are in some order. Those of each node can be made on their own.
+class MeshRows {
+ public:
+  MeshRows(const MeshGraph& graph, Buffer<int32_t> order, int64_t rows, int64_t unknowns)
+      : graph_(graph), order_(std::move(order)), places_(graph.nodes()), rows_(rows), unknowns_(unknowns) {
+    parallel_shares(graph.nodes(), [&](int64_t begin, int64_t end) {
+      for (int64_t place = begin; place < end; ++place) places_[order_[place]] = static_cast<int32_t>(place);
+    });
+  }
+
+  /// Writes each row's length.
+  void count(int64_t* lengths) const {
+    const int64_t last = graph_.nodes() - 1;
+    parallel_shares(last + 1, [&](int64_t begin, int64_t end) {
+      for (int64_t place = begin; place < end; ++place)
+        std::fill_n(lengths + place * unknowns_, unknowns_at(place),
+                    (graph_.degree(order_[place]) + 1) * unknowns_);
+    });
+    const auto shorten = [&](int32_t node) {
+      for (int64_t k = 0; k < unknowns_at(places_[node]); ++k)
+        lengths[places_[node] * unknowns_ + k] -= unknowns_ - unknowns_at(last);
+    };
+    if (last < 0) return;
+    shorten(order_[last]);
+    graph_.for_each_neighbour(order_[last], shorten);
+  }
+
+  /// Writes the columns of the nodes at places [begin, end), row after row.
+  void write(int64_t begin, int64_t end, int32_t* out) const {
+    std::vector<int32_t> blocks;
+    for (int64_t place = begin; place < end; ++place) {
+      blocks.assign(1, static_cast<int32_t>(place));
+      graph_.for_each_neighbour(order_[place], [&](int32_t node) { blocks.push_back(places_[node]); });
+      int64_t length = 0;
+      for (const int32_t block : blocks) {
+        // For so few, counting the smaller ones is faster than sorting, as it does not branch.
+        int32_t rank = 0;
+        for (const int32_t other : blocks) rank += other < block ? 1 : 0;
+        const int64_t width = unknowns_at(block);
+        for (int64_t k = 0; k < width; ++k)
+          out[rank * unknowns_ + k] = static_cast<int32_t>(block * unknowns_ + k);
+        length += width;
+      }
+      for (int64_t k = 1; k < unknowns_at(place); ++k) std::copy_n(out, length, out + k * length);
+      out += unknowns_at(place) * length;
+    }
+  }
+
+ private:
+  int64_t unknowns_at(int64_t place) const { return std::min(unknowns_, rows_ - place * unknowns_); }
+
+  const MeshGraph& graph_;
+  Buffer<int32_t> order_, places_;
+  int64_t rows_, unknowns_;
+};
+
+}  // namespace
+
+MatrixShape mesh_shape(const MatrixSpec& spec) {
+  const int64_t rows = spec.entries == unset ? spec.rows : rows_for_entries(spec);
+  return {rows, rows, mean_entries(spec, rows)};
+}
+
+Csr mesh_matrix(const MatrixSpec& spec, int64_t seed) {
+  const int64_t rows = mesh_shape(spec).rows;
+  const int64_t nodes = nodes_for(rows, spec.unknowns);
+  const MeshGraph graph(nodes, static_cast<int>(spec.dimensions), {seed, Stream::structure});
+  const MeshRows mesh(graph,
+                      spec.order == MeshOrder::rcm ? reverse_cuthill_mckee(graph)
+                                                   : shuffled_nodes(nodes, {seed, Stream::permutation}),
+                      rows, spec.unknowns);
+  Csr csr{rows, rows, Buffer<int64_t>(rows + 1)};
+  mesh.count(csr.row_ptr.data() + 1);
+  accumulate_rows(csr.row_ptr);
+  csr.col.resize(csr.nnz());
+  parallel_pieces(nodes, 2048, [&](int64_t begin, int64_t end) {
+    mesh.write(begin, end, csr.col.data() + csr.row_ptr[begin * spec.unknowns]);
+  });
+  return csr;
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,15 @@
+// A file's matrix, repeated along the diagonal to about `entries` entries.
+#pragma once
+
+#include "driver/problem/csr.hpp"
+
+namespace minimove::driver {
+
+/// The sizes of the nearest whole number of copies of `block`, and of at least one. Throws KeyError if they
+/// have too many rows or columns.
+MatrixShape repeated_shape(const MatrixSpec& spec, const MatrixShape& block);
+
+/// Those copies, without values: equal values in each would let a kernel read one copy for all.
+Csr repeated_pattern(const MatrixSpec& spec, Csr block);
+
+}  // namespace minimove::driver
