@@ -46,7 +46,7 @@ void fence();
 
 enum class Space { device, managed, pageable, pinned };
 
-/// Uninitialised. Throws Skip if the memory is not to be had.
+/// Uninitialised. Throws OutOfMemory if the memory is not to be had.
 std::shared_ptr<std::byte> allocate(Space space, const std::string& label, std::int64_t bytes);
 
 // The judge's own copies, between the host and device or managed memory. Both block.

@@ -28,14 +28,14 @@ std::shared_ptr<std::byte> allocate(Space space, const std::string& label, int64
   }
   // Managed memory that the card cannot hold is paged, and can stall the GPU for good.
   if (space == Space::managed && bytes > free_bytes() / 4)
-    throw Skip("a managed array may take a quarter of the GPU's free memory at most");
+    throw OutOfMemory("a managed array may take a quarter of the GPU's free memory at most");
   try {
     if (space == Space::pageable) return allocate_in<Kokkos::HostSpace>(label, bytes);
     if (space == Space::pinned) return allocate_in<PinnedSpace>(label, bytes);
     return space == Space::managed ? allocate_in<ManagedSpace>(label, bytes)
                                    : allocate_in<DeviceSpace>(label, bytes);
   } catch (const MemoryError& error) {
-    throw Skip(std::string("out of memory: ") + error.what());
+    throw OutOfMemory(std::string("out of memory: ") + error.what());
   }
 }
 

@@ -1,6 +1,8 @@
 // Other libraries' versions of our kernels. They run on our operands, so one check and one clock serve all.
 #pragma once
 
+#include <exception>
+
 #include "driver/device/problem.hpp"
 
 namespace minimove::driver {
@@ -28,8 +30,9 @@ class Peers {
       if (answers_to != variant) continue;
       try {
         for (auto& candidate : make(operands)) found.push_back(std::move(candidate));
-      } catch (const Skip& cause) {
-        found.emplace_back([cause]() -> Implementation { throw Skip(cause); });
+      } catch (const Skip&) {
+        found.emplace_back(
+            [cause = std::current_exception()]() -> Implementation { std::rethrow_exception(cause); });
       }
     }
     if (found.empty())

@@ -36,4 +36,9 @@ struct Skip : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A case that might run with more memory free.
+struct OutOfMemory : Skip {
+  using Skip::Skip;
+};
+
 }  // namespace minimove::driver

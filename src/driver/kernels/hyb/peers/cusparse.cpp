@@ -11,7 +11,8 @@ constexpr int64_t sliced_ell_rows = 32;
 void check_cusparse(cusparseStatus_t status) {
   if (status == CUSPARSE_STATUS_SUCCESS) return;
   const std::string cause = fmt::format("cuSPARSE: {}", cusparseGetErrorString(status));
-  if (status == CUSPARSE_STATUS_NOT_SUPPORTED || status == CUSPARSE_STATUS_ALLOC_FAILED) throw Skip(cause);
+  if (status == CUSPARSE_STATUS_ALLOC_FAILED) throw OutOfMemory(cause);
+  if (status == CUSPARSE_STATUS_NOT_SUPPORTED) throw Skip(cause);
   throw std::runtime_error(cause);
 }
 
