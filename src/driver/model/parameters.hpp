@@ -26,6 +26,8 @@ struct Work {
   double working_set = 0;
   double device_bytes = 0;
   double host_bytes = 0;
+  double variant_bytes =
+      0;                 ///< The device memory that each further variant takes, if several are held ready.
   double csr_bytes = 0;  ///< What the size of a plan is measured against.
 };
 

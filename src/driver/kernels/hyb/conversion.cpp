@@ -24,8 +24,8 @@ class ToHybProblem : public Problem {
   }
 
   Candidates candidates(Contender contender) override {
-    variant_ = library_variant(contender);
-    return only({"", [this](const Queue& queue) {
+    return only({"", [this, variant = library_variant(contender)](const Queue& queue) {
+                   variant_ = variant;
                    hyb_ = {};
                    hyb_ = convert<T>(queue.exec(), *host_, csr_, variant_);
                  }});
@@ -70,7 +70,7 @@ class ToHybProblem : public Problem {
   Case case_;
   std::shared_ptr<const HostMatrix> host_;
   DeviceCsr csr_;
-  Variant variant_ = Variant::baseline;
+  Variant variant_ = Variant::baseline;  ///< That of the last call.
   HybMatrix<T> hyb_;
 };
 

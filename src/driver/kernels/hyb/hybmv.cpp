@@ -1,7 +1,7 @@
 #include "minimove/hyb/hybmv.hpp"
 
 #include "driver/kernels/hyb/hyb.hpp"
-#include "driver/kernels/hyb/operands.hpp"
+#include "driver/kernels/hyb/peer_products.hpp"
 #include "driver/kernels/hyb/product.hpp"
 
 namespace minimove::driver {
@@ -26,15 +26,12 @@ class HybmvProblem : public ProductProblem {
     prepare_y(contender);
     if (is_peer(contender)) {
       hyb_.reset();
-      if (shape.nnz == 0 || shape.nnz > INT32_MAX)
-        throw Skip("the peers run on matrices of 1 to 2^31 - 1 entries");
-      return Peers<SpmvOperands>::all().candidates(
-          contender, {case_.precision, own_.trans, own_.alpha, own_.beta, *host_, x_.data(), y_.data(),
-                      own_.vector_bytes(case_.precision, shape)});
+      return peers_.candidates(contender, {case_.precision, own_.trans, own_.alpha, own_.beta, *host_,
+                                           x_.data(), y_.data(), own_.vector_bytes(case_.precision, shape)});
     }
     const Variant variant = library_variant(contender);
     if (!hyb_) hyb_ = convert<T>(device::queue().exec(), *host_, DeviceCsr(case_, *host_), Variant::baseline);
-    return only(variant == Variant::baseline ? baseline() : planned(variant));
+    return {[this, variant] { return variant == Variant::baseline ? baseline() : planned(variant); }};
   }
 
  private:
@@ -56,8 +53,8 @@ class HybmvProblem : public ProductProblem {
 
   Implementation baseline() const {
     Implementation ours = with_both_scalar_modes(
-        [this](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
-          hybmv(queue, op_, alpha, *hyb_, view_of<const T>(x_), beta, view_of<T>(y_));
+        [this, hyb = *hyb_](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
+          hybmv(queue, op_, alpha, hyb, view_of<const T>(x_), beta, view_of<T>(y_));
         },
         static_cast<double>(shape.nnz * (4 + sizeof(T)) + shape.coo_nnz * 4));
     ours.reproducible = false;
@@ -88,6 +85,7 @@ class HybmvProblem : public ProductProblem {
   T alpha_, beta_;
   std::shared_ptr<std::byte> scalars_;
   std::optional<HybMatrix<T>> hyb_;
+  PeerProducts peers_;
 };
 
 template <class T>

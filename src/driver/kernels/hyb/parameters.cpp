@@ -164,6 +164,10 @@ Work ProductParameters::work(const Case& c, const MatrixShape& shape) const {
   // The device holds the HYB matrix with its padding, and beside it the CSR or a plan and its scratch.
   work.device_bytes = (trans == Trans::n ? 2.5 : 3.5) * entries + (16 + size) * ends;
   work.host_bytes = entries + 8 * nnz + (48 + 2 * size) * ends;
+  // The transposed copy, and the counts from which it is made.
+  if (is_peer(c.variant) && trans != Trans::n) work.host_bytes += entries + 4 * nnz + 16 * ends;
+  // A plan, or a peer's matrix and what its analysis makes of it.
+  work.variant_bytes = 2 * entries + (8 + size) * ends;
   work.csr_bytes = csr_bytes(shape, c.precision);
   return work;
 }

@@ -42,6 +42,11 @@ HostMatrix::HostMatrix(const Case& c, const HybSpec& hyb) : spec(hyb), csr(matri
   if (refusal().empty()) shape.coo_nnz = reference::entries_past(pattern(), shape.ell_width);
 }
 
+HostMatrix::HostMatrix(Csr indices, Bytes entries) : csr(std::move(indices)), values(std::move(entries)) {
+  shape = {csr.rows, csr.cols, csr.nnz(), width_of(spec, pattern(), csr.nnz())};
+  shape.coo_nnz = reference::entries_past(pattern(), shape.ell_width);
+}
+
 DeviceCsr::DeviceCsr(const Case& c, const HostMatrix& host, bool blank)
     : row_ptr(c, "row_ptr", device_space(c), Precision::i64, host.csr.rows + 1,
               blank ? random_bits(8, c.seed, Stream::x) : with_base(host.csr.row_ptr, host.spec.base)),

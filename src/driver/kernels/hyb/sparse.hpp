@@ -12,6 +12,9 @@ namespace minimove::driver {
 struct HostMatrix {
   HostMatrix(const Case& c, const HybSpec& hyb);
 
+  /// Of arrays that are already made, with the automatic partition.
+  HostMatrix(Csr indices, Bytes entries);
+
   reference::Pattern pattern() const { return {csr.rows, csr.cols, csr.row_ptr.data(), csr.col.data()}; }
 
   /// Why the library must refuse the width; empty if it must not.

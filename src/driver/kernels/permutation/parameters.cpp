@@ -46,7 +46,8 @@ Work PermutationParameters::work(const Case& c, const MatrixShape& shape) const 
   Work work;
   work.bytes = (task == Task::invert ? 2 : 1) * count * size_of(c.precision);
   work.least_bytes = work.working_set = work.host_bytes = work.bytes;
-  work.device_bytes = work.bytes + (task == Task::invert ? 10 * count : 0);
+  work.variant_bytes = task == Task::invert ? 10 * count : 0;
+  work.device_bytes = work.bytes + work.variant_bytes;
   return work;
 }
 
