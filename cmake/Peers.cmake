@@ -1,6 +1,6 @@
 # Lists the sources and libraries of each peer that is installed. Every one is optional.
 option(MINIMOVE_WITH_KOKKOS_KERNELS "Build the Kokkos Kernels peer, if it is found" ON)
-option(MINIMOVE_WITH_VENDOR "Build the cuBLAS, cuSPARSE, Thrust, rocBLAS and rocSPARSE peers that are found" ON)
+option(MINIMOVE_WITH_VENDOR "Build the cuBLAS, cuSPARSE, Thrust, rocBLAS, rocSPARSE and oneMKL peers that are found" ON)
 
 set(minimove_peer_names "")
 set(minimove_peer_sources "")
@@ -57,6 +57,20 @@ elseif(MINIMOVE_WITH_VENDOR AND HIP IN_LIST Kokkos_DEVICES)
       list(APPEND files permutation/rocsparse)
     endif()
     minimove_add_peer("rocSPARSE" "${files}" roc::rocsparse)
+  endif()
+elseif(MINIMOVE_WITH_VENDOR AND NOT THREADS IN_LIST Kokkos_DEVICES AND NOT PTHREAD IN_LIST Kokkos_DEVICES
+       AND NOT HPX IN_LIST Kokkos_DEVICES)
+  # oneMKL can share OpenMP's threads, but no others. The peer loads it, and sets its layers, as it runs.
+  set(MKL_LINK sdl)
+  set(MKL_THREADING sequential)
+  find_package(MKL CONFIG QUIET HINTS $ENV{MKLROOT})
+  if(MKL_FOUND)
+    get_target_property(library MKL::mkl_rt IMPORTED_LOCATION)
+    file(REAL_PATH ${library} library)
+    # Its headers are searched last, since their folder may hold another omp.h.
+    set_source_files_properties(kernels/hyb/peers/mkl.cpp PROPERTIES
+      COMPILE_OPTIONS -idirafter${MKL_INCLUDE} COMPILE_DEFINITIONS "MINIMOVE_MKL_LIBRARY=\"${library}\"")
+    minimove_add_peer("oneMKL" hyb/mkl ${CMAKE_DL_LIBS})
   endif()
 endif()
 
