@@ -29,7 +29,7 @@ constexpr const char* deck_primer =
 
 rocBLAS and rocSPARSE test decks run as they are. Under mpirun or srun, each rank takes one device.)";
 
-constexpr const char* no_ceiling_help = "Leave out the copy ceiling, which is too large for an emulator";
+constexpr const char* no_ceiling_help = "Leave out the ceiling, which is too large for an emulator";
 
 /// A number that may end in one of `units`, such as 90s or 5%.
 double quantity(const std::string& flag, const std::string& text, const std::map<char, double>& units) {

@@ -41,7 +41,112 @@ Call host_copy(Wide* to, const Wide* from, int64_t words, const Copy& copy) {
   };
 }
 
+/// A thread stores what it has read only if that comes to this. So no load can be dropped, and no sum has
+/// to be gathered from the threads.
+constexpr uint64_t unlikely_bits = 0x5DEECE66D1234567;
+
+// On a GPU a thread takes `Depth` words, a block's width apart, and has all their loads in flight at once.
+constexpr int64_t block_width = 256;
+
+template <int Depth>
+KOKKOS_FORCEINLINE_FUNCTION int64_t first_word(int64_t thread) {
+  return (thread & -block_width) * Depth + (thread & (block_width - 1));
+}
+
+template <int Depth>
+struct ReadWords {
+  static constexpr int depth = Depth;
+  Wide* words;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t thread) const {
+    Wide* mine = words + first_word<Depth>(thread);
+    uint64_t bits = 0;
+    for (int k = 0; k < Depth; ++k) {
+      const Wide word = mine[k * block_width];
+      bits ^= word.low ^ word.high;
+    }
+    if (bits == unlikely_bits) mine->low = bits;
+  }
+};
+
+template <int Depth>
+struct UpdateWords {
+  static constexpr int depth = Depth;
+  Wide* words;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t thread) const {
+    Wide* mine = words + first_word<Depth>(thread);
+    Wide held[Depth];
+    for (int k = 0; k < Depth; ++k) held[k] = mine[k * block_width];
+    for (int k = 0; k < Depth; ++k) mine[k * block_width] = Wide{~held[k].low, ~held[k].high};
+  }
+};
+
+template <class Kernel>
+Call device_stream(const char* label, std::byte* memory, int64_t bytes) {
+  static_assert(stream_granule % (16 * block_width * Kernel::depth) == 0);
+  return [=](const Queue& queue) {
+    detail::for_each(queue.exec(), label, bytes / 16 / Kernel::depth,
+                     Kernel{reinterpret_cast<Wide*>(memory)});
+  };
+}
+
+// One stream does not keep all of a core's loads in flight, so a host thread walks several parts of its share
+// side by side, a cache line from each.
+constexpr int64_t host_streams = 8;
+constexpr int64_t line_words = 8;
+
+template <bool Update>
+void walk_lines(uint64_t* words, int64_t lines_of_a_stream) {
+  uint64_t bits[line_words] = {};
+  for (int64_t at = 0; at < lines_of_a_stream; ++at) {
+    for (int64_t stream = 0; stream < host_streams; ++stream) {
+      uint64_t* line = words + (stream * lines_of_a_stream + at) * line_words;
+      for (int64_t k = 0; k < line_words; ++k) {
+        if (Update) line[k] = ~line[k];
+        if (!Update) bits[k] ^= line[k];
+      }
+    }
+  }
+  uint64_t all = 0;
+  for (const uint64_t some : bits) all ^= some;
+  if (all == unlikely_bits) *words = all;
+}
+
+/// One even share for each host thread.
+Call host_stream(const char* label, std::byte* memory, int64_t bytes, void (*walk)(uint64_t*, int64_t)) {
+  return [=](const Queue&) {
+    const int64_t shares = HostExec().concurrency();
+    constexpr int64_t step_words = host_streams * line_words;
+    const int64_t steps = bytes / 8 / step_words;
+    Kokkos::parallel_for(label, detail::HostRange(0, shares), [=](int64_t share) {
+      uint64_t* words = reinterpret_cast<uint64_t*>(memory) + steps * share / shares * step_words;
+      const int64_t count = steps * (share + 1) / shares - steps * share / shares;
+      // Streams an odd number of lines apart do not compete for the same sets of a cache.
+      const int64_t rest = count > 0 && count % 2 == 0 ? 1 : 0;
+      walk(words, count - rest);
+      walk(words + (count - rest) * step_words, rest);
+    });
+  };
+}
+
 }  // namespace
+
+std::vector<Call> read_methods(std::byte* memory, int64_t bytes) {
+  const char* label = "minimove::driver::read";
+  if (!on_gpu) return {host_stream(label, memory, bytes, walk_lines<false>)};
+  return {device_stream<ReadWords<2>>(label, memory, bytes),
+          device_stream<ReadWords<4>>(label, memory, bytes),
+          device_stream<ReadWords<8>>(label, memory, bytes)};
+}
+
+std::vector<Call> update_methods(std::byte* memory, int64_t bytes) {
+  const char* label = "minimove::driver::update";
+  if (!on_gpu) return {host_stream(label, memory, bytes, walk_lines<true>)};
+  return {device_stream<UpdateWords<1>>(label, memory, bytes),
+          device_stream<UpdateWords<2>>(label, memory, bytes),
+          device_stream<UpdateWords<4>>(label, memory, bytes)};
+}
 
 std::vector<Call> copy_methods(std::byte* to, const std::byte* from, int64_t bytes) {
   auto* target = reinterpret_cast<Wide*>(to);

@@ -1,4 +1,4 @@
-// The plain memory traffic that measuring needs: copies for the ceiling, and a cache flush. None of it is
+// The plain memory traffic that measuring needs: streams for the ceiling, and a cache flush. None of it is
 // shared with the tuned tier, which a vendor may change.
 #pragma once
 
@@ -6,8 +6,13 @@
 
 namespace minimove::driver {
 
-/// Each way that this back end has to copy `bytes` within device memory. The fastest is the ceiling.
+/// What the sizes of the streams below must be a multiple of.
+inline constexpr std::int64_t stream_granule = 64 << 10;
+
+// Each way that this back end has to stream through `bytes` of device memory. The fastest is the ceiling.
 std::vector<Call> copy_methods(std::byte* to, const std::byte* from, std::int64_t bytes);
+std::vector<Call> read_methods(std::byte* memory, std::int64_t bytes);
+std::vector<Call> update_methods(std::byte* memory, std::int64_t bytes);
 
 // Kokkos's own copies across the link, asynchronous.
 Call copy_to_device(std::byte* to, const std::byte* pinned, std::int64_t bytes);

@@ -2,6 +2,7 @@
 
 #include "driver/formats/record.hpp"
 #include "driver/formats/summary.hpp"
+#include "driver/formats/system.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -34,6 +35,15 @@ void add_differences(const std::string& path, const Json& stated, const Json& de
   }
 }
 
+/// The fields of a system that follow from its others.
+Json ceiling_in(const Json& system) {
+  Json fields = Json::object();
+  for (const char* key : {"ceiling_gbytes_per_s", "ceiling_pattern"}) {
+    if (system.contains(key)) fields[key] = system[key];
+  }
+  return fields;
+}
+
 }  // namespace
 
 Names mismatches_of(const RunFile& file, const Audit& derived) {
@@ -49,8 +59,13 @@ Names mismatches_of(const RunFile& file, const Audit& derived) {
       add_differences("system", head.at("system"), first != systems.end() ? *first : Json(), found);
     }
     for (size_t rank = 0; rank < run.ranks(); ++rank) {
-      if (const auto& system = run.systems[rank])
-        add_differences(fmt::format("run.hosts[{}]", rank), run.hosts[rank], system->host, found);
+      const auto& system = run.systems[rank];
+      if (!system) continue;
+      add_differences(fmt::format("run.hosts[{}]", rank), run.hosts[rank], system->host, found);
+      const bool alone = run.ranks() == 1;
+      add_differences(alone ? "system" : fmt::format("systems[{}]", rank),
+                      ceiling_in(alone ? head.at("system") : head.at("systems").at(rank)),
+                      ceiling_in(encode(system)), found);
     }
     for (const auto& [place, line] : file.records) {
       if (derived.unsound.count(place) != 0) continue;

@@ -122,6 +122,12 @@ Json encode(const std::optional<System>& system) {
   fields["warnings"] = system->warnings;
   const Ceilings& ceilings = system->ceilings;
   fields["copy_gbytes_per_s"] = ceilings.copy;
+  if (ceilings.has_all_patterns()) {
+    fields.update({{"read_gbytes_per_s", ceilings.read},
+                   {"update_gbytes_per_s", ceilings.update},
+                   {"ceiling_gbytes_per_s", ceilings.best()},
+                   {"ceiling_pattern", ceilings.best_pattern()}});
+  }
   if (ceilings.to_host > 0) fields["to_host_gbytes_per_s"] = ceilings.to_host;
   if (ceilings.to_device > 0) fields["to_device_gbytes_per_s"] = ceilings.to_device;
   return fields;
@@ -153,9 +159,10 @@ std::optional<System> decode_system(const Json& fields) {
   system.dies_per_energy_counter = fields.value("dies_per_energy_counter", 1);
   system.environment = pairs_of<std::string>(field_at(fields, "/environment"));
   system.warnings = fields.value("warnings", Names());
-  system.ceilings = {number_or_zero(fields, "copy_gbytes_per_s"),
-                     number_or_zero(fields, "to_device_gbytes_per_s"),
-                     number_or_zero(fields, "to_host_gbytes_per_s")};
+  system.ceilings = {
+      number_or_zero(fields, "copy_gbytes_per_s"), number_or_zero(fields, "to_device_gbytes_per_s"),
+      number_or_zero(fields, "to_host_gbytes_per_s"), number_or_zero(fields, "read_gbytes_per_s"),
+      number_or_zero(fields, "update_gbytes_per_s")};
   return system;
 }
 

@@ -5,7 +5,7 @@
 
 namespace minimove::driver {
 
-/// Which measured copy rate bounds a function on a GPU.
+/// Which measured rate bounds a function on a GPU.
 enum class Ceiling { device, to_device, to_host, both_ways };
 
 struct Function {

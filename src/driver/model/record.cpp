@@ -6,11 +6,17 @@
 namespace minimove::driver {
 namespace {
 
-/// The memory's peak where it is known. Otherwise twice the measured copy, since a kernel that only reads
-/// can beat a copy.
+bool is_bound_by_memory(const Function& function, const System& system) {
+  return !system.device.gpu || function.ceiling == Ceiling::device;
+}
+
+/// The memory's peak where it is known. Otherwise a margin over what was measured: twice a copy, which other
+/// patterns can beat, or half as much again as the best of them.
 double hardware_limit(const Function& function, const System& system) {
   const double peak = system.device.peak_gbytes_per_s;
-  return function.ceiling == Ceiling::device && peak > 0 ? peak : 2 * ceiling_for(function, system);
+  if (function.ceiling == Ceiling::device && peak > 0) return peak;
+  if (!is_bound_by_memory(function, system)) return 2 * ceiling_for(function, system);
+  return std::max(2 * system.ceilings.copy, 1.5 * system.ceilings.best());
 }
 
 Figures timing_of(const Observed& observed, const Case& c, const System& system, Yardstick yardstick) {
@@ -28,7 +34,7 @@ Figures timing_of(const Observed& observed, const Case& c, const System& system,
   f.working_set = work.working_set;
   f.cache_multiple = cache > 0 ? work.working_set / cache : 0;
   f.fits_in_cache = work.working_set <= cache;
-  // A CPU has no link: what would cross one is read and written, as in the copy that is its ceiling.
+  // A CPU has no link: what would cross one is read and written, and its ceiling counts both.
   const bool host_copy = !system.device.gpu && c.function->ceiling != Ceiling::device;
   const double least = (host_copy ? 2 : 1) * work.least_bytes;
   // The cache may spare its own size, or more where each byte is both read and written.
@@ -47,8 +53,7 @@ void add_plan(Record& record, const Case& c) {
   f.plan_over_csr = static_cast<double>(record.plan_bytes) / c.work(record.shape).csr_bytes;
   if (!record.timed()) return;
   f.plan_products = record.plan_seconds / f.seconds.median;
-  if (const double saved = record.seconds_without_plan - f.seconds.median; saved > 0)
-    f.break_even = std::ceil(record.plan_seconds / saved);
+  f.break_even = products_to_pay(record, record.seconds_without_plan);
 }
 
 }  // namespace
@@ -75,9 +80,14 @@ Record record_of(const Observed& observed, const Case& resolved, size_t index, s
   return record;
 }
 
+std::optional<double> products_to_pay(const Record& record, double seconds) {
+  const double saved = seconds - record.figures.seconds.median;
+  return saved > 0 ? std::optional(std::ceil(record.plan_seconds / saved)) : std::nullopt;
+}
+
 double ceiling_for(const Function& function, const System& system) {
   const Ceilings& measured = system.ceilings;
-  if (!system.device.gpu || function.ceiling == Ceiling::device) return measured.copy;
+  if (is_bound_by_memory(function, system)) return measured.best();
   if (function.ceiling == Ceiling::both_ways) return 2 / (1 / measured.to_device + 1 / measured.to_host);
   return function.ceiling == Ceiling::to_device ? measured.to_device : measured.to_host;
 }

@@ -13,7 +13,7 @@ struct Figures {
   double share = 0, working_set = 0, cache_multiple = 0;
   bool fits_in_cache = false, beyond_hardware = false;
   double plan_over_csr = 0, plan_products = 0;
-  std::optional<double> break_even;  ///< Nothing if the plan never pays.
+  std::optional<double> break_even;  ///< Against the baseline; nothing if the plan never pays.
 };
 
 struct Record : Observed {
@@ -33,6 +33,9 @@ enum class Yardstick { least_bytes, moved_bytes };
 
 Record record_of(const Observed& observed, const Case& resolved, size_t index, size_t rank,
                  const System& system, Yardstick yardstick = Yardstick::least_bytes);
+
+/// After how many products a record's plan has saved its own time, if a product without it takes `seconds`.
+std::optional<double> products_to_pay(const Record& record, double seconds);
 
 /// The measured rate that bounds a function, in GB/s; 0 if it was not measured.
 double ceiling_for(const Function& function, const System& system);

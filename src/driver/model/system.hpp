@@ -1,6 +1,7 @@
 // The build and the machine of one rank. docs/results.md describes each fact.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "driver/model/types.hpp"
@@ -46,9 +47,16 @@ struct Device {
   bool one_pool() const { return !gpu || gpu->shares_host_memory == true; }
 };
 
-/// The measured copy rates, in GB/s: within device memory, and to and from pinned memory. 0 if not measured.
+/// Measured rates in GB/s; 0 if not measured.
 struct Ceilings {
-  double copy = 0, to_device = 0, to_host = 0;
+  double copy = 0;                    ///< Within device memory, read plus written.
+  double to_device = 0, to_host = 0;  ///< Copies from and to pinned memory.
+  double read = 0, update = 0;  ///< Device memory only read, and changed in place. Older files lack both.
+
+  /// The ceiling of device memory, and the pattern that gave it.
+  double best() const { return std::max({copy, read, update}); }
+  const char* best_pattern() const { return best() == copy ? "copy" : best() == read ? "read" : "update"; }
+  bool has_all_patterns() const { return read > 0 || update > 0; }
 };
 
 struct System {

@@ -33,14 +33,16 @@ std::vector<std::pair<std::string, std::string>> broken_rules(const Run& run, si
     broken.emplace_back("is too noisy", fmt::format("its spread is {:.3g}%, over {:g}%",
                                                     100 * f.seconds.spread, 100 * c.max_noise));
   }
-  const double ceiling = ceiling_for(*c.function, run.systems[rank].value());
+  const System& system = run.systems[rank].value();
+  const double ceiling = ceiling_for(*c.function, system);
   if (ceiling <= 0)
     broken.emplace_back("has no ceiling", "without one its rate cannot be held against the hardware");
   if (f.beyond_hardware)
     broken.emplace_back(
         "is faster than the hardware allows",
-        fmt::format("{:.3g} times the copy ceiling",
-                    f.least_bytes ? 1e-9 * *f.least_bytes / f.seconds.median / ceiling : f.share));
+        fmt::format("{:.3g} times the {}",
+                    f.least_bytes ? 1e-9 * *f.least_bytes / f.seconds.median / ceiling : f.share,
+                    system.ceilings.has_all_patterns() ? "ceiling" : "copy ceiling"));
   return broken;
 }
 
