@@ -1,6 +1,7 @@
 // The driver with a fault planted in it, for tests that a fault is caught. It is never installed.
 //   FAULT       which one: see plant()
 //   FAULT_CASE  only in the cases of this name
+//   FAULT_VARIANT  only in this variant
 //   FAULT_RANK  only on this MPI rank
 //   PACE_MS     every call on every rank also sleeps this long, so that the machine's own speed does not
 //   count
@@ -85,6 +86,8 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
       {"noisy", [](int call) { sleep_ms(call % 2 * 200); }},
       {"hang", [](int) { sleep_ms(600000); }},
       {"memory", [](int) { throw std::bad_alloc(); }},
+      {"late_error", [](int call) { call == 5 ? throw std::runtime_error("planted error") : void(); }},
+      {"late_term", [](int call) { call == 5 ? void(std::raise(SIGTERM)) : void(); }},
       {"kill", [](int) { std::raise(SIGKILL); }},
       {"term", [](int) { std::raise(SIGTERM); }},
       {"finite", [&problem, c](int) {
@@ -94,6 +97,13 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
   if (plant_wrong_answer(fault, c, problem, implementation.call)) return;
   if (fault == "device_scalars") {
     after(implementation.with_device_scalars, spoil_last);
+  } else if (fault == "crowded") {
+    // There is memory for one implementation at a time.
+    static std::weak_ptr<int> tenant;
+    if (!tenant.expired()) throw OutOfMemory("out of memory: planted");
+    const auto held = std::make_shared<int>();
+    tenant = held;
+    after(implementation.call, [held](int) {});
   } else if (fault == "fast") {
     implementation.call = [call = implementation.call,
                            first = std::make_shared<bool>(true)](const Queue& queue) {
@@ -123,6 +133,7 @@ void tamper(const Case& c, Problem& problem, Implementation& implementation) {
     return variable(name).empty() || variable(name) == value;
   };
   if (!variable("FAULT").empty() && selects("FAULT_CASE", c.name) &&
+      selects("FAULT_VARIANT", name_of(c.variant)) &&
       selects("FAULT_RANK", variable("OMPI_COMM_WORLD_RANK") + variable("PMI_RANK"))) {
     plant(variable("FAULT"), c, problem, implementation);
   }

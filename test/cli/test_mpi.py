@@ -58,6 +58,19 @@ class Ranks(DriverTest):
             self.assertEqual([r["rank"] for r in run["results"] if r["name"] == "c"], sorted({0, 1, 2} - {rank}))
         self.assertEqual(self.statuses(self.launch("--resume")), ["passed"] * 9)
 
+    def test_ranks_stay_in_step_whatever_becomes_of_their_turns(self):
+        deck = self.deck(*(f"name: {name}, function: swap, n: 100" for name in "ab"),
+                         defaults="variant: [baseline, tuned], sampling: interleaved, iters: 4, max_spread: 1000%")
+        for fault, status, expected in (("crowded", 0, ["sequential"] * 2), ("late_error", 1, [None, "sequential"]), ("hang", 1, [])):
+            run = self.run_deck(deck, "--no-ceiling", "--timeout", "12", status=status, launcher=[MPIEXEC, "-n", "3"],
+                                env={**OPEN_MPI, "PACE_MS": "30", "FAULT": fault, "FAULT_RANK": "1", "FAULT_CASE": "a",
+                                     "FAULT_VARIANT": "" if fault == "crowded" else "baseline"})
+            self.minimove("audit", "out.json")
+            odd = [r for r in run["results"] if (r["name"], r["rank"]) == ("a", 1)]
+            self.assertEqual([r.get("sampling") for r in odd], expected)
+            self.assertEqual([r["sampling"] for r in run["results"] if r not in odd], ["interleaved"] * (10 if odd else 8))
+            self.assertEqual(self.named(run, "lost"), [] if odd else [1])
+
     def test_a_killed_rank_costs_no_finished_case(self):
         run = self.launch(status=137, FAULT="kill", FAULT_RANK="1", FAULT_CASE="b")
         self.assertEqual((run["summary"]["complete"], self.statuses(run)), (False, ["passed"] * 3))

@@ -108,7 +108,11 @@ class AuditAndCompare(DriverTest):
                 (("results", 0, "fits_in_cache"), lambda _: False, ".fits_in_cache"),
                 (("results", 1, "matrix", "nnz"), double, ".matrix"),
                 (("results",), lambda r: r[1:], "summary.complete"),
-                (("system", "copy_gbytes_per_s"), double, ".share_of_ceiling"),
+                (("system", "copy_gbytes_per_s"), lambda _: 1e9, ".share_of_ceiling"),
+                (("system", "ceiling_gbytes_per_s"), double, "system.ceiling_gbytes_per_s"),
+                (("system", "ceiling_pattern"), lambda _: "guess", "system.ceiling_pattern"),
+                (("results", 1, "plan", "pays_against"), lambda _: "vendor", ".plan.pays_against"),
+                (("results", 0, "sampling"), lambda _: "interleaved", "the deck does not allow that"),
                 (("deck", "cases", 0, "weight"), double, "deck.sha256"),
                 (("summary", "score", "tuned"), double, "summary.score.tuned"),
                 (("summary", "verdict"), lambda _: "VALID", "summary.verdict")):

@@ -36,8 +36,12 @@ class Records(DriverTest):
         product = run["results"][3]
         self.assertEqual([product["matrix"][key] for key in ("rows", "cols", "nnz")], [100, 100, 460])
         self.assertLessEqual({"bytes", "seconds", "break_even_products"}, set(product["plan"]))
-        self.assertAlmostEqual(product["share_of_ceiling"] * run["system"]["copy_gbytes_per_s"],
+        self.assertAlmostEqual(product["share_of_ceiling"] * run["system"]["ceiling_gbytes_per_s"],
                                1e-9 * product["moved_bytes"] / product["seconds"]["median"])
+        rates = {pattern: run["system"][f"{pattern}_gbytes_per_s"] for pattern in ("copy", "read", "update")}
+        self.assertGreater(min(rates.values()), 0)
+        self.assertEqual([run["system"]["ceiling_gbytes_per_s"], rates[run["system"]["ceiling_pattern"]]], [max(rates.values())] * 2)
+        self.assertIn(f"by {run['system']['ceiling_pattern']} (", self.printed)
         self.assertEqual("host copy" in self.printed, run["system"]["device"]["kind"] == "cpu")
 
     def test_the_least_bytes_are_the_judges_own(self):
@@ -73,7 +77,9 @@ class Records(DriverTest):
             "function: hybmv, matrix: {kind: rmat, scale: 6}, variant: [baseline, tuned, kokkos-kernels, vendor],"
             " repeat: 2, norm_check: true, weight: 1, floor: 1e-9",
             "function: swap, n: 9, verify: false", defaults="iters: 3"), "--duration", "0.5s", status=1)
-        for document in [run] + [json.loads(path.read_text()) for path in (ROOT / "test/released").glob("*.json")]:
+        compared = self.run_deck(self.deck("function: hybmv, matrix: {kind: rmat, scale: 6}, variant: [baseline, tuned, vendor]",
+                                           defaults="iters: 3"), "--no-ceiling")
+        for document in [run, compared] + [json.loads(path.read_text()) for path in (ROOT / "test/released").glob("*.json")]:
             jsonschema.validate(document, schema)
         del run["results"][0]["seconds"]["samples"]
         self.assertRaises(jsonschema.ValidationError, jsonschema.validate, run, schema)

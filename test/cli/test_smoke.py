@@ -43,9 +43,9 @@ class Smoke(DriverTest):
         run = self.run_deck(self.deck(TINY + ", weight: 1", defaults="iters: 5"), "--no-ceiling", status=1)
         self.assertEqual((run["summary"]["verdict"], self.statuses(run)), ("INVALID", ["passed"]))
         self.assertIn("has no ceiling", " ".join(run["summary"]["reasons"]))
-        self.assertNotRegex(self.printed, r"Copy ceiling| 0% ")
+        self.assertNotRegex(self.printed, r"Ceiling:| 0% ")
         self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
-        self.assertNotRegex((self.folder / "page.html").read_text(encoding="utf-8"), r"copy ceiling<|>0%<")
+        self.assertNotRegex((self.folder / "page.html").read_text(encoding="utf-8"), r">ceiling<|>0%<")
 
     @unittest.skipIf(EMULATOR, "the ceiling is too large for an emulator")
     def test_a_run_without_a_ceiling_is_not_resumed_with_one(self):

@@ -4,6 +4,7 @@
 #include "driver/kernels/registry.hpp"
 #include "driver/kernels/swap/parameters.hpp"
 #include "driver/run/wire.hpp"
+#include "driver/verdict/payback.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {
@@ -25,7 +26,7 @@ System gpu_system() {
   system.dies_per_energy_counter = 2;
   system.environment = {{"HSA_XNACK", "1"}};
   system.warnings = {"a warning"};
-  system.ceilings = {2500, 50, 40};
+  system.ceilings = {2500, 50, 40, 2700, 2600};
   return system;
 }
 
@@ -55,6 +56,9 @@ TEST(Records, ARecordSurvivesTheWireAndTheFile) {
   Observed observed = timed(2e-3, 3.2e9);
   observed.algorithm = "best";
   observed.candidates = {{"best", 2e-3}, {"other", 3e-3}};
+  observed.samples.turns = 3;
+  observed.sampling = Sampling::interleaved;
+  observed.sampling_reason = "a reason";
   observed.watts = 400;
   observed.reproducible = false;
   observed.soak.add(2e-3);
@@ -74,6 +78,47 @@ TEST(Records, AMessageOfTheWrongLengthIsRefused) {
   const std::string message = pack(gpu_system());
   EXPECT_TRUE(fails_with([&] { unpack<System>(message.substr(0, 40)); }, "the same build"));
   EXPECT_TRUE(fails_with([&] { unpack<System>(message + "x"); }, "the same build"));
+}
+
+TEST(Records, TheCeilingIsTheBestPatternAndAnOldFileHasOnlyTheCopy) {
+  System cpu = gpu_system();
+  cpu.device.gpu.reset();
+  cpu.device.peak_gbytes_per_s = 0;
+  const auto figures = [&](double rate) {
+    return record_of(timed(3.2 / rate, 3.2e9), large_swap(), 0, 0, cpu).figures;
+  };
+  cpu.ceilings = {20, 0, 0, 25, 40};
+  EXPECT_EQ(encode(cpu)["ceiling_pattern"], "update");
+  EXPECT_DOUBLE_EQ(figures(40).share, 1);
+  EXPECT_FALSE(figures(59).beyond_hardware);
+  EXPECT_TRUE(figures(61).beyond_hardware);
+  cpu.ceilings = {20};
+  EXPECT_FALSE(encode(cpu).contains("ceiling_pattern"));
+  EXPECT_DOUBLE_EQ(figures(30).share, 1.5);
+  EXPECT_FALSE(figures(39).beyond_hardware);
+  EXPECT_TRUE(figures(41).beyond_hardware);
+}
+
+TEST(Records, APlanPaysAgainstTheFastestPeerOfItsOwnProblem) {
+  std::vector<Case> cases(4, large_swap());
+  cases[0].variant = cases[3].variant = Contender::vendor;
+  cases[2].variant = Contender::kokkos_kernels;
+  cases[3].name = "another";
+  driver::Run run;
+  run.shape(cases, {"node"});
+  const auto put = [&](size_t index, double seconds) {
+    Observed observed = timed(seconds, 1);
+    observed.plan_seconds = 12;
+    observed.seconds_without_plan = 7;
+    run.put(record_of(observed, cases[index], index, 0, gpu_system()));
+    const Payback payback = payback_of(run, run.record(1, 0));
+    return std::pair(payback.against, payback.products.value_or(-1));
+  };
+  EXPECT_EQ(put(1, 1), std::pair(Contender::baseline, 2.0));
+  EXPECT_EQ(put(3, 2), std::pair(Contender::baseline, 2.0));
+  EXPECT_EQ(put(0, 13), std::pair(Contender::vendor, 1.0));
+  EXPECT_EQ(put(2, 3.5), std::pair(Contender::kokkos_kernels, 5.0));
+  EXPECT_EQ(put(0, 0.5), std::pair(Contender::vendor, -1.0));
 }
 
 TEST(Records, WhatTheLibrarySaysItMovedCannotHideARateBeyondTheHardware) {

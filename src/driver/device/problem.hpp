@@ -25,7 +25,7 @@ struct Implementation {
   bool reproducible = true;  ///< Whether it promises the same bits every time.
 };
 
-/// Each is made only when its turn comes, so that only one holds device memory. It may throw Skip.
+/// Each is made only when its turn comes, so that few hold device memory. It may throw Skip.
 using Candidates = std::vector<std::function<Implementation()>>;
 
 /// The one candidate of a variant that needs no preparing.
@@ -37,7 +37,8 @@ class Problem {
  public:
   virtual ~Problem() = default;
 
-  /// Ours has one candidate; a peer may have several, of which the fastest counts. May throw Skip.
+  /// Ours has one candidate; a peer may have several, of which the fastest counts. What they make
+  /// stays usable when another variant is asked for. May throw Skip.
   virtual Candidates candidates(Contender variant) = 0;
 
   /// Puts every operand back as it was before any call.

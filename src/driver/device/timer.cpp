@@ -15,42 +15,48 @@ double time_calls(const Call& call, int64_t calls) {
   return watch.seconds();
 }
 
-Samples time_case(const Case& c, Problem& problem, const Call& call, int64_t cache_bytes) {
-  const bool cold = c.cache == Cache::cold;
-  const bool graph = c.launch == Launch::graph;
-  const int64_t flush_bytes = std::max<int64_t>(4 * cache_bytes, 64 << 20);
-  const auto flush = cold ? device::allocate(device::Space::device, "flush", flush_bytes) : nullptr;
-  if (cold) scramble(flush.get(), flush_bytes);
+CaseTimer::CaseTimer(const Case& c, Problem& problem, int64_t cache_bytes)
+    : problem_(problem),
+      counts_{c.iters, c.cold_iters, c.calls_per_sample},
+      graph_(c.launch == Launch::graph),
+      flush_bytes_(std::max<int64_t>(4 * cache_bytes, 64 << 20)),
+      stable_calls_(graph_ ? std::max<int64_t>(1, problem.stable_calls() / 2) : problem.stable_calls()),
+      // Data that drifts is restored first, since earlier calls may have taken it to the end of its range.
+      since_refresh_(problem.stable_calls() == INT64_MAX ? 0 : stable_calls_) {
+  if (c.cache != Cache::cold) return;
+  if (counts_.calls_per_sample == unset) counts_.calls_per_sample = 1;
+  flush_ = device::allocate(device::Space::device, "flush", flush_bytes_);
+  scramble(flush_.get(), flush_bytes_);
+}
 
-  std::map<int64_t, std::function<void()>> graphs;  // By the number of calls that each holds.
-  const auto time_replay = [&](int64_t calls) {
-    if (graphs.count(calls) == 0) {
-      graphs[calls] = device::record(call, calls).replay;
-      graphs[calls]();  // The first replay also instantiates the graph.
+TimeCalls CaseTimer::clock_of(const Call& call) {
+  // By the number of calls that each holds.
+  const auto graphs = std::make_shared<std::map<int64_t, std::function<void()>>>();
+  const auto time_replay = [graphs, call](int64_t calls) {
+    std::function<void()>& replay = (*graphs)[calls];
+    if (!replay) {
+      replay = device::record(call, calls).replay;
+      replay();  // The first replay also instantiates the graph.
     }
-    return time_calls([&replay = graphs[calls]](const Queue&) { replay(); }, 1);
+    return time_calls([&replay](const Queue&) { replay(); }, 1);
   };
 
   // What must happen between calls happens between runs of them, outside the clock.
-  const int64_t stable = graph ? std::max<int64_t>(1, problem.stable_calls() / 2) : problem.stable_calls();
-  const int64_t longest_run = cold ? 1 : std::min<int64_t>(stable, graph ? 256 : INT64_MAX);
-  int64_t since_refresh = 0;
-  const auto time_sample = [&](int64_t calls) {
+  const int64_t longest_run = flush_ ? 1 : std::min<int64_t>(stable_calls_, graph_ ? 256 : INT64_MAX);
+  return [this, call, time_replay, longest_run](int64_t calls) {
     double seconds = 0;
     for (int64_t left = calls; left > 0; left -= longest_run) {
       const int64_t run = std::min(left, longest_run);
-      if (run > stable - since_refresh) {
-        problem.refresh();
-        since_refresh = 0;
+      if (run > stable_calls_ - since_refresh_) {
+        problem_.refresh();
+        since_refresh_ = 0;
       }
-      since_refresh += run;
-      if (cold) read_through(flush.get(), flush_bytes);
-      seconds += graph ? time_replay(run) : time_calls(call, run);
+      since_refresh_ += run;
+      if (flush_) read_through(flush_.get(), flush_bytes_);
+      seconds += graph_ ? time_replay(run) : time_calls(call, run);
     }
     return seconds;
   };
-  return take_samples({c.iters, c.cold_iters, cold && c.calls_per_sample == unset ? 1 : c.calls_per_sample},
-                      time_sample);
 }
 
 }  // namespace minimove::driver

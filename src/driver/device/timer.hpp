@@ -8,7 +8,22 @@ namespace minimove::driver {
 /// The host's clock around `calls` calls, with the device fenced on both sides.
 double time_calls(const Call& call, int64_t calls);
 
-/// Times a call as its case asks: directly or as a graph, with a warm cache or a cold one.
-Samples time_case(const Case& c, Problem& problem, const Call& call, int64_t cache_bytes);
+/// Times calls on one problem as its case asks: directly or as a graph, with a warm cache or a cold one.
+class CaseTimer {
+ public:
+  CaseTimer(const Case& c, Problem& problem, int64_t cache_bytes);
+
+  const SampleCounts& counts() const { return counts_; }
+
+  /// The timer must outlive it. Those of several calls may be used in any order.
+  TimeCalls clock_of(const Call& call);
+
+ private:
+  Problem& problem_;
+  SampleCounts counts_;
+  bool graph_;
+  int64_t flush_bytes_, stable_calls_, since_refresh_;
+  std::shared_ptr<std::byte> flush_;  ///< Null for a warm cache.
+};
 
 }  // namespace minimove::driver

@@ -82,7 +82,10 @@ void write_csv(const std::string& path, const Run& run) {
                                                          {"nnz", "/matrix/nnz"},
                                                          {"algorithm", "/algorithm"},
                                                          {"reason", "/reason"},
-                                                         {"params", "/params"}};
+                                                         {"params", "/params"},
+                                                         {"sampling", "/sampling"},
+                                                         {"pays_after_products", "/plan/pays_after_products"},
+                                                         {"pays_against", "/plan/pays_against"}};
   write_file(path, [&](std::ostream& out) {
     for (const auto& column : columns) out << (&column == columns ? "" : ",") << column.first;
     out << '\n';

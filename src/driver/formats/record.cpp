@@ -1,6 +1,7 @@
 #include "driver/formats/record.hpp"
 
 #include "driver/formats/cases.hpp"
+#include "driver/verdict/payback.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -15,6 +16,9 @@ void encode_timing(const Record& record, Json& fields) {
                        {"calls_per_sample", record.samples.calls_per_sample},
                        {"warm_up_calls", record.samples.warm_up_calls},
                        {"samples", record.samples.seconds}};
+  if (record.samples.turns > 0) fields["seconds"]["turns"] = record.samples.turns;
+  if (record.sampling) fields["sampling"] = name_of(*record.sampling);
+  if (!record.sampling_reason.empty()) fields["sampling_reason"] = record.sampling_reason;
   fields["bytes"] = f.bytes;
   fields["gbytes_per_s"] = f.rate;
   fields["flops"] = f.flops;
@@ -31,11 +35,20 @@ void encode_timing(const Record& record, Json& fields) {
   fields["throttling"] = record.throttling;
 }
 
+Sampling sampling_named(const std::string& name) {
+  for (const Sampling sampling : {Sampling::interleaved, Sampling::sequential}) {
+    if (name == name_of(sampling)) return sampling;
+  }
+  throw std::invalid_argument("unknown sampling " + quote(name));
+}
+
 void decode_timing(const Json& fields, Record& record) {
   const Json& seconds = fields.at("seconds");
   record.samples = {seconds.at("samples").get<std::vector<double>>(),
-                    seconds.value("calls_per_sample", int64_t{0}),
-                    seconds.value("warm_up_calls", int64_t{0})};
+                    seconds.value("calls_per_sample", int64_t{0}), seconds.value("warm_up_calls", int64_t{0}),
+                    seconds.value("turns", int64_t{0})};
+  if (fields.contains("sampling")) record.sampling = sampling_named(fields["sampling"]);
+  record.sampling_reason = fields.value("sampling_reason", "");
   Figures& f = record.figures;
   f.seconds = {seconds.at("median"), seconds.at("min"), seconds.value("max", 0.0), seconds.value("mean", 0.0),
                seconds.at("spread")};
@@ -54,7 +67,7 @@ void decode_timing(const Json& fields, Record& record) {
   record.throttling = fields.value("throttling", record.throttling);
 }
 
-Json encode_plan(const Record& record) {
+Json encode_plan(const Run& run, const Record& record) {
   const Figures& f = record.figures;
   Json plan{{"bytes", record.plan_bytes}, {"over_csr", f.plan_over_csr}};
   if (!record.timed()) return plan;
@@ -62,6 +75,12 @@ Json encode_plan(const Record& record) {
   plan["products"] = f.plan_products;
   plan["baseline_seconds"] = record.seconds_without_plan;
   plan["break_even_products"] = f.break_even ? Json(*f.break_even) : Json();
+  if (!record.sampling)
+    return plan;  // The releases that did not record it counted only against the baseline.
+  const Payback payback = payback_of(run, record);
+  plan["pays_after_products"] = payback.products ? Json(*payback.products) : Json();
+  plan["pays_against"] = name_of(payback.against);
+  plan["pays_against_seconds"] = payback.seconds;
   return plan;
 }
 
@@ -108,7 +127,7 @@ Json encode(const Run& run, const Record& record) {
   if (record.norm_error) fields["norm_error"] = *record.norm_error;
   if (record.reproducible) fields["reproducible"] = *record.reproducible;
   if (record.timed()) encode_timing(record, fields);
-  if (record.plan_bytes > 0) fields["plan"] = encode_plan(record);
+  if (record.plan_bytes > 0) fields["plan"] = encode_plan(run, record);
   for (const auto& [algorithm, median] : record.candidates)
     fields["candidates"].push_back({{"algorithm", algorithm}, {"median", median}});
   if (const Trend& soak = record.soak; soak.count > 0)

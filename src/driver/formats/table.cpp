@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/model/settings.hpp"
+#include "driver/verdict/payback.hpp"
 #include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
@@ -12,9 +13,12 @@ std::string rate_text(double rate) {
   return fmt::format("{:.{}f}", rate, rate >= 1000 ? 0 : rate >= 100 ? 1 : 2);
 }
 
-std::string plan_text(const Figures& f) {
-  return fmt::format("plan {:.2f} x CSR, built in {:.0f} products, ", f.plan_over_csr, f.plan_products) +
-         (f.break_even ? fmt::format("pays after {:.0f}", *f.break_even) : "never pays");
+std::string plan_text(const Run& run, const Record& record) {
+  const Payback payback = payback_of(run, record);
+  return fmt::format("plan {:.2f} x CSR, built in {:.0f} products, {} against {}",
+                     record.figures.plan_over_csr, record.figures.plan_products,
+                     payback.products ? fmt::format("pays after {:.0f}", *payback.products) : "never pays",
+                     name_of(payback.against));
 }
 
 std::string notes_of(const Run& run, size_t index, bool with_parameters) {
@@ -26,7 +30,9 @@ std::string notes_of(const Run& run, size_t index, bool with_parameters) {
     notes.push_back((c.name == c.function->name ? "" : c.function->name + " ") + parameters);
   }
   notes.push_back(record.algorithm);
-  if (record.timed() && record.plan_bytes > 0) notes.push_back(plan_text(record.figures));
+  if (record.timed() && record.plan_bytes > 0) notes.push_back(plan_text(run, record));
+  if (record.sampling == Sampling::interleaved) notes.emplace_back("interleaved");
+  if (!record.sampling_reason.empty()) notes.push_back("not interleaved: " + record.sampling_reason);
   if (record.reproducible) notes.emplace_back(*record.reproducible ? "reproducible" : "not reproducible");
   if (record.throttling != "none" && record.throttling != "unavailable")
     notes.push_back("throttled: " + record.throttling);
@@ -105,7 +111,9 @@ void print_system(std::ostream& out, const System& system) {
       << '\n';
   const Ceilings& ceilings = system.ceilings;
   if (ceilings.copy == 0) return;
-  out << "Copy ceiling: " << rate_text(ceilings.copy) << " GB/s, read plus written";
+  out << fmt::format("Ceiling: {} GB/s read plus written, by {} (copy {}, read {}, update {})",
+                     rate_text(ceilings.best()), ceilings.best_pattern(), rate_text(ceilings.copy),
+                     rate_text(ceilings.read), rate_text(ceilings.update));
   if (device.gpu)
     out << "; pinned, " << rate_text(ceilings.to_device) << " to the device and "
         << rate_text(ceilings.to_host) << " back";

@@ -11,6 +11,11 @@ enum class DeviceMemory { device, managed };
 enum class Cache { warm, cold };
 enum class Launch { direct, graph };
 
+/// Whether the variants of a problem take turns to be sampled, or each has all its samples at once.
+enum class Sampling { automatic, interleaved, sequential };
+inline const Names sampling_names{"auto", "interleaved", "sequential"};
+inline const std::string& name_of(Sampling sampling) { return sampling_names[static_cast<size_t>(sampling)]; }
+
 struct Function;
 
 /// What all functions have in common. docs/decks.md describes each key.
@@ -32,6 +37,7 @@ struct Case {
   int64_t iters = unset, cold_iters = unset, calls_per_sample = unset;
   Cache cache = Cache::warm;
   Launch launch = Launch::direct;
+  Sampling sampling = Sampling::automatic;
 
   double memory_share = 0, cache_multiple = 0, weight = 0, floor = 0;
   double max_noise = 0.05, max_spread = 0.05;

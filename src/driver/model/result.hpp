@@ -16,6 +16,7 @@ struct Samples {
   std::vector<double> seconds;  ///< Of one call, each the mean over its batch.
   int64_t calls_per_sample = 0;
   int64_t warm_up_calls = 0;
+  int64_t turns = 0;  ///< Over how many turns they were taken; 0 if all at once.
 };
 
 /// Only raw facts: everything else in a record is derived from these, by the run and again by the audit.
@@ -31,7 +32,9 @@ struct Observed {
   std::optional<bool> reproducible;
   std::optional<double> norm_error, watts;
   std::string throttling = "unavailable";
-  Trend soak;  ///< The median of each pass.
+  Trend soak;                        ///< The median of each pass.
+  std::optional<Sampling> sampling;  ///< How it was timed. Files from before that was a choice lack it.
+  std::string sampling_reason;       ///< Why it was not interleaved, if its deck would have had it so.
 
   bool ran() const { return state == State::passed || state == State::unverified; }
 };

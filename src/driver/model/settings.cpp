@@ -30,6 +30,7 @@ Keys setting_keys(Case& c) {
           {"iters", Count{&c.iters, 1, most_calls}, Shown::hidden},
           {"cold_iters", Count{&c.cold_iters, 0, most_calls}, Shown::hidden},
           {"calls_per_sample", Count{&c.calls_per_sample, 1, most_calls}},
+          {"sampling", Choice(&c.sampling, sampling_names), Shown::hidden},
           {"note", &c.note, Shown::bare},
           {"skip", &c.skip, Shown::hidden}};
 }
@@ -154,6 +155,14 @@ size_t end_of_variants(const std::vector<Case>& cases, size_t first) {
          same_problem(cases[first], cases[end]))
     ++end;
   return end;
+}
+
+std::pair<size_t, size_t> variants_around(const std::vector<Case>& cases, size_t index) {
+  size_t first = index;
+  while (first > 0 && same_problem(cases[first - 1], cases[index])) --first;
+  size_t end = end_of_variants(cases, first);
+  while (end <= index) end = end_of_variants(cases, first = end);
+  return {first, end};
 }
 
 Names files_of(const Case& c, slot::File::Use use) {

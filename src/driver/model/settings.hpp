@@ -43,6 +43,9 @@ bool same_problem(const Case& a, const Case& b);
 /// One past the last case that differs from case `first` only in its variant.
 size_t end_of_variants(const std::vector<Case>& cases, size_t first);
 
+/// The first and one past the last of the variants that case `index` is among.
+std::pair<size_t, size_t> variants_around(const std::vector<Case>& cases, size_t index);
+
 /// The files that a case reads, or those that it writes, as the deck names them.
 Names files_of(const Case& c, slot::File::Use use);
 

@@ -11,6 +11,7 @@
 #include "driver/deck/host_list.hpp"
 #include "driver/formats/exports.hpp"
 #include "driver/kernels/registry.hpp"
+#include "driver/model/sampling.hpp"
 #include "driver/model/settings.hpp"
 #include "driver/support/output_file.hpp"
 #include "driver/verdict/summary.hpp"
@@ -78,14 +79,20 @@ void Collector::resume() {
   if (run_.expected_hosts.empty()) run_.expected_hosts = earlier.expected_hosts;
   run_.started = earlier.started;
   run_.systems = earlier.systems;
-  // All ranks time a case at once, so one that some did not finish is run again by all.
-  for (size_t index = 0; index < run_.cases.size(); ++index) {
-    bool finished = true;
-    for (size_t rank = 0; rank < run_.ranks(); ++rank)
-      finished = finished && earlier.record(index, rank).present;
-    if (!finished) continue;
-    done_.push_back(index);
-    for (size_t rank = 0; rank < run_.ranks(); ++rank) run_.put(earlier.record(index, rank));
+  // All ranks time a case at once, so one that some did not finish is run again by all. So are the variants
+  // that are interleaved with it.
+  const auto finished = [&](size_t first, size_t end) {
+    for (size_t place = first * run_.ranks(); place < end * run_.ranks(); ++place) {
+      if (!earlier.record(place / run_.ranks(), place % run_.ranks()).present) return false;
+    }
+    return true;
+  };
+  for (const VariantGroup& group : variant_groups(run_.cases)) {
+    for (size_t index = group.first; index < group.end; ++index) {
+      if (!(group.interleaved ? finished(group.first, group.end) : finished(index, index + 1))) continue;
+      done_.push_back(index);
+      for (size_t rank = 0; rank < run_.ranks(); ++rank) run_.put(earlier.record(index, rank));
+    }
   }
   std::cout << "Resuming: " << done_.size() << " of " << run_.cases.size() << " cases are done.\n";
 }
@@ -118,6 +125,11 @@ void Collector::add(int rank, const Report& report) {
   run_.put(record_of(report.observed, run_.resolved_case(report.index, rank), report.index, rank,
                      run_.systems[rank].value()));
   writer_.forget(report.index, rank);
+  if (const Case& c = run_.cases[report.index]; c.timing && is_peer(c.variant)) {
+    // What a plan pays against may have changed.
+    const auto [first, end] = variants_around(run_.cases, report.index);
+    for (size_t index = first; index < end; ++index) writer_.forget(index, rank);
+  }
   ++added_;
   behind_ = true;
   print_rows(false);

@@ -11,7 +11,10 @@ struct FreeMemory {
   bool one_pool;  ///< Device arrays come out of the host's memory, as on a CPU or an APU.
 };
 
-/// Throws Skip.
+/// The memory that the variants of one problem take when all are held ready at once.
+Work memory_together(const std::vector<Case>& variants);
+
+/// Throws OutOfMemory.
 void require_fit(const Work& work, DeviceMemory kind, const FreeMemory& free);
 
 }  // namespace minimove::driver

@@ -1,6 +1,8 @@
 #include "driver/run/runner.hpp"
 
-#include "driver/device/timer.hpp"
+#include <utility>
+
+#include "driver/device/region.hpp"
 #include "driver/host/host.hpp"
 #include "driver/kernels/registry.hpp"
 #include "driver/model/settings.hpp"
@@ -10,57 +12,73 @@
 
 namespace minimove::driver {
 
-void Runner::require_memory(const Case& c) const {
-  const Work work = expected_work(c);
+void Runner::require_memory(const Work& work, DeviceMemory kind) const {
   if (work.device_bytes + work.host_bytes < 64 << 20) return;  // Asking would take longer than the case.
   const int64_t host_share = std::min(host::available_bytes(), host::memory_bytes() / options_.local_ranks);
   require_fit(
-      work, c.memory,
+      work, kind,
       {static_cast<double>(host_share), static_cast<double>(device::free_bytes()), device_.one_pool()});
 }
 
 Problem& Runner::problem_for(const Case& c) {
+  const Work work = expected_work(c);
   if (!problem_ || c.directory != problem_case_.directory || !same_problem(c, problem_case_)) {
     problem_.reset();
-    require_memory(c);
+    require_memory(work, c.memory);
     problem_ = c.own->make(c);
     problem_case_ = c;
+    host_bytes_checked_ = work.host_bytes;
+  } else if (work.host_bytes > host_bytes_checked_) {
+    // A peer may add to the data that the variants share.
+    Work more;
+    more.host_bytes = work.host_bytes - host_bytes_checked_;
+    require_memory(more, c.memory);
+    host_bytes_checked_ = work.host_bytes;
   }
   return *problem_;
 }
 
-void Runner::time(Problem& problem, const Implementation& implementation, Result& result) const {
+void Runner::finish_timing(CaseTimer& timer, const Implementation& implementation, Result& result) const {
   const Case& c = result.resolved;
+  result.throttling = sensors_.throttling();
+  result.moved_bytes = implementation.moved_bytes ? implementation.moved_bytes() : c.work(result.shape).bytes;
+  if (!implementation.without_plan) return;
+  const ProfilerRegion region(c, "without plan");
+  const SampleCounts brief{3, 1, std::min<int64_t>(result.samples.calls_per_sample, 16)};
+  result.seconds_without_plan =
+      statistics_of(take_samples(brief, timer.clock_of(implementation.without_plan)).seconds).median;
+}
+
+void Runner::time(CaseTimer& timer, const Call& call, double to_beat, Result& result) const {
   const std::optional<double> joules_before = sensors_.joules();
   const Stopwatch watch;
-  result.samples = time_case(c, problem, implementation.call, device_.cache_bytes);
+  result.samples = take_samples(timer.counts(), timer.clock_of(call), to_beat);
   const double seconds = watch.seconds();
   const std::optional<double> joules_after = sensors_.joules();
-  result.throttling = sensors_.throttling();
+  result.sampling = Sampling::sequential;
   // The counters tick only every few tens of milliseconds.
   if (joules_before && joules_after && *joules_after > *joules_before && seconds >= 0.1)
     result.watts = (*joules_after - *joules_before) / seconds;
-  result.moved_bytes = implementation.moved_bytes ? implementation.moved_bytes() : c.work(result.shape).bytes;
-  if (!implementation.without_plan) return;
-  Case brief = c;
-  brief.iters = 3;
-  brief.cold_iters = 1;
-  brief.calls_per_sample = std::min<int64_t>(result.samples.calls_per_sample, 16);
-  result.seconds_without_plan =
-      statistics_of(time_case(brief, problem, implementation.without_plan, device_.cache_bytes).seconds)
-          .median;
 }
 
-void Runner::try_candidates(Result& result, const std::function<void()>& before_timing) {
+std::optional<Implementation> Runner::try_candidates(Result& result, Company company,
+                                                     const std::function<void()>& before_timing) {
   const Case c = result.resolved;
-  Problem& problem = problem_for(c);
-  result.shape = problem.shape;
+  const bool alone = company == Company::alone;
+  const Candidates candidates = in_phase(c, "set-up", [&] {
+    result.shape = problem_for(c).shape;
+    return problem_->candidates(c.variant);
+  });
+  Problem& problem = *problem_;
+  const bool timed = c.timing && problem.is_work();
   const Result blank = result;
   std::vector<std::pair<std::string, double>> medians;
-  for (const auto& candidate : problem.candidates(c.variant)) {
+  double best = HUGE_VAL;
+  std::optional<Implementation> kept;
+  for (const auto& candidate : candidates) {
     Result trial = blank;
     try {
-      Implementation implementation = candidate();
+      Implementation implementation = in_phase(c, "plan", candidate);
       if (options_.tamper) options_.tamper(c, problem, implementation);
       if (c.launch == Launch::graph && !implementation.recordable && problem.is_work()) {
         throw Skip(
@@ -70,53 +88,72 @@ void Runner::try_candidates(Result& result, const std::function<void()>& before_
       trial.algorithm = implementation.algorithm;
       trial.plan_bytes = implementation.plan_bytes;
       trial.plan_seconds = implementation.plan_seconds;
-      if (const Fault fault = verify(problem, implementation, trial)) {
+      if (const Fault fault = in_phase(c, "verify", [&] { return verify(problem, implementation, trial); })) {
         result = trial;
         result.state = State::failed;
         result.reason = *fault;
-        return;
+        return std::nullopt;
       }
       trial.state = c.verify ? State::passed : State::unverified;
       trial.reference_seconds = problem.reference_seconds;
       if (options_.saves) problem.save();
-      if (c.timing && problem.is_work()) {
+      double median = 0;
+      if (timed && (alone || candidates.size() > 1)) {
         before_timing();
-        time(problem, implementation, trial);
-        medians.emplace_back(trial.algorithm, statistics_of(trial.samples.seconds).median);
+        CaseTimer timer(c, problem, device_.cache_bytes);
+        in_phase(c, alone ? "timing" : "selection", [&] { time(timer, implementation.call, best, trial); });
+        if (alone) finish_timing(timer, implementation, trial);
+        median = statistics_of(trial.samples.seconds).median;
+        medians.emplace_back(trial.algorithm, median);
       }
-      if (!result.ran() ||
-          statistics_of(trial.samples.seconds).median < statistics_of(result.samples.seconds).median)
-        result = trial;
+      if (median >= best) continue;
+      best = median;
+      result = trial;
+      if (timed && !alone) kept = std::move(implementation);
     } catch (const Skip& cause) {
+      // A peer must not lose its best algorithm to the memory that other variants hold.
+      if (!alone && dynamic_cast<const OutOfMemory*>(&cause) != nullptr) throw;
       if (!result.ran()) result.reason = cause.what();
     }
   }
   if (medians.size() > 1) result.candidates = medians;
+  return kept;
+}
+
+void Runner::end_by(const std::exception& error, Result& result) {
+  Result ended(result.resolved);
+  ended.shape = result.shape;
+  ended.reason = error.what();
+  if (dynamic_cast<const Skip*>(&error) == nullptr) {
+    problem_.reset();
+    const bool memory = is_out_of_memory(error);
+    ended.state = memory ? State::skipped : State::failed;
+    if (memory) ended.reason.insert(0, "out of memory: ");
+  }
+  result = std::move(ended);
 }
 
 Result Runner::run(const Case& c, const std::function<void()>& before_timing) {
   Result result(c);
-  const auto end_as = [&](State state, const std::string& reason) {
-    Result ended(result.resolved);
-    ended.state = state;
-    ended.reason = reason;
-    ended.shape = result.shape;
-    result = std::move(ended);
-  };
   try {
     if (!c.skip.empty()) throw Skip(c.skip);
     result.resolved = resolve_size(c, device_);
-    try_candidates(result, before_timing);
-  } catch (const Skip& cause) {
-    end_as(State::skipped, cause.what());
+    try_candidates(result, Company::alone, before_timing);
   } catch (const MachineError&) {
     throw;
   } catch (const std::exception& error) {
-    problem_.reset();
-    const bool memory = is_out_of_memory(error);
-    end_as(memory ? State::skipped : State::failed,
-           fmt::format("{}{}", memory ? "out of memory: " : "", error.what()));
+    end_by(error, result);
   }
+  return result;
+}
+
+Result Runner::run_in_step(const Case& c, const Meet& meet) {
+  bool met = false;
+  const auto meet_once = [&] {
+    if (!std::exchange(met, true)) meet();
+  };
+  Result result = run(c, meet_once);
+  if (c.timing) meet_once();
   return result;
 }
 

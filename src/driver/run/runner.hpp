@@ -1,7 +1,7 @@
-// One case on this rank's device: set up, verify, time.
+// Cases on this rank's device: set up, verify, time.
 #pragma once
 
-#include "driver/device/problem.hpp"
+#include "driver/device/timer.hpp"
 #include "driver/host/sensors.hpp"
 #include "driver/model/result.hpp"
 #include "driver/model/system.hpp"
@@ -32,11 +32,37 @@ class Runner {
   Result run(
       const Case& c, const std::function<void()>& before_timing = [] {});
 
+  /// Keeps the ranks in step. It is called equally often on all of them, whatever becomes of their cases.
+  using Meet = std::function<void()>;
+
+  /// As run(), with one meeting before the case is timed.
+  Result run_in_step(const Case& c, const Meet& meet);
+
+  /// Runs the timed variants of one problem, and samples them in turn. If they cannot be held ready together,
+  /// runs them one at a time; their results then say why.
+  std::vector<Result> run_interleaved(const std::vector<Case>& variants, const Meet& meet);
+
  private:
+  /// Whether other variants hold memory, and wait to be sampled together with this one.
+  enum class Company { alone, others };
+
   Problem& problem_for(const Case& c);
-  void require_memory(const Case& c) const;
-  void try_candidates(Result& result, const std::function<void()>& before_timing);
-  void time(Problem& problem, const Implementation& implementation, Result& result) const;
+  void require_memory(const Work& work, DeviceMemory kind) const;
+  void require_memory_together(const std::vector<Result>& results);
+
+  /// Verifies each candidate, and leaves the fastest in `result`. Among others, that one is returned if it is
+  /// to be timed, and a sole candidate is not timed here.
+  std::optional<Implementation> try_candidates(Result& result, Company company,
+                                               const std::function<void()>& before_timing);
+  void time(CaseTimer& timer, const Call& call, double to_beat, Result& result) const;
+  void finish_timing(CaseTimer& timer, const Implementation& implementation, Result& result) const;
+
+  /// `current` follows the variant at work, so that it names the one that threw.
+  void interleave(std::vector<Result>& results, size_t& current, const Meet& meet);
+  std::optional<Implementation> prepare(Result& result, const Meet& meet);
+
+  /// Ends a case that an exception has stopped.
+  void end_by(const std::exception& error, Result& result);
 
   Device device_;
   Sensors sensors_;
@@ -44,6 +70,7 @@ class Runner {
   /// Kept from one case to the next, so that the variants of a problem share its data and its reference.
   std::unique_ptr<Problem> problem_;
   Case problem_case_;
+  double host_bytes_checked_ = 0;  ///< For that problem.
 };
 
 }  // namespace minimove::driver

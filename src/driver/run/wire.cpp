@@ -41,8 +41,8 @@ void carry(Wire& wire, System& value) {
 
 template <class Wire>
 void carry(Wire& wire, Samples& value) {
-  auto& [seconds, calls, warm_up] = value;
-  wire(seconds, calls, warm_up);
+  auto& [seconds, calls, warm_up, turns] = value;
+  wire(seconds, calls, warm_up, turns);
 }
 
 template <class Wire>
@@ -54,9 +54,9 @@ void carry(Wire& wire, Trend& value) {
 template <class Wire>
 void carry(Wire& wire, Observed& value) {
   auto& [state, reason, algorithm, shape, samples, moved, plan_bytes, plan_seconds, without_plan, candidates,
-         reproducible, norm_error, watts, throttling, soak] = value;
+         reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason] = value;
   wire(state, reason, algorithm, shape, samples, moved, plan_bytes, plan_seconds, without_plan, candidates,
-       reproducible, norm_error, watts, throttling, soak);
+       reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason);
 }
 
 template <class Wire>

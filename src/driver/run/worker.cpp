@@ -1,12 +1,12 @@
 #include "driver/run/worker.hpp"
 
 #include <set>
-#include <utility>
 
 #include "driver/device/ceilings.hpp"
 #include "driver/device/provenance.hpp"
 #include "driver/host/placement.hpp"
 #include "driver/host/warnings.hpp"
+#include "driver/model/sampling.hpp"
 #include "driver/support/signals.hpp"
 
 namespace minimove::driver {
@@ -23,35 +23,50 @@ void merge_pass(Observed& kept, const Observed& latest, long pass) {
   }
 }
 
-/// Every rank meets the others the same number of times for a case, whatever becomes of the case on it.
-Observed run_in_step(Runner& runner, const Case& c, bool wanted, Link& link) {
-  bool met = false;
-  const auto meet_once = [&] {
-    if (!std::exchange(met, true)) link.meet();
-  };
-  Observed result = wanted ? runner.run(c, meet_once) : Observed();
-  if (c.timing) meet_once();
-  return result;
-}
-
 void run_passes(const Deck& deck, const RunOptions& options, const std::set<size_t>& done, Runner& runner,
                 Link& link) {
+  const std::vector<VariantGroup> groups = variant_groups(deck.cases);
   std::vector<Observed> soaked(options.duration > 0 ? deck.cases.size() : 0);
   long pass = 0;
-  do {
-    ++pass;
-    for (size_t index = 0; index < deck.cases.size(); ++index) {
+  const auto meet = [&] { link.meet(); };
+  const auto is_wanted = [&](size_t index) { return pass == 1 || soaked[index].ran(); };
+  // A case that has left a soak on this rank still goes through its meetings with the others.
+  const auto case_at = [&](size_t index) {
+    Case c = deck.cases[index];
+    if (!is_wanted(index)) c.skip = "it did not run in an earlier pass";
+    return c;
+  };
+  const auto submit = [&](size_t index, const Observed& latest) {
+    if (!is_wanted(index)) return;
+    if (!soaked.empty()) {
+      if (pass == 1) soaked[index] = latest;
+      if (pass > 1 || latest.ran()) merge_pass(soaked[index], latest, pass);
+    }
+    link.submit({index, soaked.empty() ? latest : soaked[index]});
+  };
+  const auto run_one_at_a_time = [&](const VariantGroup& group) {
+    for (size_t index = group.first; index < group.end; ++index) {
       if (done.count(index) != 0) continue;
       stop_if_asked();
-      const bool wanted = pass == 1 || soaked[index].ran();
-      const Observed latest = run_in_step(runner, deck.cases[index], wanted, link);
-      if (wanted && !soaked.empty()) {
-        if (pass == 1) soaked[index] = latest;
-        if (pass > 1 || latest.ran()) merge_pass(soaked[index], latest, pass);
-      }
-      if (wanted) link.submit({index, soaked.empty() ? latest : soaked[index]});
-      link.meet();
+      Result result = runner.run_in_step(case_at(index), meet);
+      if (result.sampling) result.sampling_reason = group.reason;
+      submit(index, result);
+      meet();
     }
+  };
+  const auto run_together = [&](const VariantGroup& group) {
+    if (done.count(group.first) != 0) return;
+    stop_if_asked();
+    std::vector<Case> variants;
+    for (size_t index = group.first; index < group.end; ++index) variants.push_back(case_at(index));
+    size_t index = group.first;
+    for (const Result& result : runner.run_interleaved(variants, meet)) submit(index++, result);
+    meet();
+  };
+  do {
+    ++pass;
+    for (const VariantGroup& group : groups)
+      group.interleaved ? run_together(group) : run_one_at_a_time(group);
   } while (link.another_pass());
 }
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "driver/model/sampling.hpp"
 #include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
 namespace {
 
 /// What the raw facts must agree on among themselves.
-void check_facts(const std::string& path, const Observed& result, const Case& c, Names& found) {
+void check_facts(const std::string& path, const Observed& result, const Case& c, bool may_interleave,
+                 Names& found) {
   const std::vector<double>& samples = result.samples.seconds;
   if (!result.ran()) return;
   if (!c.skip.empty() || c.sized_by_machine()) return found.push_back(path + " ran, but the deck skips it");
@@ -27,7 +29,14 @@ void check_facts(const std::string& path, const Observed& result, const Case& c,
     found.push_back(fmt::format("{}.seconds.samples has {} samples, but the deck fixes {}", path,
                                 samples.size(), c.iters));
   }
-  const double median = statistics_of(samples).median;
+  const bool interleaved = result.sampling == Sampling::interleaved;
+  if (interleaved && !may_interleave)
+    found.push_back(path + " is interleaved, but the deck does not allow that");
+  // Candidates are compared before the turns begin, so the one kept was then timed a second time.
+  double median = statistics_of(samples).median;
+  for (const auto& [algorithm, seconds] : result.candidates) {
+    if (interleaved && algorithm == result.algorithm) median = seconds;
+  }
   for (const auto& [algorithm, seconds] : result.candidates) {
     if (seconds < median * (1 - 1e-9))
       found.push_back(
@@ -54,13 +63,16 @@ Yardstick yardstick_of(const Run& run) {
 Audit audit(const Run& stated) {
   Audit found{stated};
   const Yardstick yardstick = yardstick_of(stated);
+  std::vector<bool> may_interleave;
+  for (const VariantGroup& group : variant_groups(stated.cases))
+    may_interleave.resize(group.end, group.interleaved);
   for (size_t rank = 0; rank < stated.ranks(); ++rank) {
     for (size_t index = 0; index < stated.cases.size(); ++index) {
       Record record = stated.record(index, rank);
       if (!record.present) continue;
       const Case resolved = stated.resolved_case(index, rank);
       const size_t before = found.findings.size();
-      check_facts(record_text(stated, index, rank), record, resolved, found.findings);
+      check_facts(record_text(stated, index, rank), record, resolved, may_interleave[index], found.findings);
       if (found.findings.size() > before) {
         found.unsound.emplace(index, rank);
         record.samples = {};

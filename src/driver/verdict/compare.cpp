@@ -13,8 +13,8 @@ namespace {
 /// The index of each case, by what it computes. How long it is sampled and how it is scored play no part,
 /// and a size that the machine sets stays a share, so that unlike machines match.
 std::map<std::string, size_t> cases_by_identity(const Run& run) {
-  static const Names no_part{"iters",  "cold_iters", "calls_per_sample", "verify",     "repeat",
-                             "weight", "floor",      "max_noise",        "max_spread", "skip"};
+  static const Names no_part{"iters", "cold_iters", "calls_per_sample", "verify", "repeat",  "weight",
+                             "floor", "max_noise",  "max_spread",       "skip",   "sampling"};
   std::map<std::string, size_t> cases;
   std::map<std::string, size_t> repeats;
   for (size_t index = 0; index < run.cases.size(); ++index) {

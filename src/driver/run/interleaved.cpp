@@ -1,0 +1,116 @@
+// The part of the Runner that holds the variants of a problem ready together, and samples them in turn.
+#include <algorithm>
+#include <utility>
+
+#include "driver/device/region.hpp"
+#include "driver/kernels/registry.hpp"
+#include "driver/model/sizing.hpp"
+#include "driver/run/memory.hpp"
+#include "driver/run/runner.hpp"
+
+namespace minimove::driver {
+
+void Runner::require_memory_together(const std::vector<Result>& results) {
+  std::vector<Case> wanted;
+  for (const Result& result : results) {
+    if (result.resolved.skip.empty()) wanted.push_back(result.resolved);
+  }
+  problem_.reset();
+  if (!wanted.empty()) require_memory(memory_together(wanted), wanted[0].memory);
+}
+
+/// The ranks meet twice, as they do for a case that runs alone, so that --timeout means the same for both.
+std::optional<Implementation> Runner::prepare(Result& result, const Meet& meet) {
+  bool met = false;
+  const auto meet_once = [&] {
+    if (!std::exchange(met, true)) meet();
+  };
+  std::optional<Implementation> ready;
+  try {
+    if (!result.resolved.skip.empty()) throw Skip(result.resolved.skip);
+    ready = try_candidates(result, Company::others, meet_once);
+  } catch (const OutOfMemory&) {
+    throw;
+  } catch (const Skip& cause) {
+    end_by(cause, result);
+  }
+  meet_once();
+  meet();
+  return ready;
+}
+
+void Runner::interleave(std::vector<Result>& results, size_t& current, const Meet& meet) {
+  for (Result& result : results) {
+    if (result.resolved.skip.empty()) result.resolved = resolve_size(result.resolved, device_);
+  }
+  require_memory_together(results);
+  std::vector<std::optional<Implementation>> ready;
+  std::vector<size_t> timed;
+  for (current = 0; current < results.size(); ++current) {
+    if (ready.emplace_back(prepare(results[current], meet))) timed.push_back(current);
+  }
+  if (timed.empty()) return;
+
+  current = timed[0];
+  // A variant that was wrong may have spoilt the inputs.
+  if (std::any_of(results.begin(), results.end(), [](const Result& r) { return r.state == State::failed; }))
+    problem_->reset();
+  CaseTimer timer(results[current].resolved, *problem_, device_.cache_bytes);
+  if (timed.size() == 1) {
+    Result& result = results[current];
+    const Implementation& implementation = ready[current].value();
+    meet();
+    // A peer that had a choice of algorithms has been timed already.
+    if (!result.sampling)
+      in_phase(result.resolved, "timing", [&] { time(timer, implementation.call, HUGE_VAL, result); });
+    result.sampling_reason = "no other variant ran";
+    return finish_timing(timer, implementation, result);
+  }
+
+  std::vector<TimeCalls> clocks(results.size());
+  for (const size_t i : timed) clocks[i] = timer.clock_of(ready[i].value().call);
+  std::vector<Samples> samples =
+      take_samples_in_turn(timer.counts(), clocks, [&](size_t i, const std::function<void()>& turn) {
+        meet();
+        if (turn) in_phase(results[current = i].resolved, "timing", turn);
+      });
+  for (const size_t i : timed) {
+    Result& result = results[current = i];
+    result.samples = std::move(samples[i]);
+    result.sampling = Sampling::interleaved;
+    result.watts.reset();  // The energy counters tick too seldom to tell one turn from the next.
+    finish_timing(timer, ready[i].value(), result);
+  }
+}
+
+std::vector<Result> Runner::run_interleaved(const std::vector<Case>& variants, const Meet& meet) {
+  // The most that a variant can need: two to be prepared, one a round, and two to be run again alone.
+  size_t meetings_left = variants.size() * (2 + most_rounds + 2);
+  const Meet counted = [&] {
+    --meetings_left;
+    meet();
+  };
+  std::vector<Result> results(variants.begin(), variants.end());
+  size_t current = 0;
+  std::string obstacle;
+  try {
+    interleave(results, current, counted);
+  } catch (const MachineError&) {
+    throw;
+  } catch (const std::exception& error) {
+    const bool memory = dynamic_cast<const OutOfMemory*>(&error) != nullptr || is_out_of_memory(error);
+    end_by(error, results[current]);
+    problem_.reset();
+    obstacle = memory ? "the variants do not fit in memory together" : "another variant could not be timed";
+  }
+  for (size_t i = 0; i < variants.size() && !obstacle.empty(); ++i) {
+    // A failure stands, even if a second try would pass.
+    if (results[i].state != State::failed) results[i] = run_in_step(variants[i], counted);
+    if (results[i].sampling) results[i].sampling_reason = obstacle;
+    counted();
+  }
+  while (meetings_left > 0) counted();
+  return results;
+}
+
+}  // namespace minimove::driver
