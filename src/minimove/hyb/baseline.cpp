@@ -35,20 +35,23 @@ void ell_baseline(const Queue& queue, const Range& items, Operation op, const Hy
   const int64_t n_rows = a.rows, n_cols = a.cols, width = a.ell_width, base = a.descriptor.base;
   const auto multiply_row = KOKKOS_LAMBDA(int64_t row) {
     const T alpha = product.alpha.get(), beta = product.beta.get();
-    const bool transposed = op != Operation::none;
-    if (alpha == T(0) && (transposed || beta == T(1))) return;  // y is already what it should be.
-    T sum = 0;
+    if (alpha == T(0) && (op != Operation::none || beta == T(1))) return;  // y is already what it should be.
+    if (op == Operation::none) {
+      T sum = 0;
+      for (int64_t slot = 0; slot < width; ++slot) {
+        const int64_t column = columns(slot * n_rows + row) - base;
+        if (column < 0 || column >= n_cols) break;
+        sum += values(slot * n_rows + row) * product.x(column);
+      }
+      product.y(row) = alpha * sum + (beta == T(0) ? T(0) : beta * product.y(row));
+      return;
+    }
     for (int64_t slot = 0; slot < width; ++slot) {
       const int64_t column = columns(slot * n_rows + row) - base;
       if (column < 0 || column >= n_cols) break;
       const T value = conjugate_if(op == Operation::conjugate_transpose, values(slot * n_rows + row));
-      if (transposed) {
-        atomic_accumulate(product.y(column), alpha * (value * product.x(row)));  // Other rows add here too.
-      } else {
-        sum += value * product.x(column);
-      }
+      atomic_accumulate(product.y(column), alpha * (value * product.x(row)));  // Other rows add here too.
     }
-    if (!transposed) product.y(row) = alpha * sum + (beta == T(0) ? T(0) : beta * product.y(row));
   };
   const char* label = "minimove::hybmv::ell";
   if (queue.recording()) return queue.record(label, items, multiply_row);
