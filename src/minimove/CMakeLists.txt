@@ -22,10 +22,31 @@ target_link_libraries(minimove PUBLIC Kokkos::kokkos)
 set_target_properties(minimove PROPERTIES POSITION_INDEPENDENT_CODE ON)
 minimove_device_code(minimove)
 
+# A tuning belongs to the sources, compiler and flags that it was measured with.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources} ${headers})
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+get_target_property(options minimove COMPILE_OPTIONS)
+set(digests "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${options} ${Kokkos_ARCH} ${Kokkos_CXX_COMPILER_VERSION}")
+foreach(file ${sources} ${headers})
+  file(SHA256 ${file} digest)
+  string(APPEND digests ${digest})
+endforeach()
+string(SHA256 digest "${digests}")
+string(SUBSTRING ${digest} 0 12 digest)
+file(CONFIGURE OUTPUT build_name.cpp CONTENT "namespace minimove::detail {
+const char* build_name() {
+  return \"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, Kokkos ${Kokkos_VERSION}, sources and flags ${digest}\";
+}
+}
+")
+target_sources(minimove PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/build_name.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/build_name.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # What is installed: the entry points, and what they include.
 set(minimove_public_headers
   minimove.hpp swap/swap.hpp transfer/transfer.hpp permutation/permutation.hpp permutation/apply.hpp
   hyb/matrix.hpp hyb/hybmv.hpp hyb/from_kokkos_kernels.hpp
   core/arguments.hpp core/error.hpp core/kokkos.hpp core/launch.hpp core/method.hpp core/overlap.hpp core/queue.hpp core/runtime.hpp
-  core/scalar.hpp core/scratch.hpp core/variant.hpp
+  core/scalar.hpp core/scratch.hpp core/tuning.hpp core/variant.hpp
   PARENT_SCOPE)

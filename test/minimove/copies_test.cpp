@@ -22,7 +22,7 @@ void interleave(const std::function<void()>& first, const std::string& kernel,
   EXPECT_FALSE(std::exchange(interruption, nullptr)) << kernel << " was not launched";
 }
 
-/// Two products with a matrix whose long rows leave partial sums.
+/// Two products with a matrix whose hot columns are packed into scratch memory.
 struct TwoProducts {
   void run(const Exec& exec, const HybPlan<double>& with, int which) const {
     hybmv(exec, 1, with, x[which], 0, y[which]);
@@ -35,19 +35,19 @@ struct TwoProducts {
     return is_right(0) && is_right(1);
   }
 
-  TestMatrix<double> a =
-      scattered<double>(70, 500, 1, [](int64_t row, Draw&) { return row % 32 == 7 ? 4200 : 2; });
-  HybPlan<double> plan{Exec(), Operation::none, a.to_hyb()};
-  Vector<double> x[2] = {upload(Draw(1).numbers<double>(500)), upload(Draw(2).numbers<double>(500))};
-  Vector<double> y[2] = {Vector<double>("y", 70), Vector<double>("y", 70)};
+  TestMatrix<double> a = with_hubs<double>(400);
+  HybPlan<double> plan{Exec(), Operation::none, a.to_hyb(), methods().back()};
+  Vector<double> x[2] = {upload(Draw(1).numbers<double>(a.cols)), upload(Draw(2).numbers<double>(a.cols))};
+  Vector<double> y[2] = {Vector<double>("y", a.rows), Vector<double>("y", a.rows)};
 };
 
-TEST(Copies, OfAPlanKeepTheirPartialSumsApart) {
+TEST(Copies, OfAPlanKeepTheirScratchApart) {
   NEEDS_THE_TUNED_TIER();
   const TwoProducts two;
   two.run(Exec(), two.plan, 1);
   const HybPlan<double> copy = two.plan;
-  interleave([&] { two.run(Exec(), two.plan, 0); }, "join_split_rows", [&] { two.run(Exec(), copy, 1); });
+  interleave([&] { two.run(Exec(), two.plan, 0); }, "tasks", [&] { two.run(Exec(), copy, 1); });
+  EXPECT_GT(two.plan.panels(), 1);
   EXPECT_TRUE(two.are_right());
 }
 
@@ -75,8 +75,9 @@ TEST(Copies, OfAPermutationWorkspaceKeepTheirPassesApart) {
   const PermutationWorkspace workspace(n, methods().back());
   PermutationWorkspace copy(0);
   copy = workspace;
-  interleave([&] { inverse_permutation(Exec(), device_p[0], q[0], workspace); }, "finish",
+  interleave([&] { inverse_permutation(Exec(), device_p[0], q[0], workspace); }, "scatter_or_partition",
              [&] { inverse_permutation(Exec(), device_p[1], q[1], copy); });
+  EXPECT_NE(static_cast<const void*>(copy.data()), workspace.data());
   for (const int which : {0, 1}) {
     std::vector<int32_t> expected(n);
     for (int32_t i = 0; i < n; ++i) expected[p[which][i]] = i;

@@ -1,24 +1,29 @@
 #include <set>
 
-#include "minimove/hyb/tuned/format.hpp"
-#include "sparse_support.hpp"
+#include "plan_census.hpp"
 
 namespace minimove::test {
 namespace {
 
-/// Between them these reach every kind of slice: see ThePlansOfTheseMatricesUseEveryKindOfSlice.
+/// Between them these reach every encoding: see ThePlansOfTheseMatricesUseEveryEncoding.
 template <class T>
 std::vector<TestMatrix<T>> varied_matrices() {
   TestMatrix<T> unsorted = scattered<T>(300, 5000, 5, [](int64_t, Draw& d) { return d.between(0, 80); });
   std::reverse(unsorted.col.begin(), unsorted.col.end());
-  return {
-      stencil<T>(37, 19),
-      stencil<T>(70, 65, 100),
-      scattered<T>(1100, 70, 1, [](int64_t row, Draw& d) { return row % 200 == 7 ? 2500 : d.between(0, 9); }),
-      scattered<T>(130, 70000, 2, [](int64_t, Draw&) { return 3; }),
-      scattered<T>(260, 9000, 3, [](int64_t, Draw&) { return 16; }),
-      scattered<T>(1, 1, 4, [](int64_t, Draw&) { return 1; }),
-      unsorted};
+  return {stencil<T>(37, 19),
+          stencil<T>(70, 65, 100),
+          scattered<T>(1100, 70, 1,
+                       [](int64_t row, Draw& d) {
+                         return row == 1007 ? 9000 : row % 200 == 7 ? 2500 : d.between(0, 9);
+                       }),
+          scattered<T>(130, 700000, 2, [](int64_t, Draw&) { return 3; }),
+          scattered<T>(260, 9000, 3, [](int64_t, Draw&) { return 16; }),
+          scattered<T>(1, 1, 4, [](int64_t, Draw&) { return 1; }),
+          runs_of_columns<T>(150, 20),
+          scattered<T>(90, 300, 6, [](int64_t, Draw&) { return 48; }),
+          with_hubs<T>(900),
+          unordered_ring<T>(800),
+          unsorted};
 }
 
 template <class T>
@@ -29,35 +34,17 @@ template <class T>
 class HybmvLarge : public testing::Test {};
 TYPED_TEST_SUITE(HybmvLarge, ValueTypes);
 
-/// The kinds of slice, and the most panels, in the plans that it is shown.
-struct PlanCensus {
-  template <class T>
-  void add(const HybPlan<T>& plan) {
-    most_panels = std::max(most_panels, plan.panels());
-    for (const detail::Slice& slice : download(plan.data().panels[0].layout.slices)) {
-      shapes.insert(slice.shape);
-      indexings.insert(slice.indexing);
-    }
-  }
-  void expect_every_kind(bool with_panels) const {
-    EXPECT_EQ(shapes.size(), 4U);
-    EXPECT_EQ(indexings.size(), 3U);
-    EXPECT_EQ(most_panels > 1, with_panels);
-  }
-  std::set<detail::Shape> shapes;
-  std::set<detail::Indexing> indexings;
-  int most_panels = 0;
-};
-
-TYPED_TEST(Hybmv, TheSmallestMatricesWithEveryKindOfSliceAgreeWithTheCsr) {
+TYPED_TEST(Hybmv, TheSmallestMatricesWithEveryEncodingAgreeWithTheCsr) {
   using T = TypeParam;
   const auto ragged =
-      scattered<T>(200, 16, 1, [](int64_t row, Draw& d) { return row == 7 ? 2100 : d.between(0, 9); });
+      scattered<T>(200, 16, 1, [](int64_t row, Draw& d) { return row == 7 ? 8300 : d.between(0, 9); });
   const std::pair<TestMatrix<T>, Operation> products[] = {
-      {stencil<T>(20, 7), Operation::none},
+      {stencil<T>(64, 20, 70), Operation::none},
       {ragged, Operation::none},
       {ragged, Operation::conjugate_transpose},  // Its rows are of the lengths that a GPU sorts.
-      {scattered<T>(70, 70000, 2, [](int64_t, Draw&) { return 3; }), Operation::none},
+      {runs_of_columns<T>(40, 12), Operation::none},
+      {with_hubs<T>(400), Operation::none},
+      {unordered_ring<T>(800), Operation::none},
       {scattered<T>(70, 9000, 3, [](int64_t, Draw&) { return 11; }), Operation::none}};
   const T alpha = some_number<T>(2, -1), beta = some_number<T>(-3, 1);
   PlanCensus census;
@@ -77,7 +64,7 @@ TYPED_TEST(Hybmv, TheSmallestMatricesWithEveryKindOfSliceAgreeWithTheCsr) {
     ASSERT_TRUE(equal(planned, expected));
   }
   NEEDS_THE_TUNED_TIER();
-  census.expect_every_kind(true);
+  census.expect_every_kind(Processor::gpu);
 }
 
 TYPED_TEST(HybmvLarge, AllVariantsOperationsAndPartitionsAgreeWithTheCsr) {
@@ -165,6 +152,47 @@ TEST(HybmvRules, PaddingNeverReadsX) {
   }
 }
 
+TEST(HybmvRules, AnInfinityStaysInItsOwnRows) {
+  // Row 5 is long enough to be summed across the lanes, and ends in padding.
+  const TestMatrix<double> a(40, 1400, [](int64_t row) {
+    std::vector<int64_t> columns;
+    for (int64_t k = 0; k < (row == 5 ? 1301 : 3 + row % 4); ++k)
+      columns.push_back(row == 5 ? 99 + k : 2 * k + row % 3);
+    return columns;
+  });
+  auto x = Draw(1).numbers<double>(1400);
+  x[1399] = INFINITY;
+  const auto device_x = upload(x);
+  for (const Method& method : methods()) {
+    const auto y = upload(not_numbers<double>(40));
+    multiply<double>(method, Operation::none, 1, a.to_hyb(), device_x, 0, y);
+    EXPECT_TRUE(equal(y, a.times(Operation::none, 1, x, 0, std::vector<double>(40))));
+  }
+}
+
+TEST(HybmvRulesLarge, EveryEncodingServesStridedVectorsCallAfterCall) {
+  NEEDS_THE_TUNED_TIER();
+  for (const auto& a : varied_matrices<double>()) {
+    const auto x = Draw(1).numbers<double>(a.cols);
+    std::vector<double> spaced = not_numbers<double>(3 * a.cols), expected(a.rows, 1);
+    for (int64_t i = 0; i < a.cols; ++i) spaced[3 * i] = x[i];
+    const auto device_x = upload(spaced);
+    for (int call = 0; call < 2; ++call) expected = a.times(Operation::none, 2, x, -1, expected);
+    for (const Method& method : methods()) {
+      if (method.tier == Tier::baseline) continue;
+      const HybPlan<double> plan(Exec(), Operation::none, a.to_hyb(), method);
+      const auto y = upload(std::vector<double>(2 * a.rows, 1));
+      for (int call = 0; call < 2; ++call) {
+        hybmv(Exec(), 2, plan, StridedSpan<double>(device_x.data(), Kokkos::LayoutStride(a.cols, 3)), -1,
+              StridedSpan<double>(y.data(), Kokkos::LayoutStride(a.rows, 2)));
+      }
+      std::vector<double> both(2 * a.rows, 1);
+      for (int64_t i = 0; i < a.rows; ++i) both[2 * i] = expected[i];
+      ASSERT_TRUE(equal(y, both)) << a.rows << " x " << a.cols << ", variant " << int(method.variant());
+    }
+  }
+}
+
 TEST(HybmvRules, AnEmptyMatrixStillScalesY) {
   for (const Method& method : methods()) {
     for (const int64_t cols : {0, 4}) {
@@ -193,32 +221,34 @@ TEST(HybmvRules, AlphaZeroHidesANanInXOnlyWhereRocsparseDoes) {
 
 TEST(HybmvRulesLarge, ThePlainProductHasTheSameBitsWithEveryPlan) {
   NEEDS_THE_TUNED_TIER();
-  auto a = scattered<float>(500, 3000, 1,
-                            [](int64_t row, Draw& d) { return row % 50 == 0 ? 7000 : d.between(0, 30); });
-  for (size_t e = 0; e < a.val.size(); ++e)
-    a.val[e] /= static_cast<float>(e % 97 + 3);  // So that the order of a sum shows.
-  const HybMatrix<float> hyb = a.to_hyb();
-  const auto x = upload(Draw(1).numbers<float>(3000));
-  for (const Method& method : methods()) {
-    if (method.tier == Tier::baseline) continue;
-    std::set<std::vector<float>> results;
-    for (int run = 0; run < 5; ++run) {
-      const Vector<float> y("y", 500);
-      multiply<float>(method, Operation::none, 1, hyb, x, 0, y);
-      results.insert(download(y));
+  const auto ragged = scattered<float>(
+      500, 3000, 1, [](int64_t row, Draw& d) { return row % 50 == 0 ? 17000 : d.between(0, 30); });
+  for (auto a : {ragged, with_hubs<float>(900), unordered_ring<float>(800)}) {
+    for (size_t e = 0; e < a.val.size(); ++e)
+      a.val[e] /= static_cast<float>(e % 97 + 3);  // So that the order of a sum shows.
+    const HybMatrix<float> hyb = a.to_hyb();
+    const auto x = upload(Draw(1).numbers<float>(a.cols));
+    for (const Method& method : methods()) {
+      if (method.tier == Tier::baseline) continue;
+      std::set<std::vector<float>> results;
+      for (int run = 0; run < 5; ++run) {
+        const Vector<float> y("y", a.rows);
+        multiply<float>(method, Operation::none, 1, hyb, x, 0, y);
+        results.insert(download(y));
+      }
+      EXPECT_EQ(results.size(), 1U);
     }
-    EXPECT_EQ(results.size(), 1U);
   }
 }
 
-TEST(HybmvRulesLarge, ThePlansOfTheseMatricesUseEveryKindOfSlice) {
+TEST(HybmvRulesLarge, ThePlansOfTheseMatricesUseEveryEncoding) {
   NEEDS_THE_TUNED_TIER();
   for (const Method& method : methods()) {
-    if (method.tier == Tier::baseline) continue;
+    if (method.tier == Tier::baseline || !method.device) continue;
     PlanCensus census;
     for (const auto& a : varied_matrices<double>())
       census.add(HybPlan<double>(Exec(), Operation::none, a.to_hyb(), method));
-    census.expect_every_kind(method.variant() != Variant::tuned);
+    census.expect_every_kind(method.processor);
   }
 }
 
@@ -229,7 +259,7 @@ TEST(HybmvRulesLarge, APlanTakesAtMostAQuarterMoreThanTheCsr) {
       for (const Operation op : {Operation::none, Operation::transpose}) {
         if (method.tier == Tier::baseline) continue;
         const int64_t csr = a.row_ptr.back() * 8 + 4 * ((op == Operation::none ? a.rows : a.cols) + 1);
-        // A slice is the least that a plan can hold, and that is up to 1 KiB.
+        // A slot of a slice is the least that a plan can hold, and that is up to 1 KiB.
         EXPECT_LE(HybPlan<float>(Exec(), op, a.to_hyb(), method).bytes(), csr + csr / 4 + 1024)
             << a.rows << " x " << a.cols << ", op " << int(op) << ", variant " << int(method.variant());
       }

@@ -43,11 +43,13 @@ template <class T>
 class PlanOf : public testing::Test {};
 TYPED_TEST_SUITE(PlanOf, ValueTypes);
 
-TYPED_TEST(PlanOf, NewValuesReachEveryKindOfSlice) {
+TYPED_TEST(PlanOf, NewValuesReachEveryEncoding) {
   NEEDS_THE_TUNED_TIER();
   using T = TypeParam;
   const std::pair<TestMatrix<T>, Operation> products[] = {
-      {stencil<T>(20, 7), Operation::none},
+      {stencil<T>(64, 20, 70), Operation::none},
+      {with_hubs<T>(400), Operation::none},
+      {unordered_ring<T>(800), Operation::none},
       {ragged_matrix<T>(), Operation::none},
       {ragged_matrix<T>(), Operation::conjugate_transpose},
       {scattered<T>(70, 9000, 3, [](int64_t, Draw&) { return 11; }), Operation::none}};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "support.hpp"
 
 namespace minimove::test {
@@ -74,6 +76,40 @@ TestMatrix<T> stencil(int64_t nx, int64_t ny, int64_t dense_row = -1) {
             }
             return columns;
           }};
+}
+
+/// Each row is one run of about `width` columns, and half of them end at the last column.
+template <class T>
+TestMatrix<T> runs_of_columns(int64_t rows, int64_t width) {
+  return {rows, rows + width - 1, [=](int64_t row) {
+            std::vector<int64_t> columns(width - row % 3);
+            std::iota(columns.begin(), columns.end(), row % 2 == 0 ? row / 2 : rows - 1 + row % 3);
+            return columns;
+          }};
+}
+
+/// A graph in which a few columns have half of the entries.
+template <class T>
+TestMatrix<T> with_hubs(int64_t rows) {
+  Draw draw(6);
+  return {rows, 20000, [&](int64_t row) {
+            std::set<int64_t> columns;
+            for (int64_t k = 0; k < row % 7; ++k)
+              columns.insert({draw.between(0, 199) * 97, draw.between(0, 19999)});
+            return columns;
+          }};
+}
+
+/// A ring of nodes, each joined to its 12 nearest, and numbered at random.
+template <class T>
+TestMatrix<T> unordered_ring(int64_t nodes) {
+  const auto number = Draw(9).permutation<int64_t>(nodes, 0);
+  std::vector<std::set<int64_t>> rows(nodes);
+  for (int64_t node = 0; node < nodes; ++node) {
+    for (int64_t step = -6; step <= 6; ++step)
+      rows[number[node]].insert(32 * number[(node + nodes + step) % nodes]);
+  }
+  return {nodes, 32 * nodes, [&](int64_t row) { return rows[row]; }};
 }
 
 template <class T, class X, class Y>

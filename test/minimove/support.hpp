@@ -15,17 +15,20 @@ namespace minimove::test {
 using ValueTypes = testing::Types<float, double, Kokkos::complex<float>, Kokkos::complex<double>>;
 using IndexTypes = testing::Types<int32_t, int64_t>;
 
-/// A GPU's algorithms with a tiny cache and no short cuts, so that small problems reach every path.
-inline Method small_gpu(int lanes) {
-  Method method(lanes == 64 ? Variant::gpu64 : Variant::gpu32);
+/// A method with tiny caches and no short cuts, so that small problems reach every path.
+inline Method with_tiny_caches(Method method) {
   method.device = detail::device_traits(Exec());
   method.device->cache_bytes = 48 << 10;
+  method.device->resident_lanes = method.lanes;
   method.thresholds.partition_share = 0;
-  if (!on_gpu)
-    method.thresholds.swap_elements = method.thresholds.direct_copy_bytes = method.thresholds.scatter_waves =
-        0;
+  method.thresholds.panel_share = 0.375;
+  method.thresholds.near_cache_bytes = 2 << 10;
+  method.thresholds.launch_bytes = 0;
+  if (!on_gpu) method.thresholds.direct_copy_bytes = 0;
   return method;
 }
+
+inline Method small_gpu(int lanes) { return with_tiny_caches(lanes == 64 ? Variant::gpu64 : Variant::gpu32); }
 
 /// Both tiers. A host also takes the baseline's staged transfer, and steps through the GPU's algorithms at
 /// both lane counts. The last is one for a GPU.
@@ -34,6 +37,7 @@ inline std::vector<Method> methods() {
   if (!on_gpu) all.emplace_back(Variant::baseline).processor = Processor::gpu;
   if (!has_tuned) return all;
   all.emplace_back(Variant::tuned);
+  if (!on_gpu) all.push_back(with_tiny_caches(Variant::tuned));
   if (!on_gpu) all.push_back(small_gpu(32));
   all.push_back(small_gpu(on_gpu ? hardware_lanes : 64));
   return all;

@@ -9,12 +9,13 @@ Method::Method(Variant variant)
       processor(on_gpu ? Processor::gpu : Processor::cpu),
       lanes(hardware_lanes),
       thresholds(),
+      shapes(),
       variant_(variant) {
   if (variant == Variant::gpu32 || variant == Variant::gpu64) {
     processor = Processor::gpu;
     lanes = variant == Variant::gpu32 ? 32 : 64;
   }
-  if constexpr (has_tuned) thresholds = detail::table_thresholds(processor);
+  if constexpr (has_tuned) detail::take_table_row(*this);
 }
 
 TuningInfo tuning_in_use() {

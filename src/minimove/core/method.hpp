@@ -37,6 +37,28 @@ struct Thresholds {
   double partition_share;  ///< A larger inversion may be partitioned.
   double locality_share;   ///< Writes that lie this near each other stay in the cache.
   double panel_share;      ///< What one panel of x may take; 0 for a single panel.
+  /// The part of x that stays in the cache nearest a multiprocessor; 0 to make no plan for that cache.
+  int64_t near_cache_bytes;
+  /// What the device could have moved in the time of one more launch.
+  int64_t launch_bytes;
+  /// Pinned runs of at least this length go by the copy engine, and shorter ones by a kernel.
+  int64_t engine_run_bytes;
+  int64_t staging_bytes;   ///< The pinned memory of a TransferWorkspace that is given no size.
+  int64_t prefetch_bytes;  ///< How far a CPU thread asks ahead of a stream.
+};
+
+struct LaunchShape {
+  int64_t threads;  ///< In a block: a multiple of 64, up to 512.
+  int64_t items;    ///< What a thread has in flight. A kernel takes the nearest count that it was built for.
+};
+
+/// How the tuned tier's kernels are launched.
+struct Shapes {
+  LaunchShape swap_words, swap_strided, scatter, diagonals;
+  int64_t inversion_blocks,
+      inversion_items;              ///< For each multiprocessor, and each thread, where it may partition.
+  int64_t task_threads;             ///< In a block of the product's irregular rows.
+  int64_t task_entries, task_rows;  ///< The most that one warp or CPU thread takes at a time.
 };
 
 class Method {
@@ -57,6 +79,7 @@ class Method {
   int lanes;                           ///< In a warp: 32 or 64 for a GPU, and 1 for a CPU.
   std::optional<DeviceTraits> device;  ///< If not given, those of the device that the call runs on.
   Thresholds thresholds;               ///< At first, those of the launch table.
+  Shapes shapes;                       ///< The same. core/tuning.hpp sets both from measurements.
 
  private:
   Variant variant_;
@@ -70,7 +93,7 @@ void require_method(const char* routine, const Method& method);
 const DeviceTraits& traits_of(const Method& method, const Exec& exec);
 
 // The tuned tier defines these two.
-Thresholds table_thresholds(Processor processor);
+void take_table_row(Method& method);
 TuningInfo table_info();
 
 }  // namespace detail

@@ -1,14 +1,20 @@
 #include "minimove/core/runtime.hpp"
 
 #include <sys/mman.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <mutex>
 #include <utility>
 
 #include "minimove/core/gpu_api.hpp"
+
+#if defined(__x86_64__) && !MINIMOVE_ON_GPU && !defined(KOKKOS_ENABLE_SYCL)
+#include <cpuid.h>
+#endif
 
 namespace minimove::detail {
 
@@ -55,6 +61,11 @@ const DeviceTraits& device_traits(const Exec& exec) {
                           cache > 0 ? cache : 8 << 20};
 }
 
+std::string device_model(const Exec& exec) {
+  const GpuProperties gpu = gpu_properties(device_of(exec));
+  return std::string(gpu.name) + ", " + std::to_string(gpu.multiProcessorCount) + " multiprocessors";
+}
+
 int64_t allocatable_bytes() {
   size_t free = 0;
   size_t total = 0;
@@ -83,6 +94,14 @@ const void* stream_id(const Exec& exec) { return stream_of(exec); }
 void copy_bytes(const Exec& exec, void* to, const void* from, int64_t bytes) {
   if (bytes == 0) return;
   MINIMOVE_GPU_CALL(MemcpyAsync, to, from, bytes, MINIMOVE_GPU(MemcpyDefault), stream_of(exec));
+}
+
+bool copy_runs(const Exec& exec, void* to, int64_t to_pitch, const void* from, int64_t from_pitch,
+               int64_t bytes, int64_t count) {
+  if (std::max(to_pitch, from_pitch) > INT32_MAX) return false;
+  MINIMOVE_GPU_CALL(Memcpy2DAsync, to, to_pitch, from, from_pitch, bytes, count, MINIMOVE_GPU(MemcpyDefault),
+                    stream_of(exec));
+  return true;
 }
 
 using GpuEvent = MINIMOVE_GPU(Event_t);
@@ -121,6 +140,22 @@ const DeviceTraits& device_traits(const Exec&) {
   return traits;
 }
 
+std::string device_model(const Exec& exec) {
+  utsname system{};
+  uname(&system);
+  std::string name = system.machine;
+#if defined(__x86_64__) && !MINIMOVE_ON_GPU && !defined(KOKKOS_ENABLE_SYCL)
+  unsigned brand[13] = {};
+  for (size_t leaf = 0; leaf < 3; ++leaf) {
+    unsigned* part = brand + 4 * leaf;
+    __get_cpuid(0x80000002 + leaf, part, part + 1, part + 2, part + 3);
+  }
+  name = reinterpret_cast<const char*>(brand);
+  name.erase(name.find_last_not_of(' ') + 1);
+#endif
+  return name + ", " + std::to_string(exec.concurrency()) + " threads";
+}
+
 int64_t allocatable_bytes() { return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
 
 bool is_pinned(const void*) { return false; }
@@ -131,6 +166,8 @@ const void* stream_id(const Exec&) { return nullptr; }
 void copy_bytes(const Exec&, void* to, const void* from, int64_t bytes) {
   if (bytes > 0) std::memcpy(to, from, bytes);
 }
+
+bool copy_runs(const Exec&, void*, int64_t, const void*, int64_t, int64_t, int64_t) { return false; }
 
 // A host back end has finished a kernel when its launch returns, so there is never anything to wait for.
 Event::~Event() = default;

@@ -9,6 +9,9 @@ namespace minimove::detail {
 /// Those of the device that `exec` runs on.
 const DeviceTraits& device_traits(const Exec& exec);
 
+/// The model of that device, as its maker names it.
+std::string device_model(const Exec& exec);
+
 /// Free memory on a GPU; all physical memory on a host, which can reclaim what it has cached.
 int64_t allocatable_bytes();
 
@@ -21,6 +24,11 @@ const void* stream_id(const Exec& exec);
 
 /// An asynchronous contiguous copy between any two of host and device. Only the tuned tier has it.
 void copy_bytes(const Exec& exec, void* to, const void* from, int64_t bytes);
+
+/// The same for `count` runs that start `to_pitch` and `from_pitch` bytes apart. Returns false, having copied
+/// nothing, if the copy engine cannot step so far.
+bool copy_runs(const Exec& exec, void* to, int64_t to_pitch, const void* from, int64_t from_pitch,
+               int64_t bytes, int64_t count);
 
 /// A point in an instance's work that the host can wait for.
 class Event {

@@ -114,7 +114,7 @@ void HybPlan<T>::analyse([[maybe_unused]] const Exec& exec, Operation op, const 
     const detail::Region region("minimove::plan");
     detail::TunedPlan<T> plan = detail::analyse_tuned(exec, op, a, method, facts_);
     data_ = std::move(plan.data);
-    partial_sums_ = std::move(plan.partial_sums);
+    scratch_ = std::move(plan.scratch);
   }
 }
 
@@ -123,7 +123,7 @@ void HybPlan<T>::multiply(const Queue& queue, const detail::Product<T>& product)
   const detail::Region region("minimove::hybmv");
   if (!detail::begin_product(queue, facts_.rows, facts_.cols, data_ == nullptr, product)) return;
   queue.keep(data_);
-  if constexpr (has_tuned) detail::multiply_tuned(queue, *data_, partial_sums_, product);
+  if constexpr (has_tuned) detail::multiply_tuned(queue, *data_, scratch_, product);
 }
 
 template <class T>

@@ -160,7 +160,7 @@ class HybPlan {
 
   detail::PlanFacts facts_;
   std::shared_ptr<const detail::PlanData<T>> data_;
-  detail::Scratch partial_sums_;
+  detail::Scratch scratch_;
 };
 
 // Both products are asynchronous, and take anything that makes a Coefficient as alpha and beta. beta = 0

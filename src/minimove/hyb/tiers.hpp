@@ -19,7 +19,7 @@ void coo_baseline(const Queue& queue, const Range& entries, Operation op, const 
 template <class T>
 struct TunedPlan {
   std::shared_ptr<const PlanData<T>> data;
-  Scratch partial_sums;
+  Scratch scratch;
 };
 
 /// For a matrix that has entries. Sets the sizes and the panels of `facts`.
@@ -27,7 +27,7 @@ template <class T>
 TunedPlan<T> analyse_tuned(const Exec& exec, Operation op, const HybMatrix<T>& a, const Method& method,
                            PlanFacts& facts);
 template <class T>
-void multiply_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& partial_sums,
+void multiply_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
                     const Product<T>& product);
 template <class T>
 void update_tuned(const Queue& queue, const PlanData<T>& plan, const Span<const T>& ell_val,

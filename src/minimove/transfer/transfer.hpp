@@ -17,8 +17,12 @@ class TransferWorkspace {
  public:
   static constexpr int64_t default_bytes = int64_t{32} << 20;
 
+  /// Of the size that a tuned method asks for, or else of default_bytes.
+  explicit TransferWorkspace(const Method& method = {})
+      : TransferWorkspace(method,
+                          method.tier == Tier::tuned ? method.thresholds.staging_bytes : default_bytes) {}
   /// staging_bytes: 64 bytes to 64 MiB in all.
-  explicit TransferWorkspace(const Method& method = {}, int64_t staging_bytes = default_bytes);
+  explicit TransferWorkspace(const Method& method, int64_t staging_bytes);
 
   const Method& method() const { return method_; }
   Variant variant() const { return method_.variant(); }

@@ -161,8 +161,9 @@ Work ProductParameters::work(const Case& c, const MatrixShape& shape) const {
   work.flops = (is_complex(c.precision) ? 4 : 1) *
                (2 * nnz + (beta != 0.0 ? static_cast<double>(y_length(shape)) : 0));
   work.working_set = entries + size * ends;
-  // The device holds the HYB matrix with its padding, and beside it the CSR or a plan and its scratch.
-  work.device_bytes = (trans == Trans::n ? 2.5 : 3.5) * entries + (16 + size) * ends;
+  // The device holds the HYB matrix with its padding, and beside it the CSR or a plan. While a plan is built,
+  // it also lists the entries, and again those of one panel.
+  work.device_bytes = (trans == Trans::n ? 2.5 : 3.5) * entries + 18 * nnz + (24 + size) * ends;
   work.host_bytes = entries + 8 * nnz + (48 + 2 * size) * ends;
   // The transposed copy, and the counts from which it is made.
   if (is_peer(c.variant) && trans != Trans::n) work.host_bytes += entries + 4 * nnz + 16 * ends;

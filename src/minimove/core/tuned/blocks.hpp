@@ -1,65 +1,81 @@
 // Launching the kernels that are written for blocks and warps.
 #pragma once
 
-#include "minimove/core/launch.hpp"
+#include "minimove/core/tuned/grid.hpp"
 #include "minimove/core/tuned/group.hpp"
-#include "minimove/core/tuned/tuning.hpp"
 
 namespace minimove::detail {
 
 template <int Threads, int Lanes, class Kernel>
 struct BlockKernel {
   Kernel kernel;
-#if MINIMOVE_ON_GPU
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Kokkos::TeamPolicy<Exec>::member_type& team) const {
-    kernel(Group<Threads, Lanes>(team.team_rank()), team.league_rank());
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t block, unsigned thread = 0, unsigned = 0) const {
+    kernel(Group<Threads, Lanes>(static_cast<int>(thread)), block);
   }
-#else
-  void operator()(int64_t block) const { kernel(Group<Threads, Lanes>(), block); }
-#endif
 };
 
-template <int Threads, int Resident, class Where, class Kernel>
-void launch_teams(const Where& where, const char* label, int64_t teams, const Kernel& kernel) {
-  if (teams > INT32_MAX) throw InvalidSize("launch", label, " needs ", teams, " blocks, which no grid holds");
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads, Resident>, LightWeight>;
-  if (teams <= 0) return;
-  launch(where, label, Policy(exec_of(where), static_cast<int>(teams), Threads, 1), kernel);
-  check_launch(label);
-}
-
-/// kernel(Group<Threads, Lanes>, block) for block in [0, count).
-/// Resident is the second launch bound: see LaunchShape.
-template <int Threads, int Lanes, int Resident = 1, class Where, class Kernel>
+/// kernel(Group<Threads, Lanes>, block) for block in [0, count). A thread gets at most `Registers`.
+template <int Threads, int Lanes, int Registers = tuning::ample_registers, class Where, class Kernel>
 void for_each_block(const Where& where, const char* label, int64_t count, const Kernel& kernel) {
   const BlockKernel<Threads, Lanes, Kernel> blocks{kernel};
   if constexpr (on_gpu) {
-    launch_teams<Threads, Resident>(where, label, count, blocks);
+    launch_grid<Threads, Registers>(where, label, {count, Threads, 0}, blocks);
   } else {
     for_each(where, label, count, blocks);
   }
 }
 
-template <int Threads, int Lanes, class Kernel>
+template <int Lanes, class Kernel>
 struct WarpKernel {
   Kernel kernel;
   int64_t count;
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Kokkos::TeamPolicy<Exec>::member_type& team) const {
-    const unsigned thread = team.team_rank();
-    const int64_t warp = int64_t{team.league_rank()} * (Threads / Lanes) + thread / Lanes;
-    if (warp < count) kernel(Warp<Lanes>(static_cast<int>(thread % Lanes)), warp);
+  unsigned shared_bytes;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t block, unsigned thread, unsigned threads) const {
+    const int64_t warp = block * (threads / Lanes) + thread / Lanes;
+    const unsigned offset = thread / Lanes * shared_bytes;
+    void* shared = static_cast<char*>(launch_shared()) + offset;
+    if (warp < count) kernel(Warp<Lanes>(static_cast<int>(thread % Lanes), shared), warp);
   }
 };
 
+struct WarpShape {
+  int64_t threads =
+      tuning::warp_block_threads;  ///< In a block. Any number gives the nearest that can be had.
+  int64_t shared_bytes = 0;        ///< For each warp, a multiple of 16.
+};
+
+/// Runs the warps [first, end) on this host thread.
+template <int Lanes, class Kernel>
+void step_through_warps(int64_t first, int64_t end, const Kernel& kernel) {
+  alignas(64) unsigned char shared[tuning::most_warp_shared_bytes];
+  for (int64_t warp = first; warp < end; ++warp) kernel(Warp<Lanes>(0, shared), warp);
+}
+
 /// kernel(Warp<Lanes>, warp) for warp in [0, count).
-template <int Lanes, int Threads = tuning::warp_block_threads, int Resident = 1, class Where, class Kernel>
-void for_each_warp(const Where& where, const char* label, int64_t count, const Kernel& kernel) {
+template <int Lanes, int Registers = tuning::ample_registers, class Where, class Kernel>
+void for_each_warp(const Where& where, const char* label, int64_t count, const Kernel& kernel,
+                   [[maybe_unused]] const WarpShape& shape = {}) {
   if constexpr (on_gpu) {
-    const WarpKernel<Threads, Lanes, Kernel> warps{kernel, count};
-    launch_teams<Threads, Resident>(where, label, ceil_div(count, Threads / Lanes), warps);
+    const int64_t fit = tuning::most_block_shared_bytes / larger<int64_t>(shape.shared_bytes, 1);
+    const int64_t warps =
+        std::clamp<int64_t>(smaller(shape.threads / Lanes, fit), 1, tuning::most_threads / Lanes);
+    launch_grid<tuning::most_threads, Registers>(
+        where, label, {ceil_div(count, warps), warps * Lanes, warps * shape.shared_bytes},
+        WarpKernel<Lanes, Kernel>{kernel, count, static_cast<unsigned>(shape.shared_bytes)});
   } else {
-    for_each_block<Lanes, Lanes>(where, label, count, kernel);
+    for_each(where, label, count, [=](int64_t warp) { step_through_warps<Lanes>(warp, warp + 1, kernel); });
   }
+}
+
+/// Calls use(std::integral_constant<int, count>) with the first of the counts that is at least `wanted`, or
+/// else the last.
+template <int First, int... Rest, class Use>
+void with_count([[maybe_unused]] int64_t wanted, const Use& use) {
+  if constexpr (sizeof...(Rest) > 0) {
+    if (wanted > First) return with_count<Rest...>(wanted, use);
+  }
+  use(std::integral_constant<int, First>());
 }
 
 /// Calls use(std::integral_constant<int, lanes>), for a method whose processor is a GPU.

@@ -20,7 +20,19 @@ class Group {
     KOKKOS_FORCEINLINE_FUNCTION const T& operator[](int thread) const { return held[on_gpu ? 0 : thread]; }
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION explicit Group(int thread = 0) : thread_(thread) {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit Group(int thread = 0, void* shared = nullptr)
+      : thread_(thread), shared_(shared) {}
+
+  /// A warp's own shared memory, of the size that its launch asked for.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T* shared() const {
+    return static_cast<T*>(shared_);
+  }
+
+  /// This thread's warp, for work that every warp of a block does alike.
+  KOKKOS_FORCEINLINE_FUNCTION Group<Lanes, Lanes> own_warp() const {
+    return Group<Lanes, Lanes>(thread_ % Lanes);
+  }
 
   template <class Phase>
   KOKKOS_FORCEINLINE_FUNCTION void each(const Phase& phase) const {
@@ -90,10 +102,10 @@ class Group {
 
   /// One bit for each lane of a warp for which `vote(lane)` holds.
   template <class Vote>
-  KOKKOS_FORCEINLINE_FUNCTION uint64_t votes(const Vote& vote) const {
+  KOKKOS_FORCEINLINE_FUNCTION LaneMask<Lanes> votes(const Vote& vote) const {
     static_assert(Threads == Lanes);
-    uint64_t mask = 0;
-    each([&](int lane) { mask |= ballot(vote(lane)) << (on_gpu ? 0 : lane); });
+    LaneMask<Lanes> mask = 0;
+    each([&](int lane) { mask |= static_cast<LaneMask<Lanes>>(ballot(vote(lane))) << (on_gpu ? 0 : lane); });
     return mask;
   }
 
@@ -112,6 +124,7 @@ class Group {
 
  private:
   int thread_;
+  void* shared_;
 };
 
 template <int Lanes>

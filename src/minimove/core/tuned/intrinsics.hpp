@@ -36,16 +36,22 @@ struct __attribute__((aligned(Bytes), may_alias)) Word {
 #endif
 };
 
+#if defined(__CUDA_ARCH__)
+/// The type of this size that the cache intrinsics take.
+template <int Bytes>
+using Bits = std::conditional_t<
+    Bytes == 16, uint4,
+    std::conditional_t<Bytes == 8, uint2,
+                       std::conditional_t<Bytes == 4, unsigned,
+                                          std::conditional_t<Bytes == 2, unsigned short, unsigned char>>>>;
+#endif
+
 /// Loads read-only data that is used once, so that it does not push reused data out of the caches.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T load_streaming(const T* address) {
 #if defined(__CUDA_ARCH__)
   if constexpr (alignof(T) == sizeof(T)) {
-    using Bits =
-        std::conditional_t<sizeof(T) == 16, uint4,
-                           std::conditional_t<sizeof(T) == 8, uint2,
-                                              std::conditional_t<sizeof(T) == 4, unsigned, unsigned short>>>;
-    const Bits bits = __ldcs(reinterpret_cast<const Bits*>(address));
+    const auto bits = __ldcs(reinterpret_cast<const Bits<sizeof(T)>*>(address));
     T value;
     memcpy(&value, &bits, sizeof(T));
     return value;
@@ -64,17 +70,70 @@ KOKKOS_FORCEINLINE_FUNCTION T load_streaming(const T* address) {
 #endif
 }
 
+/// The same for `Count` neighbouring elements, in one access. `address` is a multiple of their size.
+template <int Count, class T>
+KOKKOS_FORCEINLINE_FUNCTION void load_streaming(const void* address, T* elements) {
+  constexpr int bytes = Count * sizeof(T);
+#if defined(__CUDA_ARCH__)
+  const auto bits = __ldcs(static_cast<const Bits<bytes>*>(address));
+  memcpy(elements, &bits, bytes);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  using Parts __attribute__((vector_size(bytes))) = uint32_t;
+  const Parts bits = __builtin_nontemporal_load(static_cast<const Parts*>(address));
+  __builtin_memcpy(static_cast<void*>(elements), &bits, bytes);
+#else
+  std::memcpy(static_cast<void*>(elements), address, bytes);
+#endif
+}
+
+/// Stores what this kernel will not read again.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_streaming(T* address, T value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (alignof(T) == sizeof(T)) {
+    Bits<sizeof(T)> bits;
+    memcpy(&bits, &value, sizeof(T));
+    __stcs(reinterpret_cast<Bits<sizeof(T)>*>(address), bits);
+    return;
+  }
+#endif
+  *address = value;
+}
+
+/// Loads what no thread writes while the kernel runs, so that the load may be moved before a store.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_constant(const T* address) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (alignof(T) == sizeof(T)) {
+    const auto bits = __ldg(reinterpret_cast<const Bits<sizeof(T)>*>(address));
+    T value;
+    memcpy(&value, &bits, sizeof(T));
+    return value;
+  }
+#endif
+  return *address;
+}
+
+/// Loads a counter that other blocks add to.
+KOKKOS_FORCEINLINE_FUNCTION uint32_t load_counter(const uint32_t* counter) {
+#if MINIMOVE_DEVICE_PASS
+  return *static_cast<const volatile uint32_t*>(counter);
+#else
+  return __atomic_load_n(counter, __ATOMIC_ACQUIRE);
+#endif
+}
+
 /// Exchanges two elements without keeping them in a GPU's L1, which slows stores to part of a sector.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void exchange_past_l1(T& a, T& b) {
 #if defined(__CUDA_ARCH__)
   if constexpr (alignof(T) == sizeof(T)) {
-    using Bits =
-        std::conditional_t<sizeof(T) == 16, uint4, std::conditional_t<sizeof(T) == 8, uint2, unsigned>>;
-    const Bits from_a = __ldcg(reinterpret_cast<Bits*>(&a));
-    const Bits from_b = __ldcg(reinterpret_cast<Bits*>(&b));
-    __stcg(reinterpret_cast<Bits*>(&a), from_b);
-    __stcg(reinterpret_cast<Bits*>(&b), from_a);
+    auto* first = reinterpret_cast<Bits<sizeof(T)>*>(&a);
+    auto* second = reinterpret_cast<Bits<sizeof(T)>*>(&b);
+    const auto from_a = __ldcg(first);
+    const auto from_b = __ldcg(second);
+    __stcg(first, from_b);
+    __stcg(second, from_a);
     return;
   }
 #endif
@@ -112,6 +171,36 @@ KOKKOS_FORCEINLINE_FUNCTION uint64_t ballot(bool vote) {
 #endif
 }
 
+/// A bit for each lane of a warp.
+template <int Lanes>
+using LaneMask = std::conditional_t<(Lanes > 32), uint64_t, uint32_t>;
+
+template <class Mask>
+KOKKOS_FORCEINLINE_FUNCTION int count_ones(Mask mask) {
+#if MINIMOVE_DEVICE_PASS
+  return sizeof(Mask) == 8 ? __popcll(mask) : __popc(static_cast<unsigned>(mask));
+#else
+  return __builtin_popcountll(mask);
+#endif
+}
+
+/// How many of the bits below `place` are set.
+template <class Mask>
+KOKKOS_FORCEINLINE_FUNCTION int ones_below(Mask mask, int place) {
+  return count_ones<Mask>(mask & ((Mask{1} << place) - 1));
+}
+
+/// What a warp's lanes have written to shared memory, all of them may then read.
+KOKKOS_FORCEINLINE_FUNCTION void warp_barrier() {
+#if defined(__CUDA_ARCH__)
+  __syncwarp();
+#elif defined(__HIP_DEVICE_COMPILE__)
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+}
+
 KOKKOS_FORCEINLINE_FUNCTION void block_barrier() {
 #if MINIMOVE_DEVICE_PASS
   __syncthreads();
@@ -138,6 +227,16 @@ KOKKOS_FORCEINLINE_FUNCTION void with_shared(const Use& use) {
   Shared shared;
 #endif
   use(shared);
+}
+
+/// The shared memory whose size the launch gave. A host has none.
+KOKKOS_FORCEINLINE_FUNCTION void* launch_shared() {
+#if MINIMOVE_DEVICE_PASS
+  extern __shared__ uint4 minimove_launch_shared[];
+  return minimove_launch_shared;
+#else
+  return nullptr;
+#endif
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {

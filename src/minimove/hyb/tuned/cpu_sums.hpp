@@ -1,9 +1,10 @@
-// The inner loop of the tuned product on a CPU: each lane's sum over one slice, in vector registers.
+// The kernels of the tuned product on a CPU, which sum several rows side by side in vector registers.
 #pragma once
 
 #include <utility>
 
-#include "minimove/hyb/tuned/format.hpp"
+#include "minimove/hyb/tuned/cpu_tasks.hpp"
+#include "minimove/hyb/tuned/operands.hpp"
 
 namespace minimove::detail {
 
@@ -26,13 +27,16 @@ struct CpuVector<T, true> {
   static constexpr int size = cpu_vector_bytes / sizeof(T);
 };
 
-template <class T>
+template <class T, int Lanes>
 class LaneSums {
   using Vector = typename CpuVector<T>::Type;
   static constexpr int width = CpuVector<T>::size;
-  static constexpr int vectors = cpu_lanes / width;
+  static constexpr int vectors = Lanes / width;
 
  public:
+  /// Values are asked for this many bytes ahead.
+  explicit LaneSums(int64_t ahead) : ahead_(ahead) {}
+
   /// Adds values[lane] * x[lane] to each lane.
   __attribute__((always_inline)) void add_run(const T* values, const T* x) {
     add(
@@ -66,69 +70,117 @@ class LaneSums {
   template <class Factors, int... V>
   __attribute__((always_inline)) void add(const T* values, const Factors& factors,
                                           std::integer_sequence<int, V...>) {
-    for (size_t line = 0; line < cpu_lanes * sizeof(T); line += 64)
-      prefetch(reinterpret_cast<const char*>(values) + tuning::cpu_values_ahead_bytes + line);
+    for (size_t line = 0; line < Lanes * sizeof(T); line += 64)
+      prefetch(reinterpret_cast<const char*>(values) + ahead_ + line);
     ((sums_[V] += load(values + V * width) * factors(V * width)), ...);
   }
 
   Vector sums_[vectors] = {};
+  int64_t ahead_;
 };
 
 /// Padding reads this in place of x, which may hold NaN. Choosing an address needs no branch.
 template <class T>
 inline const T padding_factor{};
 
-template <class T, class Index, class X>
-void sum_explicit_slots(const Slice& slice, const T* values, const Index* columns, Index padding, X x,
-                        T* sums) {
-  LaneSums<T> lanes;
-  int i = 0;
-  for (; i < slice.full_slots * cpu_lanes; i += cpu_lanes) {
-    prefetch(columns + i + tuning::cpu_columns_ahead);
-    lanes.add_gathered(values + i, [&](int lane) { return x.at(columns[i + lane]); });
-  }
-  for (; i + cpu_lanes <= slice.count; i += cpu_lanes) {
-    lanes.add_gathered(values + i, [&](int lane) {
-      return columns[i + lane] != padding ? x.at(columns[i + lane]) : &padding_factor<T>;
-    });
-  }
-  lanes.store(sums);
-  for (int lane = 0; i + lane < slice.count; ++lane)
-    sums[lane] += values[i + lane] * *x.at(columns[i + lane]);
-}
+template <class T, bool Strided>
+struct CpuSlices : SlicePass<T> {
+  int64_t ahead;
 
-template <class T, class X>
-void sum_implied_slots(const Slice& slice, const T* values, const Diagonal* diagonals, X x, T* sums) {
-  LaneSums<T> lanes;
-  int i = 0;
-  for (; i + cpu_lanes <= slice.count; i += cpu_lanes, ++diagonals) {
-    const Diagonal diagonal = *diagonals;
-    if (!X::strided && diagonal.present == (1U << cpu_lanes) - 1) {
-      lanes.add_run(values + i, x.at(diagonal.first_column));
-    } else {
-      lanes.add_gathered(values + i, [&](int lane) {
-        return (diagonal.present >> lane & 1) != 0 ? x.at(diagonal.first_column + lane) : &padding_factor<T>;
-      });
+  void operator()(const Warp<cpu_lanes>&, int64_t index) const {
+    const Factors<T, Strided> x{this->x.data, this->x.stride};
+    LaneSums<T, cpu_lanes> lanes(ahead);
+    for (int64_t slot = this->first_slots[index], end = this->first_slots[index + 1]; slot < end; ++slot) {
+      const Diagonal diagonal = this->diagonals[slot];
+      const T* values = this->values + slot * cpu_lanes;
+      if (!Strided && diagonal.present == (1U << cpu_lanes) - 1) {
+        lanes.add_run(values, x.at(diagonal.first_column));
+      } else {
+        lanes.add_gathered(values, [&](int lane) {
+          return (diagonal.present >> lane & 1) != 0 ? x.at(diagonal.first_column + lane)
+                                                     : &padding_factor<T>;
+        });
+      }
+    }
+    T sums[cpu_lanes];
+    lanes.store(sums);
+    const Update<T> update(this->output);
+    const int64_t first = index * cpu_lanes;
+    if (first + cpu_lanes <= this->rows) return update.store_rows(first, cpu_lanes, sums);
+    for (int lane = 0; first + lane < this->rows; ++lane) update.store(first + lane, sums[lane]);
+  }
+};
+
+/// Walks through a task's values and columns.
+template <class T, class Index, class X>
+struct RowReader {
+  const T* values;
+  const Index* columns;
+  X x;
+  int64_t ahead;
+
+  /// Sums the next `slots` entries of each of `Lanes` lanes.
+  template <int Lanes>
+  __attribute__((always_inline)) void sum_lanes(int slots, T* sums) {
+    LaneSums<T, Lanes> lanes(ahead);
+    for (int slot = 0; slot < slots; ++slot, values += Lanes, columns += Lanes) {
+      prefetch(columns + ahead / static_cast<int64_t>(sizeof(T)));
+      lanes.add_gathered(values, [&](int lane) { return x.at(columns[lane]); });
+    }
+    lanes.store(sums);
+  }
+
+  __attribute__((always_inline)) T sum_row(int length) {
+    constexpr int lanes = larger(4, CpuVector<T>::size);
+    T parts[lanes];
+    sum_lanes<lanes>(length / lanes, parts);
+    T sum = (parts[0] + parts[1]) + (parts[2] + parts[3]);
+    for (int lane = 4; lane < lanes; ++lane) sum += parts[lane];
+    for (int left = length % lanes; left > 0; --left) sum += *values++ * *x.at(*columns++);
+    return sum;
+  }
+};
+
+template <class T, bool Strided>
+struct CpuTasks : TaskPass<T> {
+  int64_t ahead;
+
+  template <class Index>
+  void sum_rows(const Task& task, const unsigned char* indices, T* __restrict__ sums) const {
+    const auto header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
+    const CpuIndices at(task, header);
+    const auto* classes = reinterpret_cast<const RowClass*>(indices + at.classes);
+    const auto* order = reinterpret_cast<const uint16_t*>(indices + at.order);
+    RowReader<T, Index, Factors<T, Strided>> reader{this->values + task.first_value(),
+                                                    reinterpret_cast<const Index*>(indices + at.columns),
+                                                    {this->x.at(header.column_base), this->x.stride},
+                                                    ahead};
+    constexpr int group = tuning::cpu_group_rows;
+    for (int i = 0; i < header.classes; ++i) {
+      const int length = classes[i].length;
+      int left = classes[i].rows;
+      for (; left >= group; left -= group) {
+        T own[group];
+        reader.template sum_lanes<group>(length, own);
+        for (const T& sum : own) sums[*order++] = sum;
+      }
+      for (; left > 0; --left) sums[*order++] = reader.sum_row(length);
     }
   }
-  lanes.store(sums);
-  for (int lane = 0; i + lane < slice.count; ++lane) {
-    if ((diagonals->present >> lane & 1) != 0)
-      sums[lane] += values[i + lane] * *x.at(diagonals->first_column + lane);
-  }
-}
 
-/// Only a slice that shares a row can end within a slot.
-template <class T, class X>
-void cpu_lane_sums(const Slice& slice, const T* values, const int32_t* indices, X x, T* sums) {
-  if (slice.indexing == Indexing::implied) {
-    sum_implied_slots(slice, values, reinterpret_cast<const Diagonal*>(indices), x, sums);
-  } else if (slice.indexing == Indexing::narrow) {
-    sum_explicit_slots(slice, values, reinterpret_cast<const uint16_t*>(indices), narrow_padding,
-                       X{x.at(slice.column_base), x.stride}, sums);
-  } else {
-    sum_explicit_slots(slice, values, indices, wide_padding, x, sums);
+  void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
+    const Task task = this->tasks[index];
+    const unsigned char* indices = this->indices + task.first_byte();
+    T* sums = warp.shared<T>();
+    if (task.has_empty_rows != 0) std::fill_n(sums, task.rows, T(0));
+    if (task.columns() == Columns::narrow) {
+      sum_rows<uint16_t>(task, indices, sums);
+    } else {
+      sum_rows<int32_t>(task, indices, sums);
+    }
+    if (task.is_part == 0) return Update<T>(this->output).store_rows(task.row, task.rows, sums);
+    this->parts.join(warp, index, *reinterpret_cast<const Part*>(indices), sums[0], task.row, this->output);
   }
-}
+};
 
 }  // namespace minimove::detail

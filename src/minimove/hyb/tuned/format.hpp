@@ -1,9 +1,5 @@
-// The layout of a plan, which docs/plan.md draws. op(A) is cut into slices, each the work of one warp or one
-// set of vector lanes. Entry i of a slice belongs to lane i % lanes, so that a warp's loads are contiguous.
-//
-// Short rows go one to a lane, sorted by length within a window of rows where that saves padding.
-// A long row is spread over the lanes of its own slices, and their sums are reduced in a fixed order:
-// this is the segmented reduction that takes the place of the COO part's atomic adds.
+// The layout of a plan, which docs/plan.md draws. Rows whose entries lie on diagonals form slices, which need
+// no column indices. All other entries are cut into tasks, each the work of one warp or one CPU thread.
 #pragma once
 
 #include <vector>
@@ -13,28 +9,19 @@
 
 namespace minimove::detail {
 
-using tuning::part_entries;
-using tuning::window_rows;
-
 /// A CPU's vector lanes take the place of a warp.
 inline constexpr int cpu_lanes = tuning::cpu_slice_rows;
 
-enum class Shape : std::uint8_t {
-  rows,         ///< Lane l has row `row + l`.
-  sorted_rows,  ///< Lane l has the row at position `row + l` of the panel's order.
-  whole_row,    ///< All lanes share row `row`.
-  row_part,     ///< The same, and so do the neighbouring slices.
+inline constexpr uint32_t no_origin = UINT32_MAX;
+
+template <class T>
+struct StoredValues {
+  Vector<T> values;
+  /// If the values may change, where each came from: a place in A's ELL values and then in its COO values.
+  Vector<uint32_t> origins;
 };
 
-enum class Indexing : std::uint8_t {
-  implied,  ///< In each slot the columns rise by one from lane to lane: a Diagonal for each 32 lanes.
-  narrow,   ///< 16 bits an entry, above column_base.
-  wide,     ///< 32 bits an entry.
-};
-
-inline constexpr uint16_t narrow_padding = 0xFFFF;
-inline constexpr int32_t wide_padding = -1;
-
+/// One slot of up to 32 lanes of a slice: the columns rise by one from lane to lane.
 struct alignas(8) Diagonal {
   int32_t first_column;  ///< That of lane 0, which may have no entry.
   uint32_t present;      ///< A bit for each lane.
@@ -43,75 +30,80 @@ struct alignas(8) Diagonal {
 template <int Lanes>
 inline constexpr int diagonals_per_slot = (Lanes + 31) / 32;
 
-struct alignas(16) Slice {
-  int64_t value_begin;
-  int64_t index_begin;  ///< In 4-byte words.
+/// Slice s has a row for each lane, from row s * lanes on. One whose rows are left to tasks has no slots.
+template <class T>
+struct Slices {
+  Vector<int64_t> first_slots;  ///< For each slice, and one more. Empty if the plan has no slices.
+  Vector<Diagonal> diagonals;
+  StoredValues<T> stored;
+};
+
+/// How a task stores its columns.
+enum class Columns : uint16_t {
+  runs,    ///< GPU: 16 bits for each run of consecutive columns within a lane's entries.
+  narrow,  ///< 16 bits an entry.
+  wide,    ///< 32 bits an entry.
+};
+
+/// A GPU lane sums this many consecutive entries at a time. Every task's values are padded to a multiple.
+inline constexpr int lane_entries = 8;
+inline constexpr int sector = 32;
+
+/// Some whole, consecutive rows, or a part of one long row.
+struct alignas(16) Task {
+  uint32_t value_begin;  ///< In lane_entries.
+  uint32_t index_begin;  ///< In sectors.
   int32_t row;
-  int32_t column_base;
-  int32_t count;        ///< Entries, with padding.
-  uint16_t full_slots;  ///< Leading slots that have no padding, if the columns are explicit.
-  Indexing indexing;
-  Shape shape;
+  uint16_t count;  ///< Entries.
+  uint16_t rows : 12;
+  uint16_t column_code : 2;
+  uint16_t has_empty_rows : 1;
+  uint16_t is_part : 1;  ///< Then its indices begin with a Part, in a sector of its own.
 
-  KOKKOS_FORCEINLINE_FUNCTION bool shares_row() const { return shape >= Shape::whole_row; }
+  KOKKOS_FORCEINLINE_FUNCTION Columns columns() const { return static_cast<Columns>(column_code); }
+  KOKKOS_FORCEINLINE_FUNCTION int64_t first_value() const { return int64_t{value_begin} * lane_entries; }
+  KOKKOS_FORCEINLINE_FUNCTION int64_t first_byte() const { return int64_t{index_begin} * sector; }
 };
 
-/// A row whose slices each leave a partial sum.
-struct SplitRow {
-  int64_t first_slice;
-  int32_t row, parts;
+/// The parts of a row are consecutive tasks.
+struct Part {
+  int32_t index, count;
 };
 
-/// The structure of one range of op(A)'s columns. Most matrices have a single panel.
-struct PanelLayout {
-  Vector<Slice> slices;
-  Vector<uint16_t> order;  ///< For each position in a sorted window, the row within that window.
-  Vector<int32_t> indices;
-  Vector<SplitRow> split_rows;
-  Vector<int64_t> shares;  ///< CPU: the slices at which each thread starts, balanced by entries.
-  int64_t split_count = 0;
-  int64_t value_count = 0;
-};
-
+/// Tasks for some of the entries of every row. Most plans have a single panel, or none.
 template <class T>
 struct Panel {
-  PanelLayout layout;
-  Vector<T> values;
-  /// If the values may change, where each came from: a place in A's ELL values and then in its COO values.
-  Vector<uint32_t> origins;
+  Vector<Task> tasks;
+  Vector<unsigned char> indices;
+  StoredValues<T> stored;
+  int task_rows = 0;  ///< The most in any task.
+  bool has_parts = false;
+  bool adds = false;  ///< An earlier pass has written y, so rows without entries are left alone.
+  bool hot = false;   ///< Its columns count along the plan's hot columns.
 };
 
-inline constexpr uint32_t no_origin = UINT32_MAX;
+/// Where a call's scratch memory holds what, in bytes.
+struct ScratchLayout {
+  int64_t hot_x = 0, row_sums = 0, part_sums = 0, arrivals = 0, end = 0;
+};
 
 template <class T>
 struct PlanData {
-  int64_t rows;  ///< Of op(A).
+  int64_t rows, cols;  ///< Of op(A).
   Operation op;
   Method method;
+  Slices<T> diagonals;
   std::vector<Panel<T>> panels;
+  /// The most used columns, whose elements of x each product first packs together.
+  Vector<int32_t> hot_columns;
+  /// If the tasks take the rows in clusters, each row's place among them.
+  Vector<int32_t> row_places;
+  ScratchLayout scratch;
 };
 
-/// x, for the inner loops. They are compiled apart for a contiguous one.
-template <class T, bool Strided>
-struct Factors {
-  static constexpr bool strided = Strided;
-  const T* data;
-  int64_t stride;
-  KOKKOS_FORCEINLINE_FUNCTION const T* at(int64_t column) const {
-    return data + (Strided ? column * stride : column);
-  }
-};
-
-/// The row of a lane in a slice of short rows.
-KOKKOS_FORCEINLINE_FUNCTION int64_t row_of_lane(const Slice& slice, const Span<const uint16_t>& order,
-                                                int lane) {
-  const int64_t position = int64_t{slice.row} + lane;
-  return slice.shape == Shape::rows ? position : position / window_rows * window_rows + order(position);
-}
-
-/// Calls use(std::integral_constant<int, rows of a slice>, std::integral_constant<Processor, processor>).
+/// Calls use(std::integral_constant<int, lanes>, std::integral_constant<Processor, processor>).
 template <class Use>
-void with_slices(const Method& method, const Use& use) {
+void with_processor(const Method& method, const Use& use) {
   if (method.processor == Processor::gpu) {
     with_lanes(method, [&](auto lanes) { use(lanes, std::integral_constant<Processor, Processor::gpu>()); });
   } else if constexpr (!on_gpu) {
@@ -119,18 +111,35 @@ void with_slices(const Method& method, const Use& use) {
   }
 }
 
-/// kernel(Warp<Lanes>, slice index) for each slice of a panel. On a CPU a thread always gets the same
-/// slices, so that it is the first to touch the memory that it will later read.
-template <int Lanes, int Threads = tuning::warp_block_threads, int Resident = 1, class Where, class Kernel>
-void for_each_slice(const Where& where, const char* label, const PanelLayout& layout, const Kernel& kernel) {
-#if MINIMOVE_ON_GPU
-  for_each_warp<Lanes, Threads, Resident>(where, label, layout.slices.extent(0), kernel);
-#else
-  const Span<const int64_t> shares = layout.shares;
-  for_each(where, label, shares.extent(0) - 1, [=](int64_t share) {
-    for (int64_t slice = shares(share); slice < shares(share + 1); ++slice) kernel(Warp<Lanes>(), slice);
-  });
-#endif
+/// What the slices before this one cost a CPU thread.
+struct SliceCost {
+  Span<const int64_t> first_slots;
+  int64_t operator()(int64_t slice) const { return first_slots(slice) + 2 * slice; }
+};
+
+/// The same for tasks.
+struct TaskCost {
+  Span<const Task> tasks;
+  int64_t operator()(int64_t task) const { return tasks(task).first_value() + 64 * task + tasks(task).row; }
+};
+
+/// kernel(Warp<Lanes>, index) for each of `count` slices or tasks. On a CPU, threads get shares of equal
+/// cost, and always the same ones, so that each is the first to touch the memory that it will later read.
+template <int Lanes, int Registers = tuning::ample_registers, class Where, class Cost, class Kernel>
+void for_each_piece(const Where& where, const char* label, int64_t count, [[maybe_unused]] const Cost& cost,
+                    const Kernel& kernel, [[maybe_unused]] const WarpShape& shape = {}) {
+  if constexpr (on_gpu) {
+    for_each_warp<Lanes, Registers>(where, label, count, kernel, shape);
+  } else {
+    const int64_t threads = smaller<int64_t>(exec_of(where).concurrency(), count);
+    for_each(where, label, threads, [=](int64_t thread) {
+      const int64_t all = cost(count - 1) + cost(count - 1) / count + 1;
+      const auto start = [&](int64_t share) {
+        return partition_point<int64_t>(0, count, [&](int64_t i) { return cost(i) < all * share / threads; });
+      };
+      step_through_warps<Lanes>(start(thread), start(thread + 1), kernel);
+    });
+  }
 }
 
 }  // namespace minimove::detail

@@ -1,189 +1,126 @@
-#include "minimove/hyb/tuned/cpu_sums.hpp"
+// The passes of the tuned product.
 #include "minimove/hyb/tuned/gpu_sums.hpp"
+#if !MINIMOVE_ON_GPU
+#include "minimove/hyb/tuned/cpu_sums.hpp"
+#endif
 
 namespace minimove::detail {
 namespace {
 
-/// How a row's sum enters y.
+/// 16-byte values need twice the registers.
 template <class T>
-struct Update {
-  T alpha, beta;
-  bool transposed;
+constexpr int registers(int for_8_bytes) {
+  return smaller(tuning::ample_registers, sizeof(T) == 16 ? 2 * for_8_bytes : for_8_bytes);
+}
 
-  KOKKOS_FORCEINLINE_FUNCTION Update(const Product<T>& product, bool is_transposed)
-      : alpha(product.alpha.get()), beta(product.beta.get()), transposed(is_transposed) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION bool leaves_y_alone() const { return alpha == T(0) && beta == T(1); }
-
-  /// As in rocSPARSE, alpha = 0 hides a NaN in A or x from a transposed product, but not from a plain one.
-  KOKKOS_FORCEINLINE_FUNCTION bool ignores_matrix() const {
-    return alpha == T(0) && (transposed || beta == T(1));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION T scaled(const T& y) const { return beta == T(0) ? T(0) : beta * y; }
-
-  KOKKOS_FORCEINLINE_FUNCTION void apply(T& y, T sum) const {
-    if (leaves_y_alone()) return;
-    y = ignores_matrix() ? scaled(y) : alpha * sum + scaled(y);
-  }
-};
-
-/// Where a panel's row sums go. The first panel applies beta, and the others add to its result.
 template <class T>
-struct PanelOutput {
-  Product<T> product;
-  bool transposed, first;
-
-  KOKKOS_FORCEINLINE_FUNCTION Update<T> update() const { return Update<T>(product, transposed); }
-
-  KOKKOS_FORCEINLINE_FUNCTION void store(const Update<T>& rule, int64_t row, T sum) const {
-    if (first) {
-      rule.apply(product.y(row), sum);
-    } else if (!rule.ignores_matrix()) {
-      product.y(row) += rule.alpha * sum;
-    }
+void multiply_slices(const Queue& queue, const PlanData<T>& plan, const Factors<T>& x,
+                     const Output<T>& output) {
+  const char* label = "minimove::hybmv::slices";
+  const Slices<T>& slices = plan.diagonals;
+  const int64_t count = static_cast<int64_t>(slices.first_slots.extent(0)) - 1;
+  const SliceCost cost{slices.first_slots};
+  const SlicePass<T> pass{
+      slices.first_slots.data(), slices.diagonals.data(), slices.stored.values.data(), plan.rows, x, output};
+#if !MINIMOVE_ON_GPU
+  if (plan.method.processor == Processor::cpu) {
+    const int64_t ahead = plan.method.thresholds.prefetch_bytes;
+    if (x.stride == 1)
+      return for_each_piece<cpu_lanes>(queue, label, count, cost, CpuSlices<T, false>{pass, ahead});
+    return for_each_piece<cpu_lanes>(queue, label, count, cost, CpuSlices<T, true>{pass, ahead});
   }
-};
-
-/// `Slots` is what a GPU lane has in flight.
-template <Processor For, int Lanes, int Slots, class T, class X>
-struct MultiplySlices {
-  Span<const Slice> slices;
-  Span<const T> values;
-  Span<const int32_t> indices;
-  Span<const uint16_t> order;
-  Span<T> partial_sums;
-  X x;
-  PanelOutput<T> output;
-  int64_t rows;
-
-  /// CPU: the common slice, in loops with no branch.
-  bool store_plain_rows(const Slice& slice, const T* sums) const {
-    const Update<T> update = output.update();
-    if (slice.shape != Shape::rows || rows - slice.row < Lanes || !output.first || update.alpha == T(0) ||
-        output.product.y.stride(0) != 1)
-      return false;
-    T* y = &output.product.y(slice.row);
-    if (update.beta == T(0)) {
-      for (int lane = 0; lane < Lanes; ++lane) y[lane] = update.alpha * sums[lane];
-    } else {
-      for (int lane = 0; lane < Lanes; ++lane) y[lane] = update.alpha * sums[lane] + update.beta * y[lane];
-    }
-    return true;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
-    const Slice slice = slices(index);
-    const T* own_values = values.data() + slice.value_begin;
-    const int32_t* own_indices = indices.data() + slice.index_begin;
-    typename Warp<Lanes>::template Private<T> sums;
-    if constexpr (For == Processor::cpu) {
-      cpu_lane_sums(slice, own_values, own_indices, x, sums.held);
-      if (store_plain_rows(slice, sums.held)) return;
-    } else {
-      constexpr int in_flight = sizeof(T) == 16 ? Slots / tuning::wide_value_slot_divisor : Slots;
-      warp.each([&](int lane) {
-        sums[lane] = gpu_lane_sum<Lanes, in_flight>(slice, own_values, own_indices, x, lane);
-      });
-    }
-
-    const Update<T> update = output.update();
-    if (!slice.shares_row()) {
-      warp.each([&](int lane) {
-        if (lane < rows - slice.row) output.store(update, row_of_lane(slice, order, lane), sums[lane]);
-      });
-      return;
-    }
-    const T sum = warp.sum(sums);
-    warp.once([&] {
-      if (slice.shape == Shape::row_part) {
-        partial_sums(index) = sum;
-      } else {
-        output.store(update, slice.row, sum);
-      }
+#endif
+  const LaunchShape& shape = plan.method.shapes.diagonals;
+  with_lanes(plan.method, [&](auto lanes) {
+    with_count<4, 8>(shape.items, [&](auto items) {
+      constexpr int width = decltype(lanes)::value, in_flight = decltype(items)::value;
+      for_each_piece<width, registers<T>(tuning::few_registers * in_flight / 4)>(
+          queue, label, count, cost, GpuSlices<width, in_flight, T>{pass}, {shape.threads});
     });
-  }
-};
-
-template <int Lanes, class T>
-struct JoinSplitRows {
-  Span<const SplitRow> split_rows;
-  Span<const T> partial_sums;
-  PanelOutput<T> output;
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
-    const SplitRow split = split_rows(index);
-    const T sum = warp.sum(warp.template collect<T>([&](int lane) {
-      T own = 0;
-      for (int part = lane; part < split.parts; part += Lanes) own += partial_sums(split.first_slice + part);
-      return own;
-    }));
-    warp.once([&] { output.store(output.update(), split.row, sum); });
-  }
-};
+  });
+}
 
 template <class T>
-struct PanelProduct {
-  const Panel<T>& panel;
-  Span<T> partial_sums;
-  PanelOutput<T> output;
-  int64_t rows;
-};
-
-template <Processor For, int Lanes, int Threads, int Slots, int Resident, class T, class X>
-void multiply_slices(const Queue& queue, const PanelProduct<T>& p, const X& x) {
-  const PanelLayout& layout = p.panel.layout;
-  for_each_slice<Lanes, Threads, Resident>(
-      queue, "minimove::hybmv::slices", layout,
-      MultiplySlices<For, Lanes, Slots, T, X>{layout.slices, p.panel.values, layout.indices, layout.order,
-                                              p.partial_sums, x, p.output, p.rows});
+void multiply_tasks(const Queue& queue, const Panel<T>& panel, const TaskPass<T>& pass,
+                    const Method& method) {
+  const char* label = "minimove::hybmv::tasks";
+  const auto count = static_cast<int64_t>(panel.tasks.extent(0));
+  const TaskCost cost{panel.tasks};
+#if !MINIMOVE_ON_GPU
+  if (method.processor == Processor::cpu) {
+    const int64_t ahead = method.thresholds.prefetch_bytes;
+    if (pass.x.stride == 1)
+      return for_each_piece<cpu_lanes>(queue, label, count, cost, CpuTasks<T, false>{pass, ahead});
+    return for_each_piece<cpu_lanes>(queue, label, count, cost, CpuTasks<T, true>{pass, ahead});
+  }
+#endif
+  with_lanes(method, [&](auto lanes) {
+    constexpr int width = decltype(lanes)::value;
+    for_each_piece<width, registers<T>(tuning::some_registers)>(
+        queue, label, count, cost, GpuTasks<width, T>{pass},
+        {method.shapes.task_threads, round_up(panel.task_rows * sizeof(T), 16)});
+  });
 }
 
-template <Processor For, int Lanes, class T>
-void multiply_panel(const Queue& queue, const PanelProduct<T>& p) {
-  const PanelLayout& layout = p.panel.layout;
-  const StridedSpan<const T>& given = p.output.product.x;
-  const Factors<T, false> x{given.data(), 1};
-  const Factors<T, true> strided_x{given.data(), static_cast<int64_t>(given.stride(0))};
-  if constexpr (For == Processor::cpu) {
-    if (strided_x.stride == 1) {
-      multiply_slices<For, Lanes, Lanes, 1, 1>(queue, p, x);
+/// Element i of the output takes element places(i) of x.
+template <class T>
+struct Gather {
+  const int32_t* places;
+  Factors<T> x;
+  Output<T> output;
+  bool plain;  ///< A copy, with no coefficients: multiplying a complex infinity by 1 makes a NaN.
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i) const {
+    const T value = *x.at(load_streaming(places + i));
+    if (plain) {
+      output.y[i] = value;
     } else {
-      multiply_slices<For, Lanes, Lanes, 1, 1>(queue, p, strided_x);
-    }
-  } else {
-    constexpr LaunchShape stream = gpu_tuning(Lanes).spmv_stream;
-    constexpr LaunchShape gather = gpu_tuning(Lanes).spmv_gather;
-    // Explicit columns take at least half a word an entry, and implied ones a small part of that.
-    if (strided_x.stride != 1) {
-      multiply_slices<For, Lanes, gather.threads, gather.items, gather.resident>(queue, p, strided_x);
-    } else if (static_cast<int64_t>(layout.indices.extent(0)) >
-               layout.value_count / tuning::entries_to_gather_index) {
-      multiply_slices<For, Lanes, gather.threads, gather.items, gather.resident>(queue, p, x);
-    } else {
-      multiply_slices<For, Lanes, stream.threads, stream.items, stream.resident>(queue, p, x);
+      Update<T>(output).store(i, value);
     }
   }
-  for_each_warp<Lanes>(queue, "minimove::hybmv::join_split_rows", layout.split_count,
-                       JoinSplitRows<Lanes, T>{layout.split_rows, p.partial_sums, p.output});
-}
+};
 
 }  // namespace
 
 template <class T>
-void multiply_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& partial_sums,
+void multiply_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
                     const Product<T>& product) {
-  T* sums = partial_sums ? static_cast<T*>(partial_sums.take(queue)) : nullptr;
+  char* memory = scratch ? static_cast<char*>(scratch.take(queue)) : nullptr;
+  const auto vector_at = [&](int64_t offset) { return reinterpret_cast<T*>(memory + offset); };
+  const Factors<T> x{product.x.data(), static_cast<int64_t>(product.x.stride(0))};
+  const Output<T> to_y{product.alpha,
+                       product.beta,
+                       product.y.data(),
+                       static_cast<int64_t>(product.y.stride(0)),
+                       plan.op != Operation::none,
+                       false};
+  const auto to_scratch = [&](int64_t offset) { return Output<T>{1, 0, vector_at(offset), 1, false, false}; };
+  const bool has_slices = plan.diagonals.first_slots.extent(0) > 0;
+  const bool clustered = plan.row_places.extent(0) > 0;
+  const auto hot_count = static_cast<int64_t>(plan.hot_columns.extent(0));
+  const PartSums<T> parts{vector_at(plan.scratch.part_sums),
+                          reinterpret_cast<uint32_t*>(memory + plan.scratch.arrivals)};
+
+  if (has_slices) multiply_slices(queue, plan, x, to_y);
+  for_each(queue, "minimove::hybmv::pack_hot_columns", hot_count,
+           Gather<T>{plan.hot_columns.data(), x, to_scratch(plan.scratch.hot_x), true});
   for (const Panel<T>& panel : plan.panels) {
-    const PanelLayout& layout = panel.layout;
-    const PanelProduct<T> p{panel,
-                            Span<T>(sums, layout.split_count > 0 ? layout.slices.extent(0) : 0),
-                            {product, plan.op != Operation::none, &panel == plan.panels.data()},
-                            plan.rows};
-    with_slices(plan.method, [&](auto lanes, auto processor) {
-      multiply_panel<decltype(processor)::value, decltype(lanes)::value>(queue, p);
-    });
+    Output<T> output = clustered ? to_scratch(plan.scratch.row_sums) : to_y;
+    output.adds = panel.adds;
+    const TaskPass<T> pass{panel.tasks.data(),
+                           panel.indices.data(),
+                           panel.stored.values.data(),
+                           static_cast<int32_t>((panel.hot ? hot_count : plan.cols) - 1),
+                           panel.hot ? Factors<T>{vector_at(plan.scratch.hot_x), 1} : x,
+                           output,
+                           parts};
+    multiply_tasks(queue, panel, pass, plan.method);
   }
+  if (!clustered) return;
+  Output<T> output = to_y;
+  output.adds = has_slices;
+  for_each(queue, "minimove::hybmv::place_rows", plan.rows,
+           Gather<T>{plan.row_places.data(), {vector_at(plan.scratch.row_sums), 1}, output, false});
 }
 
 #define MINIMOVE_INSTANTIATE(T) \

@@ -135,44 +135,4 @@ IndexedRows::IndexedRows(const Exec& exec, const HybPattern& a, bool transposed)
   source_.transposed_entries = transposed_entries_;
 }
 
-int count_panels(const Exec& exec, const RowSource& source, int64_t nnz, int64_t value_bytes,
-                 const Method& method) {
-  const int64_t panel_bytes = cache_share(method, exec, method.thresholds.panel_share);
-  if (panel_bytes <= 0) return 1;
-  const int64_t panels = smaller(ceil_div(source.cols() * value_bytes, panel_bytes),
-                                 nnz / source.rows() / tuning::least_panel_entries);
-  if (panels < 2) return 1;
-
-  // Panels help short rows whose columns are spread evenly. Long rows, bands and crowded columns are
-  // served well enough by the cache as they are.
-  const int64_t samples = smaller<int64_t>(source.rows(), tuning::spread_samples);
-  int64_t spread = 0;
-  Kokkos::parallel_reduce(
-      "minimove::plan::sample_spread", Range(exec, 0, samples),
-      KOKKOS_LAMBDA(int64_t sample, int64_t & sum) {
-        const auto row = static_cast<int64_t>(static_cast<uint64_t>(sample) * 2654435761U % source.rows());
-        const int64_t length = source.length(row);
-        if (length < tuning::spread_row_least || length > tuning::spread_row_most) return;
-        const int64_t reach = source.column(row, length - 1 - length / 4) - source.column(row, length / 4);
-        if (reach > source.cols() / tuning::spread_parts) ++sum;
-      },
-      spread);
-  return spread > samples / 2 ? static_cast<int>(smaller<int64_t>(panels, tuning::most_panels)) : 1;
-}
-
-void advance_ranges(const Exec& exec, const RowSource& source, int panel, int panels,
-                    const Span<RowRange>& ranges) {
-  const int64_t end_column = source.cols() * (panel + 1) / panels;
-  for_each(
-      exec, "minimove::plan::ranges", source.rows(), KOKKOS_LAMBDA(int64_t row) {
-        const int32_t first = panel == 0 ? 0 : ranges(row).first + ranges(row).length;
-        auto end = static_cast<int32_t>(source.length(row));
-        // In an unsorted row this splits at an arbitrary entry, which is slower but just as right.
-        if (panel + 1 < panels) {
-          end = partition_point(first, end, [&](int32_t k) { return source.column(row, k) < end_column; });
-        }
-        ranges(row) = {first, end - first};
-      });
-}
-
 }  // namespace minimove::detail

@@ -6,11 +6,6 @@
 
 namespace minimove::detail {
 
-/// The entries [first, first + length) of a row.
-struct RowRange {
-  int32_t first, length;
-};
-
 struct RowSource {
   HybPattern a;
   Span<const int64_t> coo_begin;  ///< For each row of A, and one more; empty without a COO part.
@@ -61,13 +56,5 @@ class IndexedRows {
   Vector<int32_t> ell_length_;
   Vector<uint64_t> transposed_entries_;
 };
-
-/// How many ranges of columns to take x in, so that its gathers hit the cache.
-int count_panels(const Exec& exec, const RowSource& source, int64_t nnz, int64_t value_bytes,
-                 const Method& method);
-
-/// Sets each row's range to its entries in a panel. The ranges must be those of the panel before.
-void advance_ranges(const Exec& exec, const RowSource& source, int panel, int panels,
-                    const Span<RowRange>& ranges);
 
 }  // namespace minimove::detail

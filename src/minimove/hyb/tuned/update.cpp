@@ -19,7 +19,7 @@ struct NewValues {
   }
 };
 
-/// A block takes many slots of a slice at once, so that the rest of each cache line that it gathers from is
+/// A block takes many values at once, so that the rest of each cache line that it gathers from is
 /// used.
 template <int Lanes, int Threads, int Items, class T>
 struct UpdateTiles {
@@ -46,28 +46,35 @@ struct UpdateTiles {
   }
 };
 
+template <class T>
+void update_stored(const Queue& queue, const NewValues<T>& update, const Method& method) {
+  const char* label = "minimove::plan::update_values";
+  const auto count = static_cast<int64_t>(update.values.extent(0));
+  if (method.processor == Processor::gpu) {
+    with_lanes(method, [&](auto lanes) {
+      constexpr int width = decltype(lanes)::value, threads = tuning::update_threads,
+                    items = tuning::update_items;
+      for_each_block<threads, width, tuning::some_registers>(queue, label,
+                                                             ceil_div(count, int64_t{threads} * items),
+                                                             UpdateTiles<width, threads, items, T>{update});
+    });
+  } else if constexpr (!on_gpu) {
+    for_each(queue, label, count, [=](int64_t i) { update.values(i) = update.from(update.origins(i)); });
+  }
+}
+
 }  // namespace
 
 template <class T>
 void update_tuned(const Queue& queue, const PlanData<T>& plan, const Span<const T>& ell_val,
                   const Span<const T>& coo_val) {
-  const char* label = "minimove::plan::update_values";
-  for (const Panel<T>& panel : plan.panels) {
-    const NewValues<T> update{panel.origins, ell_val, coo_val, panel.values,
-                              plan.op == Operation::conjugate_transpose};
-    const int64_t count = panel.layout.value_count;
-    if (plan.method.processor == Processor::gpu) {
-      with_lanes(plan.method, [&](auto lanes) {
-        constexpr int width = decltype(lanes)::value;
-        constexpr LaunchShape shape = tuning::update;
-        for_each_block<shape.threads, width, shape.resident>(
-            queue, label, ceil_div(count, shape.threads * shape.items),
-            UpdateTiles<width, shape.threads, shape.items, T>{update});
-      });
-    } else if constexpr (!on_gpu) {
-      for_each(queue, label, count, [=](int64_t i) { update.values(i) = update.from(update.origins(i)); });
-    }
-  }
+  const bool conjugate = plan.op == Operation::conjugate_transpose;
+  const auto renew = [&](const StoredValues<T>& stored) {
+    update_stored(queue, NewValues<T>{stored.origins, ell_val, coo_val, stored.values, conjugate},
+                  plan.method);
+  };
+  renew(plan.diagonals.stored);
+  for (const Panel<T>& panel : plan.panels) renew(panel.stored);
 }
 
 #define MINIMOVE_INSTANTIATE(T) \

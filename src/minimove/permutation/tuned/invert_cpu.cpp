@@ -93,7 +93,11 @@ void invert_cpu(const Queue& queue, const Inversion<I>& call, char* scratch, con
              [=](int64_t i) { scatter_range(call, i * piece, smaller(call.n, (i + 1) * piece)); });
     return;
   }
-  choose_path<32>(queue, call, method, {});
+  const Choice<I> choice(queue.exec(), call, method);
+  for_each(queue, "minimove::inverse_permutation::choose", 1, [=](int64_t) {
+    typename Choice<I>::Shared shared;
+    *call.partitioned = choice.partitions(Group<tuning::choice_samples, 32>(), shared) ? 1 : 0;
+  });
   auto* words = reinterpret_cast<uint32_t*>(scratch);
   const BlockedInversion<I> blocked{call, Span<uint32_t>(words, call.n),
                                     Span<uint32_t>(words + call.n, run_table_size(call.n)),

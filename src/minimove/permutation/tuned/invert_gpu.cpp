@@ -1,264 +1,148 @@
-// A random scatter pays for a whole memory sector with every entry. Two partition passes bring each entry
-// to its own tile of q with coalesced writes, and the tile is finished in shared memory.
-//
-// A permutation puts exactly as many entries in a range of q as the range is long, so the buckets' sizes
-// are known and no pass counts them.
-#include "minimove/permutation/tuned/inversion.hpp"
+// The inversion on a GPU: a plain scatter, or one kernel that chooses between that and partitioning.
+#include "minimove/permutation/tuned/partition.hpp"
 
 namespace minimove::detail {
 namespace {
 
-constexpr int tile_bits = tuning::gpu_tile_bits;
-constexpr int tile_size = 1 << tile_bits;
-/// Each of the two passes sorts by half of the bits of a 31-bit target that lie above the tile.
-constexpr int most_buckets = 1 << (31 - tile_bits + 1) / 2;
-
-struct alignas(8) Move {
-  uint32_t target, source;
-};
-
-/// How the bits of a target above the tile are shared between the passes, and where their arrays lie.
-struct PartitionLayout {
-  explicit PartitionLayout(int64_t n) : tiles(ceil_div(n, tile_size)) {
-    int bits = 0;
-    while ((int64_t{1} << bits) < tiles) ++bits;
-    coarse_bits = bits / 2;
-    fine_bits = bits - coarse_bits;
-    cursor_count = most_buckets + (int64_t{1} << bits);
-    offsets_at = round_up(n * static_cast<int64_t>(sizeof(Move)), 256);
-    cursors_at = offsets_at + round_up(n * 2, 256);
+/// Scatters `Words` 32-bit words of p, from `first` on and `Step` entries apart.
+template <int Step, int Words, class I>
+KOKKOS_FORCEINLINE_FUNCTION void scatter(const Inversion<I>& call, int64_t first) {
+  constexpr int items = Words * 4 / sizeof(I);
+  I targets[items];
+  MINIMOVE_UNROLL
+  for (int k = 0; k < items; ++k) {
+    const int64_t i = first + int64_t{k} * Step;
+    targets[k] = i < call.n ? load_streaming(&call.p(i)) : 0;
   }
-  int64_t tiles, cursor_count, offsets_at, cursors_at;
-  int coarse_bits, fine_bits;
-};
+  MINIMOVE_UNROLL
+  for (int k = 0; k < items; ++k) {
+    const int64_t i = first + int64_t{k} * Step;
+    if (i < call.n) call.q(targets[k] - call.base) = static_cast<I>(i + call.base);
+  }
+}
 
-/// Scatters straight away: the fastest path when the writes are local.
-template <int Lanes, int Threads, int Words, class I>
+template <int Lanes, int Words, class I>
 struct ScatterTiles {
-  static constexpr int threads = Threads;
-  static constexpr int items = Words * 4 / sizeof(I);
+  static constexpr int tile = Lanes * Words * 4 / sizeof(I);
   Inversion<I> call;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<threads, Lanes>& block, int64_t index) const {
-    if (call.partitions()) return;
-    block.each([&](int thread) {
-      const int64_t first = index * threads * items + thread;
-      I targets[items];
-      MINIMOVE_UNROLL
-      for (int k = 0; k < items; ++k) {
-        const int64_t i = first + int64_t{k} * threads;
-        targets[k] = i < call.n ? load_streaming(&call.p(i)) : 0;
-      }
-      MINIMOVE_UNROLL
-      for (int k = 0; k < items; ++k) {
-        const int64_t i = first + int64_t{k} * threads;
-        if (i < call.n) call.q(targets[k] - call.base) = static_cast<I>(i + call.base);
-      }
-    });
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
+    warp.each([&](int lane) { scatter<Lanes, Words>(call, index * tile + lane); });
   }
 };
 
-/// One partition pass. A block sorts a batch of moves by bucket in shared memory, reserves room in each
-/// bucket, and writes the runs out. The coarse pass goes from p to `moves`; the fine pass from there to q
-/// itself, with each entry's place in its tile in `offsets`.
-template <int Lanes, int Threads, int Items, class I, bool Coarse>
-struct PartitionPass {
-  static constexpr int threads = Threads;
-  static constexpr int items = Items;
-  static constexpr int batch = threads * items;
-  static_assert(threads >= most_buckets, "a thread looks after a bucket");
-  static_assert(tile_size % batch == 0, "a fine batch must lie within one coarse bucket");
+/// Steps that blocks take in turn, where a step may wait for earlier ones. Every earlier step is held by a
+/// block that is running, so none waits for ever, however few blocks the device runs at once.
+struct Steps {
+  uint32_t* taken;
+  uint32_t* done;
+
+  /// The last to ask, of `askers` in all, leaves both counts at 0 for the next call.
+  KOKKOS_FORCEINLINE_FUNCTION uint32_t take(uint32_t askers) const {
+    const uint32_t step = Kokkos::atomic_fetch_add(taken, 1U);
+    if (step + 1 == askers) {
+      Kokkos::memory_fence();
+      *taken = *done = 0;
+    }
+    return step;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void wait_for(uint32_t steps) const {
+    while (load_counter(done) < steps) continue;
+    Kokkos::memory_fence();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish() const {
+    Kokkos::memory_fence();
+    Kokkos::atomic_fetch_add(done, 1U);
+    Kokkos::memory_fence();
+  }
+};
+
+/// Both paths are one launch, so that a local permutation pays nothing for the passes that it does not need.
+template <int Lanes, int Items, class I>
+struct ChooseAndInvert {
+  static constexpr int threads = tuning::most_threads;
   using Block = Group<threads, Lanes>;
   struct Shared {
-    Move sorted[batch];
-    uint32_t start[threads];  // First the buckets' sizes, then where they start in `sorted`.
-    uint32_t shift[threads];  // From a place in `sorted` to one in the output.
-    uint32_t warp_total[threads / Lanes];
-  };
-  struct Held {
-    Move move[items];
-    uint32_t rank[items];
-  };
-
-  Inversion<I> call;
-  Span<Move> moves;
-  Span<uint16_t> offsets;
-  Span<uint32_t> cursors;
-  int bucket_shift, bucket_bits, blocks;
-
-  KOKKOS_FORCEINLINE_FUNCTION uint32_t bucket_of(Move move) const {
-    return move.target >> bucket_shift & ((1U << bucket_bits) - 1);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Move load(uint32_t i) const {
-    if constexpr (Coarse) {
-      return {static_cast<uint32_t>(call.p(i) - call.base), i};
-    } else {
-      return moves(i);
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void store(uint32_t place, Move move) const {
-    if (place >= static_cast<uint32_t>(call.n)) return;  // Only if p repeats a value.
-    if constexpr (Coarse) {
-      moves(place) = move;
-    } else {
-      call.q(place) = static_cast<I>(move.source);
-      offsets(place) = static_cast<uint16_t>(move.target % tile_size);
-    }
-  }
-
-  /// Turns the buckets' sizes into their starts, and returns where each one's run goes in the output.
-  KOKKOS_FORCEINLINE_FUNCTION auto reserve(const Block& block, Shared& shared, uint32_t first) const {
-    const uint32_t first_bucket = Coarse ? 0 : first >> (bucket_shift + bucket_bits) << bucket_bits;
-    const auto sizes = block.template collect<uint32_t>([&](int bucket) { return shared.start[bucket]; });
-    const auto places = block.template collect<uint32_t>([&](int bucket) {
-      if (sizes[bucket] == 0) return 0U;
-      const uint32_t global = first_bucket + bucket;
-      return (global << bucket_shift) + Kokkos::atomic_fetch_add(&cursors(global), sizes[bucket]);
-    });
-    const auto ends = block.running_sum(sizes);
-    block.each([&](int bucket) {
-      if (bucket % Lanes == Lanes - 1) shared.warp_total[bucket / Lanes] = ends[bucket];
-    });
-    block_barrier();
-    block.each([&](int bucket) {
-      if (bucket >> bucket_bits != 0) return;
-      uint32_t start = ends[bucket] - sizes[bucket];
-      for (int warp = 0; warp < bucket / Lanes; ++warp) start += shared.warp_total[warp];
-      shared.start[bucket] = start;
-    });
-    block_barrier();
-    return places;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void partition(const Block& block, Shared& shared, uint32_t first,
-                                             int count) const {
-    typename Block::template Private<Held> held;
-    const auto each_item = [&](const auto& phase) {
-      block.each([&](int thread) {
-        MINIMOVE_UNROLL
-        for (int k = 0; k < items; ++k) {
-          if (thread + k * threads < count) phase(held[thread], k, thread + k * threads);
-        }
-      });
+    typename Choice<I>::Shared choice;
+    uint32_t step;
+    union {
+      PassShared<Lanes, threads, Items> pass;
+      typename FinishTiles<Lanes, threads, I>::Shared tile;
     };
-    each_item([&](Held& own, int k, int i) { own.move[k] = load(first + i); });
-    block.each([&](int bucket) { shared.start[bucket] = 0; });
-    block_barrier();
-    each_item([&](Held& own, int k, int) {
-      own.rank[k] = shared_fetch_add(&shared.start[bucket_of(own.move[k])], 1);
-    });
-    block_barrier();
-    const auto places = reserve(block, shared, first);
-    each_item([&](Held& own, int k, int) {
-      shared.sorted[shared.start[bucket_of(own.move[k])] + own.rank[k]] = own.move[k];
-    });
-    block.each([&](int bucket) { shared.shift[bucket] = places[bucket] - shared.start[bucket]; });
-    block_barrier();
-    each_item([&](Held&, int, int i) {
-      const Move move = shared.sorted[i];
-      store(shared.shift[bucket_of(move)] + i, move);
-    });
+  };
+
+  Choice<I> choice;
+  PartitionPass<Lanes, threads, Items, I, true> coarse;
+  PartitionPass<Lanes, threads, Items, I, false> fine;
+  FinishTiles<Lanes, threads, I> last;
+  Steps steps;
+  uint32_t blocks, cursor_count;
+
+  /// Step 0 clears the cursors. Then each of the three passes has as many steps as there are blocks.
+  KOKKOS_FORCEINLINE_FUNCTION void partition(const Block& block, Shared& shared) const {
+    const uint32_t count = 1 + 3 * blocks;
+    while (true) {
+      block.once([&] {
+        shared.step = steps.take(count + blocks);
+        if (shared.step > 0 && shared.step < count) steps.wait_for((shared.step - 1) / blocks * blocks + 1);
+      });
+      block_barrier();
+      const uint32_t step = shared.step;
+      if (step >= count) return;
+      if (step == 0) {
+        block.each([&](int thread) {
+          for (uint32_t i = thread; i < cursor_count; i += threads) coarse.cursors.data()[i] = 0;
+        });
+      } else if (step <= blocks) {
+        coarse.run(block, shared.pass, step - 1, blocks);
+      } else if (step <= 2 * blocks) {
+        fine.run(block, shared.pass, step - 1 - blocks, blocks);
+      } else {
+        last.run(block, shared.tile, step - 1 - 2 * blocks, blocks);
+      }
+      block_barrier();
+      block.once([&] { steps.finish(); });
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Block& block, int64_t index) const {
-    if (!call.partitions()) return;
+    const Inversion<I>& call = last.call;
     with_shared<Shared>([&](Shared& shared) {
-      const auto n = static_cast<uint32_t>(call.n);
-      for (auto first = static_cast<uint32_t>(index * batch); first < n; first += blocks * batch) {
-        partition(block, shared, first, static_cast<int>(smaller<uint32_t>(batch, n - first)));
-      }
+      const bool partitions = choice.partitions(block, shared.choice);
+      if (index == 0) block.once([&] { *call.partitioned = partitions ? 1 : 0; });
+      if (partitions) return partition(block, shared);
+      constexpr int64_t tile = threads * 2 * Items * 4 / sizeof(I);
+      block.each([&](int thread) {
+        for (int64_t first = index * tile; first < call.n; first += blocks * tile)
+          scatter<threads, 2 * Items>(call, first + thread);
+      });
     });
   }
 };
 
-/// Puts the entries of each tile of q in their places.
-template <int Lanes, int Threads, class I>
-struct FinishTiles {
-  static constexpr int threads = Threads;
-  static constexpr int items = tile_size / threads;
-  struct Shared {
-    uint32_t sources[tile_size];
-  };
-  Inversion<I> call;
-  Span<const uint16_t> offsets;
-  int blocks;
-
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Group<threads, Lanes>& block, Shared& shared, int64_t first,
-                                          int count) const {
-    block.each([&](int thread) {
-      uint32_t source[items];
-      uint16_t offset[items];
-      MINIMOVE_UNROLL
-      for (int k = 0; k < items; ++k) {
-        const int i = smaller(thread + k * threads, count - 1);
-        source[k] = static_cast<uint32_t>(call.q(first + i));
-        offset[k] = offsets(first + i);
-      }
-      MINIMOVE_UNROLL
-      for (int k = 0; k < items; ++k) {
-        if (thread + k * threads < count) shared.sources[offset[k] % tile_size] = source[k];
-      }
-    });
-    block_barrier();
-    block.each([&](int thread) {
-      MINIMOVE_UNROLL
-      for (int k = 0; k < items; ++k) {
-        const int i = thread + k * threads;
-        if (i < count) call.q(first + i) = static_cast<I>(int64_t{shared.sources[i]} + call.base);
-      }
-    });
-    block_barrier();
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<threads, Lanes>& block, int64_t index) const {
-    if (!call.partitions()) return;
-    with_shared<Shared>([&](Shared& shared) {
-      for (int64_t first = index * tile_size; first < call.n; first += int64_t{blocks} * tile_size) {
-        finish(block, shared, first, static_cast<int>(smaller<int64_t>(tile_size, call.n - first)));
-      }
-    });
-  }
-};
-
-template <int Lanes, class I>
-void launch_scatter(const Queue& queue, const Inversion<I>& call) {
-  constexpr LaunchShape shape = gpu_tuning(Lanes).scatter;
-  using Kernel = ScatterTiles<Lanes, shape.threads, shape.items, I>;
-  for_each_block<Kernel::threads, Lanes, shape.resident>(
-      queue, "minimove::inverse_permutation::scatter_tiles",
-      ceil_div(call.n, Kernel::threads * Kernel::items), Kernel{call});
-}
-
-template <int Lanes, class I>
-void launch_both_paths(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
-  constexpr LaunchShape shape = gpu_tuning(Lanes).partition;
-  constexpr int threads = shape.threads;
-  constexpr int resident = shape.resident;
+template <int Lanes, int Items, class I>
+void choose_and_invert(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
   const PartitionLayout layout(call.n);
   const Span<Move> moves(reinterpret_cast<Move*>(scratch), call.n);
   const Span<uint16_t> offsets(reinterpret_cast<uint16_t*>(scratch + layout.offsets_at), call.n);
   auto* cursors = reinterpret_cast<uint32_t*>(scratch + layout.cursors_at);
-  const DeviceTraits& device = traits_of(method, queue.exec());
-  choose_path<Lanes>(queue, call, method, Span<uint32_t>(cursors, layout.cursor_count));
-  // The scatter goes first, so that the other launches are made while it runs.
-  launch_scatter<Lanes>(queue, call);
-
-  // Only the blocks that fit at once, each with a loop, so that a pass which is not needed costs little.
-  const auto blocks =
-      static_cast<int>(smaller<int64_t>(layout.tiles, int64_t{resident} * device.multiprocessors));
-  for_each_block<threads, Lanes, resident>(queue, "minimove::inverse_permutation::coarse", blocks,
-                                           PartitionPass<Lanes, threads, shape.items, I, true>{
-                                               call, moves, offsets, Span<uint32_t>(cursors, most_buckets),
-                                               tile_bits + layout.fine_bits, layout.coarse_bits, blocks});
-  for_each_block<threads, Lanes, resident>(
-      queue, "minimove::inverse_permutation::fine", blocks,
-      PartitionPass<Lanes, threads, shape.items, I, false>{
-          call, moves, offsets, Span<uint32_t>(cursors + most_buckets, layout.cursor_count - most_buckets),
-          tile_bits, layout.fine_bits, blocks});
-  for_each_block<threads, Lanes, resident>(queue, "minimove::inverse_permutation::finish", blocks,
-                                           FinishTiles<Lanes, threads, I>{call, offsets, blocks});
+  auto* counts = reinterpret_cast<uint32_t*>(call.partitioned);
+  const int64_t blocks = std::clamp<int64_t>(
+      method.shapes.inversion_blocks * traits_of(method, queue.exec()).multiprocessors, 1, layout.tiles);
+  const ChooseAndInvert<Lanes, Items, I> kernel{
+      {queue.exec(), call, method},
+      {call, moves, offsets, Span<uint32_t>(cursors, most_buckets), tile_bits + layout.fine_bits,
+       layout.coarse_bits},
+      {call, moves, offsets, Span<uint32_t>(cursors + most_buckets, layout.cursor_count - most_buckets),
+       tile_bits, layout.fine_bits},
+      {call, offsets},
+      {counts + 1, counts + choice_bytes / 8},
+      static_cast<uint32_t>(blocks),
+      static_cast<uint32_t>(layout.cursor_count)};
+  for_each_block<tuning::most_threads, Lanes, tuning::some_registers>(
+      queue, "minimove::inverse_permutation::scatter_or_partition", blocks, kernel);
 }
 
 }  // namespace
@@ -271,9 +155,17 @@ int64_t gpu_inversion_bytes(int64_t n) {
 template <class I>
 void invert_gpu(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
   with_lanes(method, [&](auto lanes) {
-    constexpr int width = decltype(lanes)::value;
-    if (call.partitioned == nullptr) return launch_scatter<width>(queue, call);
-    launch_both_paths<width>(queue, call, scratch, method);
+    if (call.partitioned != nullptr) {
+      return with_count<4, 8>(method.shapes.inversion_items, [&](auto items) {
+        choose_and_invert<decltype(lanes)::value, decltype(items)::value>(queue, call, scratch, method);
+      });
+    }
+    with_count<2, 4, 8>(method.shapes.scatter.items, [&](auto words) {
+      using Kernel = ScatterTiles<decltype(lanes)::value, decltype(words)::value, I>;
+      for_each_warp<decltype(lanes)::value, tuning::few_registers>(
+          queue, "minimove::inverse_permutation::scatter_tiles", ceil_div(call.n, Kernel::tile), Kernel{call},
+          {method.shapes.scatter.threads});
+    });
   });
 }
 

@@ -13,43 +13,43 @@ KOKKOS_FORCEINLINE_FUNCTION void exchange(T& a, T& b) {
 }
 
 /// Each thread loads all of its elements before it stores any, to keep several accesses in flight.
-template <int Threads, int PerThread, class T, class X, class Y>
+template <int Lanes, int PerThread, class T, class X, class Y>
 KOKKOS_FORCEINLINE_FUNCTION void swap_interleaved(int64_t first, int64_t n, const X& x, const Y& y) {
   T from_x[PerThread] = {};
   T from_y[PerThread] = {};
   MINIMOVE_UNROLL
   for (int k = 0; k < PerThread; ++k) {
-    const int64_t i = first + int64_t{k} * Threads;
+    const int64_t i = first + int64_t{k} * Lanes;
     if (i >= n) break;
     from_x[k] = x(i);
     from_y[k] = y(i);
   }
   MINIMOVE_UNROLL
   for (int k = 0; k < PerThread; ++k) {
-    const int64_t i = first + int64_t{k} * Threads;
+    const int64_t i = first + int64_t{k} * Lanes;
     if (i >= n) break;
     x(i) = from_y[k];
     y(i) = from_x[k];
   }
 }
 
-/// GPU, any increments: a block swaps one tile of one pair.
-template <int Lanes, int Threads, int PerThread, class T, class Vectors>
+/// GPU, any increments: a warp swaps one tile of one pair.
+template <int Lanes, int PerThread, class T, class Vectors>
 struct SwapTiles {
-  static constexpr int tile = Threads * PerThread;
+  static constexpr int tile = Lanes * PerThread;
   Vectors x, y;
   int64_t n;
-  uint32_t tiles_per_pair;
+  int64_t tiles_per_pair;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<Threads, Lanes>& block, int64_t index) const {
-    const int64_t batch = index < tiles_per_pair ? 0 : static_cast<uint32_t>(index) / tiles_per_pair;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
+    const int64_t batch = index < tiles_per_pair ? 0 : index / tiles_per_pair;
     const int64_t first = (index - batch * tiles_per_pair) * tile;
-    block.each([&](int thread) {
+    warp.each([&](int lane) {
       if constexpr (PerThread == 1) {
-        if (first + thread < n) exchange_past_l1(x(batch, first + thread), y(batch, first + thread));
+        if (first + lane < n) exchange_past_l1(x(batch, first + lane), y(batch, first + lane));
       } else {
-        swap_interleaved<Threads, PerThread, T>(
-            first + thread, n, [&](int64_t i) -> T& { return x(batch, i); },
+        swap_interleaved<Lanes, PerThread, T>(
+            first + lane, n, [&](int64_t i) -> T& { return x(batch, i); },
             [&](int64_t i) -> T& { return y(batch, i); });
       }
     });
@@ -57,31 +57,31 @@ struct SwapTiles {
 };
 
 /// GPU, contiguous and equally aligned: 16 bytes an access, whatever the type.
-/// The first block also swaps the few 4-byte words before and after the aligned part.
-template <int Lanes, int Threads, int PerThread>
+/// The first warp also swaps the few 4-byte words before and after the aligned part.
+template <int Lanes, int PerThread>
 struct SwapWords {
-  static constexpr int tile = Threads * PerThread;
+  static constexpr int tile = Lanes * PerThread;
   Span<Word<16>> x, y;
   int head, tail;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Group<Threads, Lanes>& block, int64_t index) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
     const auto words = static_cast<int64_t>(x.extent(0));
-    block.each([&](int thread) {
-      swap_interleaved<Threads, PerThread, Word<16>>(index * tile + thread, words, x, y);
-      if (index == 0 && thread < head + tail) {
-        const int64_t edge = thread < head ? -1 - thread : 4 * words + thread - head;
+    warp.each([&](int lane) {
+      swap_interleaved<Lanes, PerThread, Word<16>>(index * tile + lane, words, x, y);
+      if (index == 0 && lane < head + tail) {
+        const int64_t edge = lane < head ? -1 - lane : 4 * words + lane - head;
         exchange(reinterpret_cast<Word<4>*>(x.data())[edge], reinterpret_cast<Word<4>*>(y.data())[edge]);
       }
     });
   }
 };
 
-/// CPU: a thread swaps a run of one pair, in a loop that the compiler can vectorise.
+/// CPU: a thread swaps a run of one pair, a cache line at a time where it is contiguous.
 template <class T, class Vectors>
 struct SwapRuns {
   static constexpr int64_t run = tuning::cpu_swap_run;
   Vectors x, y;
-  int64_t n;
+  int64_t n, ahead;
 
   void operator()(int64_t index) const {
     const int64_t batch = index / ceil_div(n, run);
@@ -98,8 +98,20 @@ struct SwapRuns {
     }
   }
 
-  static void swap_bytes(unsigned char* __restrict__ a, unsigned char* __restrict__ b, int64_t bytes) {
-    for (int64_t i = 0; i < bytes; ++i) exchange(a[i], b[i]);
+  void swap_bytes(unsigned char* __restrict__ a, unsigned char* __restrict__ b, int64_t bytes) const {
+    constexpr int line = 64;
+    const int64_t distance = ahead;
+    int64_t i = 0;
+    for (; i + line <= bytes; i += line) {
+      prefetch(a + i + distance);
+      prefetch(b + i + distance);
+      unsigned char from_a[line], from_b[line];
+      std::memcpy(from_a, a + i, line);
+      std::memcpy(from_b, b + i, line);
+      std::memcpy(a + i, from_b, line);
+      std::memcpy(b + i, from_a, line);
+    }
+    for (; i < bytes; ++i) exchange(a[i], b[i]);
   }
 };
 

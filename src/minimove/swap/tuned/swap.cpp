@@ -13,14 +13,16 @@ bool swap_words(const Queue& queue, void* x, void* y, int64_t bytes, const Metho
   const auto aligned = [&](void* start) {
     return Span<Word<16>>(reinterpret_cast<Word<16>*>(static_cast<char*>(start) + head), words);
   };
+  const LaunchShape& shape = method.shapes.swap_words;
   with_lanes(method, [&](auto lanes) {
-    constexpr int width = decltype(lanes)::value;
-    constexpr LaunchShape shape = gpu_tuning(width).swap_words;
-    using Kernel = SwapWords<width, shape.threads, shape.items>;
-    const Kernel kernel{aligned(x), aligned(y), static_cast<int>(head / 4),
-                        static_cast<int>((bytes - head) % 16 / 4)};
-    for_each_block<shape.threads, width, shape.resident>(queue, "minimove::swap::words",
-                                                         ceil_div(words, Kernel::tile), kernel);
+    with_count<1, 2, 4>(shape.items, [&](auto items) {
+      constexpr int width = decltype(lanes)::value, count = decltype(items)::value;
+      using Kernel = SwapWords<width, count>;
+      const Kernel kernel{aligned(x), aligned(y), static_cast<int>(head / 4),
+                          static_cast<int>((bytes - head) % 16 / 4)};
+      for_each_warp<width, (count > 2 ? tuning::some_registers : tuning::few_registers)>(
+          queue, "minimove::swap::words", ceil_div(words, Kernel::tile), kernel, {shape.threads});
+    });
   });
   return true;
 }
@@ -28,14 +30,16 @@ bool swap_words(const Queue& queue, void* x, void* y, int64_t bytes, const Metho
 template <class T, class Vectors>
 void swap_tiles(const Queue& queue, int64_t n, int64_t batches, const Vectors& x, const Vectors& y,
                 const Method& method) {
+  const LaunchShape& shape = method.shapes.swap_strided;
   with_lanes(method, [&](auto lanes) {
-    constexpr int width = decltype(lanes)::value;
-    constexpr LaunchShape shape = gpu_tuning(width).swap_strided;
-    constexpr int items = larger<int>(tuning::least_swap_bytes / sizeof(T), shape.items);
-    using Kernel = SwapTiles<width, shape.threads, items, T, Vectors>;
-    const int64_t tiles = ceil_div(n, Kernel::tile);
-    for_each_block<shape.threads, width, shape.resident>(queue, "minimove::swap::tiles", batches * tiles,
-                                                         Kernel{x, y, n, static_cast<uint32_t>(tiles)});
+    with_count<1, 4>(shape.items, [&](auto items) {
+      constexpr int width = decltype(lanes)::value;
+      constexpr int count = larger<int>(tuning::least_swap_bytes / sizeof(T), decltype(items)::value);
+      using Kernel = SwapTiles<width, count, T, Vectors>;
+      const int64_t tiles = ceil_div(n, Kernel::tile);
+      for_each_warp<width, (count > 2 ? tuning::some_registers : tuning::few_registers)>(
+          queue, "minimove::swap::tiles", batches * tiles, Kernel{x, y, n, tiles}, {shape.threads});
+    });
   });
 }
 
@@ -59,7 +63,8 @@ bool swap_tuned(const Queue& queue, int64_t n, int64_t batches, const Vectors<T>
     swap_tiles<T>(queue, n, batches, x, y, method);
   } else if constexpr (!on_gpu) {
     using Kernel = SwapRuns<T, Vectors<T>>;
-    for_each(queue, "minimove::swap::runs", batches * ceil_div(n, Kernel::run), Kernel{x, y, n});
+    for_each(queue, "minimove::swap::runs", batches * ceil_div(n, Kernel::run),
+             Kernel{x, y, n, method.thresholds.prefetch_bytes});
   }
   return true;
 }

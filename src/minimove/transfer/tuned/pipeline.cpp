@@ -92,6 +92,15 @@ void get_overlapped(const Exec& exec, const Chunks& chunks, const WordTransfer& 
   }
 }
 
+/// Long runs, such as a matrix's columns, go faster by the copy engine than by a kernel.
+bool move_long_runs(const Exec& exec, const Layout& to, const Layout& from, const WordRange& all,
+                    const Thresholds& thresholds) {
+  const int64_t word = all.word_bytes;
+  return !(to.contiguous() && from.contiguous()) && to.run * word >= thresholds.engine_run_bytes &&
+         copy_runs(exec, to.data, to.pitch * word, from.data, from.pitch * word, to.run * word,
+                   all.end / to.run);
+}
+
 /// Whether the device can be left to do the whole transfer by itself, and should be.
 bool goes_direct(const WordTransfer& t, const Thresholds& thresholds) {
   if (t.contiguous() && t.all.bytes() <= thresholds.direct_copy_bytes) return true;
@@ -108,7 +117,7 @@ void transfer_tuned(const Exec& exec, const WordTransfer& t, const Scratch& stag
     copy_runs_on_host(to, from, t.all,
                       t.all.bytes() > cache_share(method, exec, method.thresholds.streaming_share));
   } else if (goes_direct(t, method.thresholds)) {
-    move_over_link(exec, to, from, t.all);
+    if (!move_long_runs(exec, to, from, t.all, method.thresholds)) move_over_link(exec, to, from, t.all);
   } else {
     (t.to_device ? set_overlapped : get_overlapped)(
         exec, Chunks(take_staging(exec, staging), t, method.thresholds), t);

@@ -1,0 +1,197 @@
+// A random scatter pays for a whole memory sector with every entry. Two partition passes bring each entry
+// to its own tile of q with coalesced writes, and the tile is finished in shared memory.
+//
+// A permutation puts exactly as many entries in a range of q as the range is long, so the buckets' sizes
+// are known and no pass counts them.
+#pragma once
+
+#include "minimove/permutation/tuned/inversion.hpp"
+
+namespace minimove::detail {
+
+inline constexpr int tile_bits = tuning::gpu_tile_bits;
+inline constexpr int tile_size = 1 << tile_bits;
+/// Each of the two passes sorts by half of the bits of a 31-bit target that lie above the tile.
+inline constexpr int most_buckets = 1 << (31 - tile_bits + 1) / 2;
+
+struct alignas(8) Move {
+  uint32_t target, source;
+};
+
+/// How the bits of a target above the tile are shared between the passes, and where their arrays lie.
+struct PartitionLayout {
+  explicit PartitionLayout(int64_t n) : tiles(ceil_div(n, tile_size)) {
+    int bits = 0;
+    while ((int64_t{1} << bits) < tiles) ++bits;
+    coarse_bits = bits / 2;
+    fine_bits = bits - coarse_bits;
+    cursor_count = most_buckets + (int64_t{1} << bits);
+    offsets_at = round_up(n * static_cast<int64_t>(sizeof(Move)), 256);
+    cursors_at = offsets_at + round_up(n * 2, 256);
+  }
+  int64_t tiles, cursor_count, offsets_at, cursors_at;
+  int coarse_bits, fine_bits;
+};
+
+template <int Lanes, int Threads, int Items>
+struct PassShared {
+  Move sorted[Threads * Items];
+  uint32_t start[Threads];  // First the buckets' sizes, then where they start in `sorted`.
+  uint32_t shift[Threads];  // From a place in `sorted` to one in the output.
+  uint32_t warp_total[Threads / Lanes];
+};
+
+/// One partition pass. A block sorts a batch of moves by bucket in shared memory, reserves room in each
+/// bucket, and writes the runs out. The coarse pass goes from p to `moves`; the fine pass from there to q
+/// itself, with each entry's place in its tile in `offsets`.
+template <int Lanes, int Threads, int Items, class I, bool Coarse>
+struct PartitionPass {
+  static constexpr int threads = Threads;
+  static constexpr int items = Items;
+  static constexpr int batch = threads * items;
+  static_assert(threads >= most_buckets, "a thread looks after a bucket");
+  static_assert(tile_size % batch == 0, "a fine batch must lie within one coarse bucket");
+  using Block = Group<threads, Lanes>;
+  using Shared = PassShared<Lanes, Threads, Items>;
+  struct Held {
+    Move move[items];
+    uint32_t rank[items];
+  };
+
+  Inversion<I> call;
+  Span<Move> moves;
+  Span<uint16_t> offsets;
+  Span<uint32_t> cursors;
+  int bucket_shift, bucket_bits;
+
+  KOKKOS_FORCEINLINE_FUNCTION uint32_t bucket_of(Move move) const {
+    return move.target >> bucket_shift & ((1U << bucket_bits) - 1);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Move load(uint32_t i) const {
+    if constexpr (Coarse) {
+      return {static_cast<uint32_t>(call.p(i) - call.base), i};
+    } else {
+      return moves(i);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(uint32_t place, Move move) const {
+    if (place >= static_cast<uint32_t>(call.n)) return;  // Only if p repeats a value.
+    if constexpr (Coarse) {
+      moves(place) = move;
+    } else {
+      call.q(place) = static_cast<I>(move.source);
+      offsets(place) = static_cast<uint16_t>(move.target % tile_size);
+    }
+  }
+
+  /// Turns the buckets' sizes into their starts, and returns where each one's run goes in the output.
+  KOKKOS_FORCEINLINE_FUNCTION auto reserve(const Block& block, Shared& shared, uint32_t first) const {
+    const uint32_t first_bucket = Coarse ? 0 : first >> (bucket_shift + bucket_bits) << bucket_bits;
+    const auto sizes = block.template collect<uint32_t>([&](int bucket) { return shared.start[bucket]; });
+    const auto places = block.template collect<uint32_t>([&](int bucket) {
+      if (sizes[bucket] == 0) return 0U;
+      const uint32_t global = first_bucket + bucket;
+      return (global << bucket_shift) + Kokkos::atomic_fetch_add(&cursors(global), sizes[bucket]);
+    });
+    const auto ends = block.running_sum(sizes);
+    block.each([&](int bucket) {
+      if (bucket % Lanes == Lanes - 1) shared.warp_total[bucket / Lanes] = ends[bucket];
+    });
+    block_barrier();
+    block.each([&](int bucket) {
+      if (bucket >> bucket_bits != 0) return;
+      uint32_t start = ends[bucket] - sizes[bucket];
+      for (int warp = 0; warp < bucket / Lanes; ++warp) start += shared.warp_total[warp];
+      shared.start[bucket] = start;
+    });
+    block_barrier();
+    return places;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void partition(const Block& block, Shared& shared, uint32_t first,
+                                             int count) const {
+    typename Block::template Private<Held> held;
+    const auto each_item = [&](const auto& phase) {
+      block.each([&](int thread) {
+        MINIMOVE_UNROLL
+        for (int k = 0; k < items; ++k) {
+          if (thread + k * threads < count) phase(held[thread], k, thread + k * threads);
+        }
+      });
+    };
+    each_item([&](Held& own, int k, int i) { own.move[k] = load(first + i); });
+    block.each([&](int bucket) { shared.start[bucket] = 0; });
+    block_barrier();
+    each_item([&](Held& own, int k, int) {
+      own.rank[k] = shared_fetch_add(&shared.start[bucket_of(own.move[k])], 1);
+    });
+    block_barrier();
+    const auto places = reserve(block, shared, first);
+    each_item([&](Held& own, int k, int) {
+      shared.sorted[shared.start[bucket_of(own.move[k])] + own.rank[k]] = own.move[k];
+    });
+    block.each([&](int bucket) { shared.shift[bucket] = places[bucket] - shared.start[bucket]; });
+    block_barrier();
+    each_item([&](Held&, int, int i) {
+      const Move move = shared.sorted[i];
+      store(shared.shift[bucket_of(move)] + i, move);
+    });
+  }
+
+  /// One of `shares` equal parts of the pass.
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Block& block, Shared& shared, uint32_t share,
+                                       uint32_t shares) const {
+    const auto n = static_cast<uint32_t>(call.n);
+    for (uint32_t first = share * batch; first < n; first += shares * batch)
+      partition(block, shared, first, static_cast<int>(smaller<uint32_t>(batch, n - first)));
+  }
+};
+
+/// Puts the entries of each tile of q in their places.
+template <int Lanes, int Threads, class I>
+struct FinishTiles {
+  static constexpr int threads = Threads;
+  static constexpr int items = tile_size / threads;
+  struct Shared {
+    uint32_t sources[tile_size];
+  };
+  Inversion<I> call;
+  Span<const uint16_t> offsets;
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Group<threads, Lanes>& block, Shared& shared, int64_t first,
+                                          int count) const {
+    block.each([&](int thread) {
+      uint32_t source[items];
+      uint16_t offset[items];
+      MINIMOVE_UNROLL
+      for (int k = 0; k < items; ++k) {
+        const int i = smaller(thread + k * threads, count - 1);
+        source[k] = static_cast<uint32_t>(call.q(first + i));
+        offset[k] = offsets(first + i);
+      }
+      MINIMOVE_UNROLL
+      for (int k = 0; k < items; ++k) {
+        if (thread + k * threads < count) shared.sources[offset[k] % tile_size] = source[k];
+      }
+    });
+    block_barrier();
+    block.each([&](int thread) {
+      MINIMOVE_UNROLL
+      for (int k = 0; k < items; ++k) {
+        const int i = thread + k * threads;
+        if (i < count) call.q(first + i) = static_cast<I>(int64_t{shared.sources[i]} + call.base);
+      }
+    });
+    block_barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Group<threads, Lanes>& block, Shared& shared, int64_t share,
+                                       int64_t shares) const {
+    for (int64_t first = share * tile_size; first < call.n; first += shares * tile_size)
+      finish(block, shared, first, static_cast<int>(smaller<int64_t>(tile_size, call.n - first)));
+  }
+};
+
+}  // namespace minimove::detail
