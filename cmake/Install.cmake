@@ -15,7 +15,12 @@ install(FILES ${PROJECT_BINARY_DIR}/minimoveConfig.cmake ${PROJECT_BINARY_DIR}/m
 
 if(MINIMOVE_BUILD_DRIVER)
   install(TARGETS minimove_driver)
-  install(PROGRAMS scripts/report TYPE BIN RENAME minimove-report)
+  # Python follows the link, and so finds the report's modules beside the script.
+  install(PROGRAMS scripts/report DESTINATION ${data_dir})
+  install(DIRECTORY scripts/minimove_report DESTINATION ${data_dir} PATTERN __pycache__ EXCLUDE)
+  file(RELATIVE_PATH report ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/minimove/report)
+  file(CREATE_LINK ${report} ${PROJECT_BINARY_DIR}/minimove-report SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/minimove-report TYPE BIN)
   install(DIRECTORY inputs docs DESTINATION ${data_dir})
   install(FILES README.md scripts/acceptance.sbatch scripts/reframe_check.py DESTINATION ${data_dir})
 endif()

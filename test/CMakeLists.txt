@@ -66,9 +66,9 @@ target_link_libraries(wrong_types PRIVATE minimove::minimove)
 set_target_properties(wrong_types PROPERTIES UNITY_BUILD OFF)
 minimove_device_code(wrong_types)
 
-# The command-line tests need jsonschema, which the first python3 on the path may lack.
+# The command-line tests need jsonschema and matplotlib, which the first python3 on the path may lack.
 find_program(MINIMOVE_PYTHON NAMES python3 REQUIRED)
-execute_process(COMMAND ${MINIMOVE_PYTHON} -c "import jsonschema" RESULT_VARIABLE lacks OUTPUT_QUIET ERROR_QUIET)
+execute_process(COMMAND ${MINIMOVE_PYTHON} -c "import jsonschema, matplotlib" RESULT_VARIABLE lacks OUTPUT_QUIET ERROR_QUIET)
 if(lacks AND EXISTS /usr/bin/python3)
   set(MINIMOVE_PYTHON /usr/bin/python3)
 endif()

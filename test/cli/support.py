@@ -1,9 +1,13 @@
 """Runs the built driver in a scratch folder. ctest sets the MINIMOVE_ variables."""
+import io
 import json
 import os
 import subprocess
+import sys
+import tarfile
 import tempfile
 import unittest
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -14,10 +18,22 @@ EMULATOR = [word for word in os.environ.get("MINIMOVE_EMULATOR", "").split("\t")
 PORTABLE = os.environ.get("MINIMOVE_PORTABLE") == "1"
 
 needs_shared_data = unittest.skipUnless(SHARED.is_dir(), f"{SHARED} is absent")
+needs_matplotlib = unittest.skipUnless(find_spec("matplotlib"), "matplotlib is absent")
 
 
 def vector(field, values):
     return f"%%MatrixMarket matrix array {field} general\n{len(values)} 1\n" + "".join(f"{v}\n" for v in values)
+
+
+def tarball(members):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for name, content in members.items():
+            data = content if isinstance(content, bytes) else content.encode()
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return packed.getvalue()
 
 
 class DriverTest(unittest.TestCase):
@@ -59,6 +75,10 @@ class DriverTest(unittest.TestCase):
         """Returns the result file; what was printed is in self.printed."""
         self.printed = self.minimove("run", deck, "--json", "out.json", *flags, **options)
         return self.read()
+
+    def report(self, *files, output="page.html"):
+        self.call([sys.executable, ROOT / "scripts/report", *files, "-o", output])
+        return (self.folder / output).read_text(encoding="utf-8")
 
     def assert_refused(self, deck, *texts, flags=()):
         printed = self.minimove("run", deck, *flags, status=2)

@@ -112,7 +112,7 @@ class Records(DriverTest):
         self.call([ROOT / "scripts/report", "out.json", "out.json", "-o", "page.html"])
         page = (self.folder / "page.html").read_text(encoding="utf-8")
         self.assertIn("&lt;b&gt;&amp;é", page)
-        self.assertNotRegex(page, r"<b>|<script|src=|href=")
+        self.assertNotRegex(page, r'<b>|<script|src=|href="[^#]')
 
     def test_the_report_refuses_what_is_no_result_file(self):
         self.write("bad.json", '{\n"schema_version": 1,,}')

@@ -1,0 +1,1 @@
+"""The parts of the report: result files in, one page out."""

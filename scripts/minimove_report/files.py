@@ -1,0 +1,52 @@
+"""Reads a result file's text, and writes the page."""
+import bz2
+import gzip
+import lzma
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import IO, Any, Callable, Dict, Sequence
+
+MOST_BYTES = 2 << 30
+OPENERS: Dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+INPUT_ENDINGS = {".json", ".yaml", ".yml", ".mtx", *OPENERS}
+
+
+def read_text(path: Path) -> str:
+    source: IO[bytes] = sys.stdin.buffer if str(path) == "-" else OPENERS.get(path.suffix.lower(), open)(path, "rb")
+    data = bytearray()
+    with source:
+        while block := source.read(1 << 20):
+            data += block
+            if len(data) > MOST_BYTES:
+                raise ValueError("it is larger than the limit of 2 GiB")
+    return data.decode("utf-8-sig")
+
+
+def check_output(output: Path, inputs: Sequence[Path]) -> None:
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise ValueError("the output is also an input")
+    if output.suffix.lower() in INPUT_ENDINGS:
+        raise ValueError(f"the output is a page or a picture, and would replace a {output.suffix} file")
+    if output.is_symlink() and not output.exists():
+        raise ValueError("the output is a link to nothing")
+
+
+def write_text(output: Path, text: str) -> None:
+    """As cp would, except that a plain file is replaced only once the new one is whole."""
+    data = text.encode()
+    target = output.resolve()
+    if output.exists() and not (output.is_file() and output.stat().st_nlink == 1 and os.access(output, os.W_OK)
+                                and os.access(target.parent, os.W_OK) and output.absolute().parts[1] not in ("dev", "proc")):
+        output.write_bytes(data)
+        return
+    draft = target.with_name(f"minimove-report.{os.getpid()}.part")
+    try:
+        draft.touch()
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.write_bytes(data)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,126 @@
+"""The report: its numbers, its pictures, its text and its files."""
+import bz2
+import gzip
+import json
+import lzma
+import os
+import re
+import resource
+import sys
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+from support import ROOT, DriverTest, needs_matplotlib
+
+sys.path.insert(0, str(ROOT / "scripts"))
+from minimove_report import series  # noqa: E402
+from minimove_report.run import Run  # noqa: E402
+
+RELEASED = ROOT / "test/released/1.json"
+# Without the site's packages, and so without matplotlib.
+PLAIN = [sys.executable, "-S", ROOT / "scripts/report"]
+
+
+class ReportTest(DriverTest):
+    def made_up(self, *problems):
+        """A result file of problems, each a name, its parameters, and its seconds by variant or None for a skip."""
+        file = json.loads(RELEASED.read_text())
+        file["deck"]["cases"], file["results"] = [], []
+        for name, params, times in problems:
+            for variant, seconds in times.items():
+                timed = {"seconds": {"median": seconds}, "gbytes_per_s": 1 / seconds,
+                         "working_set_bytes": params.get("n", 1) * params.get("batch_count", 1)} if seconds else {}
+                file["results"].append({"case": len(file["results"]), "rank": 0, "params": params, **timed,
+                                        "status": "passed" if seconds else "skipped"})
+                file["deck"]["cases"].append({"name": name, "function": "f", "precision": "f64_r", "variant": variant})
+        return self.write("made.json", json.dumps(file))
+
+
+class Numbers(ReportTest):
+    def test_speed_ups_standings_and_profiles(self):
+        run = Run(self.made_up(("f", {"matrix": {"file": "x/a.tar.gz"}}, {"tuned": 1, "vendor": 8}),
+                               ("f", {"matrix": {"file": "b.mtx"}, "trans": "N"}, {"tuned": 2, "vendor": 1}),
+                               ("f", {"matrix": {"file": "b.mtx"}, "trans": "T"}, {"tuned": 2, "vendor": None}),
+                               ("f", {"matrix": {"file": "b.mtx"}, "trans": "C"}, {"tuned": 1, "vendor": 2})))
+        speeds = series.speed_ups(run)
+        self.assertEqual(speeds, [("a", {"vendor": 8}), ("b trans=N", {"vendor": 0.5}), ("b trans=C", {"vendor": 2})])
+        standing, = series.standings(speeds)
+        self.assertEqual(standing._replace(geometric_mean=round(standing.geometric_mean, 12)), ("vendor", 3, 2, 2, 0.5, "b trans=N"))
+        self.assertEqual(series.profiles(run), [("f", 4, {"tuned": [1, 1, 1, 2], "vendor": [1, 2, 8]})])
+
+    def test_only_a_swept_size_is_joined_and_other_keys_part_the_curves(self):
+        swept = [("s", {"n": n, "stride_x": n, "batch_count": count}, {"tuned": 1}) for n in (4, 1, 2) for count in (1, 10)]
+        found = series.rates(Run(self.made_up(*swept, *(("w", {"n": 5, "incx": inc}, {"tuned": 2}) for inc in (1, 2)))))
+        self.assertEqual(found, [("f", "f", None, {"tuned": [(5, 0.5), (5, 0.5)]}),
+                                 ("s batch_count=1", "f", "n", {"tuned": [(1, 1), (2, 1), (4, 1)]}),
+                                 ("s batch_count=10", "f", "n", {"tuned": [(10, 1), (20, 1), (40, 1)]})])
+
+
+class Pictures(ReportTest):
+    @needs_matplotlib
+    def test_text_stays_text_and_curves_are_joined(self):
+        name = "_$x^$ <b>\x1b\0\x9b\u202e\uffff\ud800\u6f22"
+        shown = r"_$x^$ <b>\x1b\x00\x9b\u202e\uffff\ud800" + "\u6f22"
+        file = self.made_up(*((name, {"n": n}, {"baseline": n, "tuned": 3}) for n in (1, 2, 4)))
+        page = self.report(file)
+        self.assertNotRegex(page, "[\0-\t\x0b-\x1f\x7f-\x9f\u202e]|<b>")
+        root = ElementTree.fromstring(page.replace('<meta charset="utf-8">', ""))
+        ids = [element.get("id") for element in root.iter() if element.get("id")]
+        self.assertEqual(len(ids), len(set(ids)))
+        self.assertLessEqual(set(re.findall(r'(?:href="|url\()#([^")]*)', page)), set(ids))
+        curves = [element[0].get("d") for element in root.iter() if "-curve-" in element.get("id", "")]
+        self.assertEqual([re.findall("[ML]", curve) for curve in curves], [["M", "L", "L"]] * 2)
+        self.assertIn(shown, [cell.text for cell in root.iter("td")])
+        picture = ElementTree.fromstring(self.report(file, output="chart.svg"))
+        self.assertIn(shown + " n=2", [text.text for text in picture.findall(".//{*}text")])
+
+    def test_without_matplotlib_the_tables_stay_and_it_says_so(self):
+        file = self.made_up(("a", {}, {"tuned": 2, "vendor": 3}))
+        self.assertIn("need matplotlib", self.call([*PLAIN, file]))
+        page = (self.folder / "report.html").read_text()
+        self.assertRegex(page, "need matplotlib.*Geometric mean.*>1.5<.*Results")
+        self.assertNotIn("<svg", page)
+        self.assertIn("need matplotlib", self.call([*PLAIN, file, "-o", "a.svg"], status=2))
+
+
+class Files(ReportTest):
+    def page_at(self, output, status=0, **options):
+        return self.call([*PLAIN, RELEASED, "-o", output], status, **options)
+
+    def test_packed_results_and_the_standard_input(self):
+        files = [self.write("r.json" + ending, module.compress(RELEASED.read_bytes()))
+                 for ending, module in ((".gz", gzip), (".bz2", bz2), (".xz", lzma))]
+        self.call([*PLAIN, *files, "-"], input=RELEASED.read_text())
+        self.assertEqual((self.folder / "report.html").read_text().count("<h3>Results"), 4)
+        self.assertIn("cut.gz: ", self.call([*PLAIN, self.write("cut.gz", files[0].read_bytes()[:99])], status=2))
+
+    def test_the_output_is_written_as_cp_would(self):
+        private, twin = self.write("private.html", "old"), self.write("twin.html", "old")
+        private.chmod(0o600)
+        os.symlink("private.html", self.folder / "link.html")
+        os.link(twin, self.folder / "hard.html")
+        os.mkfifo(self.folder / "fifo")
+        with ThreadPoolExecutor() as pool:
+            piped = pool.submit((self.folder / "fifo").read_text)
+            for output in ("fifo", "link.html", "hard.html", "/dev/stdout"):
+                self.page_at(output)
+        self.assertRegex(self.stdout, "(?s)^<!DOCTYPE.*</html>\n$")
+        self.assertEqual([piped.result(), private.read_text(), twin.read_text()], [self.stdout] * 3)
+        self.assertEqual((private.stat().st_mode & 0o777, (self.folder / "link.html").is_symlink(), (self.folder / "fifo").is_fifo()),
+                         (0o600, True, True))
+
+    def test_a_refusal_or_a_failed_write_loses_nothing(self):
+        old = [self.write(name, "old") for name in ("old.html", "other.json")]
+        os.symlink("none", self.folder / "dangling")
+        for output, cause in (("dangling", "link to nothing"), ("/dev/full", "No space"), ("other.json", "would replace"),
+                              (".", "directory")):
+            self.assertIn(cause, self.page_at(output, 2))
+        self.assertIn("also an input", self.call([*PLAIN, "old.html", "-o", "./old.html"], status=2))
+        self.assertIn("too large", self.page_at("old.html", 2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))))
+        self.assertEqual([path.read_text() for path in old], ["old", "old"])
+        self.assertEqual(sorted(os.listdir(self.folder)), ["dangling", "old.html", "other.json"])
+
+
+if __name__ == "__main__":
+    unittest.main()
