@@ -3,6 +3,7 @@ find_package(fmt 9 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(LibArchive 3.4 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(OpenMP QUIET COMPONENTS CXX)
@@ -29,8 +30,8 @@ target_include_directories(minimove_input PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_features(minimove_input PUBLIC cxx_std_17)
 # yaml-cpp's target gained its namespace in 0.8.
 target_link_libraries(minimove_input PUBLIC fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ZLIB::ZLIB OpenSSL::Crypto
-  ${CMAKE_DL_LIBS})
+  PRIVATE nlohmann_json::nlohmann_json $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> OpenSSL::Crypto
+  LibArchive::LibArchive ZLIB::ZLIB ${CMAKE_DL_LIBS})
 if(OpenMP_CXX_FOUND)
   target_link_libraries(minimove_input PRIVATE OpenMP::OpenMP_CXX)
 else()

@@ -2,6 +2,8 @@
 // the file. A parser may refuse anything, but only with an InputError.
 #include <unistd.h>
 
+#include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -43,6 +45,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (!contains({"yaml", "mtx", "csr", "json", "hosts"}, kind) ||
       (kind == "yaml" && input.find('/') != std::string::npos))
     return 0;
+  static const char* const wanted = std::getenv("MINIMOVE_FUZZ_KINDS");
+  if (wanted != nullptr && *wanted != '\0' && std::strstr(wanted, kind.c_str()) == nullptr) return 0;
   const std::string path = fmt::format("input-{}.{}", getpid(), kind);
   std::ofstream(path, std::ios::binary) << input.substr(std::min(size, kind.size() + 1));
   try {

@@ -1,6 +1,5 @@
 #include "driver/problem/binary_csr.hpp"
 
-#include "driver/support/input_file.hpp"
 #include "driver/support/text.hpp"
 
 namespace minimove::driver {
@@ -31,13 +30,12 @@ Buffer<int32_t> read_integers(InputFile& file, const Location& where, const char
 
 }  // namespace
 
-Entries read_binary_csr(const std::string& path) {
-  const Location where(path);
-  InputFile file(path);
+Entries read_binary_csr(InputFile& file) {
+  const Location where = file.where();
   const std::string_view magic = "#rocALUTION binary csr file\n";
   const Buffer<char> first = read_up_to<char>(file, static_cast<int64_t>(magic.size()));
   if (std::string_view(first.data(), first.size()) != magic) {
-    throw InputError(Location(path, 1), "not a .csr file: it must start with " + quote(trim(magic)));
+    throw InputError(Location(*where.file, 1), "not a .csr file: it must start with " + quote(trim(magic)));
   }
   const Buffer<int32_t> header = read_integers(file, where, "header fields", 4);
   Entries entries{header[1], header[2]};

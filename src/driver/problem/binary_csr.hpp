@@ -1,11 +1,12 @@
 #pragma once
 
 #include "driver/problem/entries.hpp"
+#include "driver/support/input_file.hpp"
 
 namespace minimove::driver {
 
 /// rocALUTION's .csr: a line of text, then int32 version, rows, columns and nnz, the row pointers, the
 /// columns, and real or complex doubles. Throws InputError.
-Entries read_binary_csr(const std::string& path);
+Entries read_binary_csr(InputFile& file);
 
 }  // namespace minimove::driver

@@ -5,8 +5,8 @@
 
 #include "driver/problem/binary_csr.hpp"
 #include "driver/problem/matrix_market.hpp"
+#include "driver/support/matrix_names.hpp"
 #include "driver/support/parallel.hpp"
-#include "driver/support/text.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -126,9 +126,13 @@ Numbers to_vector(Entries entries) {
 }
 
 Entries read_entries(const std::string& path) {
-  const std::string name = lower(path);
-  return ends_with(name, ".csr") || ends_with(name, ".csr.gz") ? read_binary_csr(path)
-                                                               : read_matrix_market(path);
+  if (is_pipe(path)) {
+    throw InputError(
+        Location(path),
+        "is a pipe or a device, but a matrix or vector is read more than once; save it as a file");
+  }
+  InputFile file(path, Unpacker::Archives::opened);
+  return has_csr_ending(file.name()) ? read_binary_csr(file) : read_matrix_market(file);
 }
 
 }  // namespace minimove::driver

@@ -27,7 +27,8 @@ Csr to_csr(Entries entries);
 /// The elements of a matrix of one row or one column.
 Numbers to_vector(Entries entries);
 
-/// Reads Matrix Market, or rocALUTION's binary format if the name ends in .csr; either may be gzipped.
+/// Reads Matrix Market, or rocALUTION's binary format if the name ends in .csr; either may be compressed, or
+/// in an archive.
 Entries read_entries(const std::string& path);
 
 }  // namespace minimove::driver

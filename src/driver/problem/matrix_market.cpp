@@ -1,9 +1,9 @@
 #include "driver/problem/matrix_market.hpp"
 
 #include <charconv>
+#include <cmath>
 #include <vector>
 
-#include "driver/support/input_file.hpp"
 #include "driver/support/numbers.hpp"
 #include "driver/support/output_file.hpp"
 #include "driver/support/text.hpp"
@@ -75,8 +75,8 @@ size_t banner_choice(Fields& fields, const char* what, const Names& names) {
 
 class MarketReader {
  public:
-  explicit MarketReader(const std::string& path, int64_t sought_element = -1)
-      : file_(path), sought_element_(sought_element) {}
+  explicit MarketReader(InputFile& file, int64_t sought_element = -1)
+      : file_(file), sought_element_(sought_element) {}
   long sought_line = 0;
 
   Entries read() {
@@ -131,10 +131,12 @@ class MarketReader {
     }
     banner_choice(fields_, "object", {"matrix"});
     array_ = banner_choice(fields_, "format", {"coordinate", "array"}) == 1;
-    const size_t field = banner_choice(fields_, "field", {"pattern", "complex", "integer", "real", "double"});
+    const size_t field = banner_choice(
+        fields_, "field", {"pattern", "complex", "integer", "real", "double", "unsigned-integer"});
     pattern_ = field == 0;
     entries_.complex = field == 1;
     integer_ = field == 2;
+    unsigned_ = field == 5;
     entries_.symmetry = static_cast<Symmetry>(
         banner_choice(fields_, "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
     fields_.finish();
@@ -180,6 +182,9 @@ class MarketReader {
     const double re = pattern_   ? 1
                       : integer_ ? static_cast<double>(fields_.number<int64_t>("value"))
                                  : fields_.number<double>("value");
+    // It may be past the range of a signed integer, and so is read as a real.
+    if (unsigned_ && (re < 0 || re >= HUGE_VAL || re != std::floor(re)))
+      throw std::invalid_argument(fmt::format("the value {} is not an unsigned integer", re));
     const double im = entries_.complex ? fields_.number<double>("imaginary part") : 0;
     fields_.finish();
     if (entries_.symmetry != Symmetry::general) {
@@ -216,11 +221,11 @@ class MarketReader {
     }
   }
 
-  InputFile file_;
+  InputFile& file_;
   int64_t sought_element_;
   Fields fields_;
   Entries entries_;
-  bool array_ = false, pattern_ = false, integer_ = false, has_lower_ = false;
+  bool array_ = false, pattern_ = false, integer_ = false, unsigned_ = false, has_lower_ = false;
   int64_t next_row_ = 0, next_col_ = 0;
   long first_upper_line_ = 0;
   size_t skipped_ = 0;
@@ -228,12 +233,13 @@ class MarketReader {
 
 }  // namespace
 
-Entries read_matrix_market(const std::string& path) { return MarketReader(path).read(); }
+Entries read_matrix_market(InputFile& file) { return MarketReader(file).read(); }
 
 Location locate_vector_element(const std::string& path, int64_t index) {
-  MarketReader reader(path, index);
+  InputFile file(path, Unpacker::Archives::opened);
+  MarketReader reader(file, index);
   reader.read();
-  return Location(path, reader.sought_line);
+  return Location(*file.where().file, reader.sought_line);
 }
 
 void write_matrix_market(const std::string& path, Precision precision, const std::byte* array, int64_t n) {

@@ -1,37 +1,59 @@
 #include "driver/support/input_file.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 #include <fstream>
 
-#include "driver/support/text.hpp"
+#include "driver/support/matrix_names.hpp"
 
 namespace minimove::driver {
 
-InputFile::InputFile(const std::string& path) : path_(path), file_(gzopen(path.c_str(), "rb")) {
-  if (file_ == nullptr) throw InputError(where(), fmt::format("cannot be opened: {}", std::strerror(errno)));
+InputFile::InputFile(const std::string& path, Unpacker::Archives archives)
+    : path_(path), unpacker_(path, archives) {
+  const std::optional<std::string> first = unpacker_.next_member();
+  ended_ = !first;
+  if (!unpacker_.is_archive()) return;
+  member_ = first.value_or("");
+  find_matrix();
 }
 
-InputFile::~InputFile() { gzclose(file_); }
+void InputFile::find_matrix() {
+  Names files, matrices, namesakes;
+  for (std::optional<std::string> member = ended_ ? std::nullopt : std::optional(member_); member;
+       member = unpacker_.next_member()) {
+    member_ = *member;
+    if (is_hidden(member_)) continue;
+    if (is_main_matrix(member_)) return;
+    // Two show that there is a choice, and a few more make a helpful message.
+    if (files.size() < 5) files.push_back(member_);
+    if (!has_matrix_ending(member_)) continue;
+    if (matrices.size() < 5) matrices.push_back(member_);
+    if (namesakes.size() < 5 && matrix_name(member_) == matrix_name(path_)) namesakes.push_back(member_);
+  }
+  const Names& choices = !namesakes.empty() ? namesakes : !matrices.empty() ? matrices : files;
+  if (choices.size() != 1) {
+    throw InputError(Location(path_),
+                     choices.empty()
+                         ? "the archive holds no file"
+                         : "the archive holds neither NAME/NAME.mtx nor just one matrix; it has " +
+                               one_line(join(choices, ", ")));
+  }
+  member_ = choices[0];
+  unpacker_ = Unpacker(path_, Unpacker::Archives::opened);
+  while (unpacker_.next_member().value_or(member_) != member_) {
+  }
+}
 
 size_t InputFile::unpack(char* to, size_t bytes) {
-  const size_t got = gzfread(to, 1, bytes, file_);
-  int code = Z_OK;
-  gzerror(file_, &code);
-  if (code == Z_ERRNO)
-    throw InputError(Location(path_), fmt::format("cannot be read: {}", std::strerror(errno)));
-  if (code != Z_OK) throw InputError(where(), "the gzip data is damaged or cut short");
-  unpacked_ += static_cast<std::int64_t>(got);
-  if (unpacked_ > free_unpacked_bytes && gzdirect(file_) == 0 &&
-      unpacked_ > most_expansion * gzoffset(file_)) {
-    throw InputError(
-        where(),
-        fmt::format(
-            "unpacks to more than the limit of {} and {} times its size; if it is sound, unpack it first",
-            bytes_text(free_unpacked_bytes), most_expansion));
+  if (ended_) return 0;
+  const size_t got = unpacker_.read(to, bytes);
+  ended_ = got < bytes;
+  // The checksums come at the very end.
+  for (std::optional<std::string> other; ended_ && (other = unpacker_.next_member());) {
+    if (*other != member_ && (is_hidden(*other) || !is_main_matrix(*other))) continue;
+    throw InputError(Location(path_), fmt::format("the archive holds several matrices, such as {} and {}; "
+                                                  "unpack it, and name the folder",
+                                                  quote(member_), quote(*other)));
   }
   return got;
 }

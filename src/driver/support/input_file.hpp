@@ -1,28 +1,24 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "driver/support/errors.hpp"
-
-struct gzFile_s;
+#include "driver/support/text.hpp"
+#include "driver/support/unpacker.hpp"
 
 namespace minimove::driver {
 
-/// A file, plain or gzipped, read as bytes or line by line. Every fault is an InputError that names it.
+/// A file, plain or compressed, read as bytes or line by line. "-" is the standard input. Every fault is an
+/// InputError that names the file.
 class InputFile {
  public:
   static constexpr size_t longest_line = 1 << 20;
-  /// A gzip file may unpack to this much, or to `most_expansion` times its size if that is more.
-  static constexpr std::int64_t free_unpacked_bytes = 128 << 20;
-  static constexpr std::int64_t most_expansion = 100;
 
-  explicit InputFile(const std::string& path);
-  ~InputFile();
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
+  /// Of an archive that is opened, it reads NAME/NAME.mtx, or else the matrix that has the archive's
+  /// name, or else the only one.
+  explicit InputFile(const std::string& path, Unpacker::Archives archives = Unpacker::Archives::shut);
 
   /// The next line without its end or a byte-order mark, valid until the next call; false at the end.
   bool read_line(std::string_view& line);
@@ -31,17 +27,23 @@ class InputFile {
   size_t read(void* to, size_t bytes);
 
   /// The line read last.
-  Location where() const { return Location(path_, line_); }
+  Location where() const {
+    return Location(member_.empty() ? path_ : path_ + "(" + one_line(member_) + ")", line_);
+  }
   long line() const { return line_; }
 
+  /// The name of what is being read: the archive's member, or the file itself.
+  const std::string& name() const { return member_.empty() ? path_ : member_; }
+
  private:
+  void find_matrix();
   size_t unpack(char* to, size_t bytes);
 
-  std::string path_;
-  gzFile_s* file_;
+  std::string path_, member_;
+  Unpacker unpacker_;
+  bool ended_ = false;
   std::vector<char> buffer_;
   size_t begin_ = 0, end_ = 0;
-  std::int64_t unpacked_ = 0;
   long line_ = 0;
 };
 

@@ -17,6 +17,7 @@ class Minimove(CMakePackage, CudaPackage, ROCmPackage):  # type: ignore[misc]
     variant("mpi", default=True, description="Run one rank for each device of a machine")
     variant("hwloc", default=True, description="Give each rank its nearest GPU")
     variant("peers", default=True, description="Time Kokkos Kernels and the vendor's libraries too")
+    variant("plots", default=True, description="Draw the report's charts")
 
     depends_on("cxx", type="build")
     depends_on("cmake@3.21:", type="build")
@@ -26,11 +27,13 @@ class Minimove(CMakePackage, CudaPackage, ROCmPackage):  # type: ignore[misc]
     depends_on("nlohmann-json@3.11:")
     depends_on("yaml-cpp")
     depends_on("fmt@9:")
+    depends_on("libarchive@3.4: compression=bz2lib,lzma,zlib,zstd")
     depends_on("zlib-api")
     depends_on("openssl")
     depends_on("mpi", when="+mpi")
     depends_on("hwloc@2.1:", when="+hwloc")
     depends_on("python@3.8:", type="run")
+    depends_on("py-matplotlib@3.6:", type="run", when="+plots")
 
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos@4: +cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
