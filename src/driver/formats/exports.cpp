@@ -4,6 +4,7 @@
 
 #include "driver/formats/record.hpp"
 #include "driver/support/output_file.hpp"
+#include "driver/verdict/standings.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -36,6 +37,18 @@ std::string xml_text(const std::string& text) {
     }
   }
   return escaped;
+}
+
+/// Over each rival by its name, and over the fastest peer.
+Json speed_ups(const Run& run, const Record& record) {
+  Json over = Json::object();
+  for (const Contender rival : rivals) {
+    const std::optional<double> ratio = speed_up(run, record.index, record.rank, rival);
+    if (!ratio) continue;
+    over[name_of(rival)] = *ratio;
+    if (is_peer(rival)) over["peer"] = std::min(*ratio, over.value("peer", *ratio));
+  }
+  return over;
 }
 
 struct Junit {
@@ -85,14 +98,20 @@ void write_csv(const std::string& path, const Run& run) {
                                                          {"params", "/params"},
                                                          {"sampling", "/sampling"},
                                                          {"pays_after_products", "/plan/pays_after_products"},
-                                                         {"pays_against", "/plan/pays_against"}};
+                                                         {"pays_against", "/plan/pays_against"},
+                                                         {"matrix_file", "/params/matrix/file"},
+                                                         {"over_baseline", "/over/baseline"},
+                                                         {"over_kokkos_kernels", "/over/kokkos-kernels"},
+                                                         {"over_vendor", "/over/vendor"},
+                                                         {"over_peer", "/over/peer"}};
   write_file(path, [&](std::ostream& out) {
     for (const auto& column : columns) out << (&column == columns ? "" : ",") << column.first;
     out << '\n';
     for (size_t place = 0; place < run.cases.size() * run.ranks(); ++place) {
       const Record& record = run.record(place / run.ranks(), place % run.ranks());
       if (!record.present) continue;
-      const Json fields = encode(run, record);
+      Json fields = encode(run, record);
+      fields["over"] = speed_ups(run, record);
       for (const auto& column : columns) {
         if (&column != columns) out << ',';
         const Json& value = field_at(fields, column.second);

@@ -21,7 +21,7 @@ std::vector<FileHash> hashed(const Names& paths) {
   std::vector<FileHash> files;
   for (const std::string& path : paths)
     files.push_back(
-        {std::filesystem::path(path).filename(), is_stream(path) ? "unavailable" : sha256_of_file(path)});
+        {std::filesystem::path(path).filename(), is_pipe(path) ? "unavailable" : sha256_of_file(path)});
   return files;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver/formats/closing_lines.hpp"
 #include "driver/model/settings.hpp"
 #include "driver/verdict/payback.hpp"
 #include "driver/verdict/summary.hpp"
@@ -169,6 +170,8 @@ void print_summary(std::ostream& out, const Run& run, const Summary& summary) {
   }
   print_run_warnings(out, run);
   if (run.duration > 0) print_drift(out, run);
+  print_skipped_files(out, run);
+  print_standings(out, run);
   out << summary.passed << " passed, " << summary.failed << " failed, " << summary.skipped << " skipped";
   if (summary.unverified > 0) out << ", " << summary.unverified << " unverified";
   if (!summary.complete) out << "; INCOMPLETE, with " << summary.missing << " not run";
