@@ -56,7 +56,7 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
     run.add_option(flag, values, help)->allow_extra_args(false)->type_name(type);
   };
   run.footer(deck_primer);
-  run.add_option("DECK", decks.paths, "Deck files")->required()->type_name("");
+  run.add_option("DECK", decks.paths, "Deck files, or - for the standard input")->required()->type_name("");
   CLI::Option* json =
       run.add_option("--json", options.json, "Write the result file, after every case")->type_name("FILE");
   run.add_option("--csv", options.csv, "Write one row for each result")->type_name("FILE");

@@ -27,7 +27,7 @@ void add_own_entries(const Node& document, const std::string& path, const DeckOp
   NodePtr defaults = top.find("defaults");
   if (defaults && defaults->kind == Node::Kind::null) defaults = nullptr;
   for (const NodePtr& item : cases->items)
-    entries.push_back({item, defaults, fs::path(path).parent_path(), options.matrices_directory});
+    entries.push_back({item, defaults, directory_of(path), options.matrices_directory, true});
 }
 
 void select_cases(const DeckOptions& options, std::vector<Case>& cases) {
@@ -100,7 +100,7 @@ Deck load_deck(const DeckOptions& options, const Registry& registry, Dialect& fo
       for (const NodePtr& document : documents) add_own_entries(*document, path, options, deck, entries);
     }
   }
-  if (deck.name.empty()) deck.name = fs::path(options.paths.at(0)).stem();
+  if (deck.name.empty()) deck.name = options.paths.at(0) == "-" ? "stdin" : fs::path(options.paths[0]).stem();
   if (options.no_ceiling) deck.ceiling = false;
   deck.left_out = foreign.left_out();
   deck.changes = changes_of(options);

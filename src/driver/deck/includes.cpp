@@ -55,7 +55,7 @@ class Splicer {
 
  private:
   std::string resolve(const std::string& name, const std::string& includer, const Location& where) {
-    std::vector<fs::path> tried{fs::path(includer).parent_path() / name};
+    std::vector<fs::path> tried{fs::path(directory_of(includer)) / name};
     for (const fs::path directory : directories_) tried.push_back(directory / name);
     // A deck copied out of its source tree still names its include by a path within that tree.
     for (const fs::path directory : directories_) tried.push_back(directory / fs::path(name).filename());
@@ -80,6 +80,10 @@ class Splicer {
 };
 
 }  // namespace
+
+std::string directory_of(const std::string& deck) {
+  return is_pipe(deck) ? fs::path() : fs::path(deck).parent_path();
+}
 
 Source read_with_includes(const std::string& path, const Names& include_directories) {
   Splicer splicer(include_directories);

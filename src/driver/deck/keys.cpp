@@ -30,6 +30,8 @@ struct SlotReader {
 
   void operator()(slot::Amount amount) const { *amount.value = read_amount(name, node, amount.most); }
 
+  void operator()(slot::Factor factor) const { *factor.value = read_amount(name, node, 0x1p63); }
+
   /// A bare 5 could be a fraction or a percentage, and as a fraction it would switch a rule off.
   void operator()(slot::Allowance share) const {
     *share.value = read_amount(name, node, 100);
@@ -99,6 +101,16 @@ Names key_names(const std::vector<const Function*>& functions) {
   for (const Role role : {Role::label, Role::setting, Role::score}) add(Case(), role);
   for (const Function* function : functions) add(default_case(*function), Role::parameter);
   return names;
+}
+
+bool takes_count(const Function& function, const std::string& key) {
+  Case c = default_case(function);
+  for (const Role role : all_roles) {
+    for (const Key& known : keys_of(c, role)) {
+      if (known.name == key) return std::holds_alternative<slot::Count>(known.slot);
+    }
+  }
+  return false;
 }
 
 void read_key(Case& c, const std::string& key, const Node& value) {

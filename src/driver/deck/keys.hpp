@@ -9,6 +9,9 @@ namespace minimove::driver {
 /// The keys that any of these functions takes.
 Names key_names(const std::vector<const Function*>& functions);
 
+/// Whether the key's values are whole numbers.
+bool takes_count(const Function& function, const std::string& key);
+
 /// Sets one key, other than `function`, from one value.
 void read_key(Case& c, const std::string& key, const Node& value);
 

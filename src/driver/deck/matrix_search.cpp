@@ -47,4 +47,13 @@ bool find_matrix_files(Case& c, const std::string& directory) {
   return true;
 }
 
+void skip_for_matrix_file(Case& c, const std::string& cause) {
+  for (const Key& key : c.own->keys()) {
+    const auto* matrix = std::get_if<MatrixSpec*>(&key.slot);
+    if (matrix == nullptr) continue;
+    const std::string path = c.path((*matrix)->source());
+    c.skip = (*matrix)->file + (cause.rfind(path, 0) == 0 ? cause.substr(path.size()) : ": " + cause);
+  }
+}
+
 }  // namespace minimove::driver

@@ -2,18 +2,16 @@
 
 #include <algorithm>
 
+#include "driver/deck/axes.hpp"
 #include "driver/deck/keys.hpp"
 #include "driver/deck/matrix_keys.hpp"
 #include "driver/deck/matrix_search.hpp"
 #include "driver/deck/values.hpp"
+#include "driver/model/complex_matrix.hpp"
+#include "driver/support/matrix_names.hpp"
 
 namespace minimove::driver {
 namespace {
-
-struct Axis {
-  std::string key;
-  std::vector<NodePtr> values;
-};
 
 /// An entry for one function, with its defaults and overrides applied.
 struct Sweep {
@@ -21,67 +19,6 @@ struct Sweep {
   const DeckEntry* entry;
   std::vector<Axis> axes;
 };
-
-std::vector<NodePtr> values_of(const std::string& key, const NodePtr& node) {
-  std::vector<NodePtr> values = flattened(node);
-  if (values.empty())
-    throw InputError(node->where, fmt::format("'{}' is an empty list, which would leave no cases", key));
-  for (size_t i = 1; i < values.size(); ++i) {
-    // YAML reads [1,000] as the two values 1 and 000.
-    const std::string& text = values[i]->text;
-    if (text.size() == 3 && text[0] == '0' && text.find_first_not_of("0123456789") == std::string::npos) {
-      throw InputError(values[i]->where,
-                       fmt::format("'{}': {} could be one number or two; write 1000 or 1_000, with no comma",
-                                   key, quote(values[i - 1]->text + "," + text)));
-    }
-  }
-  return values;
-}
-
-std::vector<size_t> sizes_of(const std::vector<Axis>& axes) {
-  std::vector<size_t> sizes;
-  sizes.reserve(axes.size());
-  for (const Axis& axis : axes) sizes.push_back(axis.values.size());
-  return sizes;
-}
-
-double count_of(const std::vector<Axis>& axes) {
-  double count = 1;
-  for (const Axis& axis : axes) count *= static_cast<double>(axis.values.size());
-  return count;
-}
-
-/// Lists inside a map sweep too: {kind: stencil7, grid: [10, 20]} is two matrices.
-void sweep_map(const Node& map, std::vector<NodePtr>& out) {
-  std::vector<Axis> axes;
-  for (const Node::Entry& entry : map.entries) axes.push_back({entry.key, values_of(entry.key, entry.value)});
-  auto total = static_cast<double>(out.size());
-  count_cases(total, count_of(axes), map.where);
-  for_each_choice(sizes_of(axes), [&](const std::vector<size_t>& choice) {
-    Node one = map;
-    for (size_t i = 0; i < axes.size(); ++i) one.entries[i].value = axes[i].values[choice[i]];
-    out.push_back(std::make_shared<Node>(std::move(one)));
-  });
-}
-
-Axis axis_of(const std::string& key, const NodePtr& node, const Node& overrides) {
-  Axis axis{key, {}};
-  for (const NodePtr& value : values_of(key, node)) {
-    if (!value->is_map()) {
-      axis.values.push_back(value);
-    } else if (key != "matrix") {
-      sweep_map(*value, axis.values);
-    } else {
-      Node matrix = checked_map("'matrix'", *value, all_matrix_keys());
-      for (const Node::Entry& setting : overrides.entries) {
-        const std::string inner = setting.key.rfind("matrix.", 0) == 0 ? setting.key.substr(7) : "";
-        if (!inner.empty() && matrix_takes(matrix, inner)) matrix.set(inner, setting.value);
-      }
-      sweep_map(matrix, axis.values);
-    }
-  }
-  return axis;
-}
 
 /// A default such as [s, d] is meant for the other functions; one on indices runs once for it, as i32.
 void keep_index_precisions(Axis& axis) {
@@ -104,7 +41,7 @@ std::vector<const Function*> functions_of(const NodePtr& names, const Registry& 
   Names valid;
   for (const Function& function : registry) valid.push_back(function.name);
   std::vector<const Function*> functions;
-  for (const NodePtr& name : values_of("function", names))
+  for (const NodePtr& name : values_of("function", names, NumberKind::whole))
     functions.push_back(&registry[read_choice("function", *name, valid)]);
   return functions;
 }
@@ -116,7 +53,7 @@ void check_values(const Node& keys, const Registry& registry) {
     Case probe = default_case(*std::find_if(registry.begin(), registry.end(), [&](const Function& function) {
       return contains(key_names({&function}), entry.key);
     }));
-    for (const NodePtr& value : axis_of(entry.key, entry.value, {}).values)
+    for (const NodePtr& value : axis_of(*probe.function, entry.key, entry.value, {}).values)
       read_key(probe, entry.key, *value);
   }
 }
@@ -133,13 +70,16 @@ void add_sweeps(const DeckEntry& entry, const Node& defaults, const Node& overri
   const std::vector<const Function*> functions = functions_of(names, registry);
   if (!overrides.find("function"))
     checked_map("a " + functions[0]->name + " case", own, key_names(functions));
+  const NodePtr skip = merged.find("skip");
+  const bool collects = entry.takes_collections && (!skip || trim(skip->text).empty());
 
   for (const Function* function : functions) {
     Sweep sweep{function, &entry, {}};
     const Names taken = key_names({function});
     for (const Node::Entry& key : merged.entries) {
       if (key.key == "function" || !contains(taken, key.key)) continue;
-      sweep.axes.push_back(axis_of(key.key, key.value, overrides));
+      sweep.axes.push_back(axis_of(*function, key.key, key.value, overrides));
+      if (key.key == "matrix" && collects) expand_collections(sweep.axes.back(), entry);
       if (key.key == "precision" && function->takes_indices) keep_index_precisions(sweep.axes.back());
     }
     // The variant changes fastest, and a floor may depend on it.
@@ -152,19 +92,69 @@ void add_sweeps(const DeckEntry& entry, const Node& defaults, const Node& overri
   }
 }
 
-Case make_case(const Sweep& sweep, const std::vector<size_t>& choice, bool check_files) {
+/// With its keys as the deck gives them.
+Case read_case(const Sweep& sweep, const std::vector<size_t>& choice) {
   Case c = default_case(*sweep.function);
   c.where = sweep.entry->keys->where;
   c.directory = sweep.entry->directory;
   for (size_t i = 0; i < choice.size(); ++i) read_key(c, sweep.axes[i].key, *sweep.axes[i].values[choice[i]]);
+  return c;
+}
+
+void complete_case(Case& c) {
+  if (is_index(c.precision) && !c.function->takes_indices) {
+    throw KeyError("precision",
+                   c.function->name + " takes f32_r, f64_r, f32_c or f64_c, not " + name_of(c.precision));
+  }
+  c.own->complete(c);
+}
+
+bool sweeps_precision(const Sweep& sweep, Precision precision) {
+  for (const Axis& axis : sweep.axes) {
+    if (axis.key != "precision") continue;
+    for (const NodePtr& value : axis.values) {
+      Case probe;
+      read_key(probe, axis.key, *value);
+      if (probe.precision == precision) return true;
+    }
+  }
+  return false;
+}
+
+/// A file of a collection cannot spoil the deck. If it is complex it takes the matching complex precision, or
+/// gives nothing where the sweep has that case anyway. For any other fault its case is skipped.
+std::optional<Case> make_collected_case(const Sweep& sweep, Case written) {
+  Case c = written;
+  complete_case(c);
+  try {
+    if (find_matrix_files(c, sweep.entry->matrices_directory)) c.own->check_files(c);
+  } catch (const ComplexMatrix&) {
+    written.precision = is_single(c.precision) ? Precision::f32_c : Precision::f64_c;
+    if (sweeps_precision(sweep, written.precision)) return std::nullopt;
+    return make_collected_case(sweep, std::move(written));
+  } catch (const KeyError& error) {
+    skip_for_matrix_file(c, error.what());
+  } catch (const MachineError& error) {
+    skip_for_matrix_file(c, error.what());
+  }
+  return c;
+}
+
+std::optional<Case> make_case(const Sweep& sweep, const std::vector<size_t>& choice, bool check_files) {
+  Case c = read_case(sweep, choice);
+  bool collected = false;
+  for (size_t i = 0; i < choice.size(); ++i) {
+    const auto found = sweep.axes[i].collected.find(sweep.axes[i].values[choice[i]]);
+    if (found == sweep.axes[i].collected.end()) continue;
+    collected = true;
+    if (c.skip.empty()) c.skip = found->second;
+    if (c.name.empty() && found->second.empty()) c.name = trim(matrix_name(found->first->find("file")->text));
+  }
   if (c.name.empty()) c.name = c.function->name;
   if (!c.skip.empty()) return c;
   try {
-    if (is_index(c.precision) && !c.function->takes_indices) {
-      throw KeyError("precision",
-                     c.function->name + " takes f32_r, f64_r, f32_c or f64_c, not " + name_of(c.precision));
-    }
-    c.own->complete(c);
+    if (collected) return make_collected_case(sweep, c);
+    complete_case(c);
     if (check_files && find_matrix_files(c, sweep.entry->matrices_directory)) c.own->check_files(c);
   } catch (const KeyError& error) {
     for (size_t i = 0; i < choice.size(); ++i) {
@@ -292,8 +282,9 @@ std::vector<Case> expand_entries(const std::vector<DeckEntry>& entries, const No
   cases.reserve(static_cast<size_t>(total));
   for (const Sweep& sweep : sweeps) {
     const size_t first = cases.size();
-    for_each_choice(sizes_of(sweep.axes),
-                    [&](const auto& choice) { cases.push_back(make_case(sweep, choice, check_files)); });
+    for_each_choice(sizes_of(sweep.axes), [&](const auto& choice) {
+      if (std::optional<Case> c = make_case(sweep, choice, check_files)) cases.push_back(std::move(*c));
+    });
     if (!overrides_a_selector(overrides, cases[first]))
       refuse_dropped_keys(sweep, cases.data() + first, cases.data() + cases.size());
   }

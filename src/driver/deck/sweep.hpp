@@ -16,6 +16,7 @@ struct DeckEntry {
   NodePtr defaults;  ///< May be null.
   std::string directory;
   std::string matrices_directory;  ///< For matrix files that are not in `directory`. May be empty.
+  bool takes_collections = false;  ///< Whether a matrix file may be a pattern or a folder.
 };
 
 /// The values of `--set`, as a map. A key may be `matrix.NAME`.

@@ -53,6 +53,9 @@ struct Source {
   Names files;  ///< The deck, then those that it includes.
 };
 
+/// Where a deck's relative paths start: its folder, or the working one for a deck on a pipe.
+std::string directory_of(const std::string& deck);
+
 /// A file with each `include: FILE` line replaced by that file's text, as ROCm's decks need.
 Source read_with_includes(const std::string& path, const Names& include_directories);
 

@@ -3,8 +3,10 @@
 #include <sys/stat.h>
 
 #include <cmath>
+#include <exception>
 #include <map>
 
+#include "driver/model/complex_matrix.hpp"
 #include "driver/problem/matrix_market.hpp"
 #include "driver/problem/repeat.hpp"
 
@@ -34,12 +36,30 @@ struct Demands {
   bool complex, wide = false;
 };
 
+template <class IfComplex>
 void require_precision(const Case& c, const std::string& file, const Demands& demands) {
   if (demands.wide && is_single(c.precision))
     throw KeyError("precision", quote(file) + " has a value too large for " + name_of(c.precision));
   if (demands.complex && !is_complex(c.precision)) {
-    throw KeyError("precision", quote(file) + " is complex, but the precision is " + name_of(c.precision) +
-                                    "; use f32_c or f64_c");
+    throw IfComplex("precision", quote(file) + " is complex, but the precision is " + name_of(c.precision) +
+                                     "; use f32_c or f64_c");
+  }
+}
+
+/// What reading a matrix file showed, or what it threw.
+struct Checked {
+  MatrixShape shape;
+  Demands demands;
+  std::exception_ptr fault;
+};
+
+Checked check_once(const std::string& path, bool repeated) {
+  try {
+    const Entries entries = read_named("file", path);
+    return {{entries.rows, entries.cols, repeated ? entries.distinct() : entries.expanded()},
+            Demands(entries)};
+  } catch (const std::runtime_error&) {
+    return {{}, Demands(), std::current_exception()};
   }
 }
 
@@ -47,21 +67,19 @@ void require_precision(const Case& c, const std::string& file, const Demands& de
 
 MatrixShape check_matrix_file(const Case& c, const MatrixSpec& matrix) {
   // A sweep names one file many times.
-  static std::map<std::string, std::pair<MatrixShape, Demands>> checked;
+  static std::map<std::string, Checked> checked;
   const std::string path = c.path(matrix.source());
   const bool repeated = matrix.entries != unset;
   struct stat status {};
   stat(path.c_str(), &status);
   const std::string key = fmt::format("{} {} {}.{} {}", repeated, status.st_size, status.st_mtim.tv_sec,
                                       status.st_mtim.tv_nsec, path);
-  if (checked.count(key) == 0) {
-    const Entries entries = read_named("file", path);
-    checked[key] = {{entries.rows, entries.cols, repeated ? entries.distinct() : entries.expanded()},
-                    Demands(entries)};
-  }
-  if (repeated) return repeated_shape(matrix, checked[key].first);
-  require_precision(c, matrix.file, checked[key].second);
-  return checked[key].first;
+  if (checked.count(key) == 0) checked.emplace(key, check_once(path, repeated));
+  const Checked& file = checked.at(key);
+  if (file.fault) std::rethrow_exception(file.fault);
+  if (repeated) return repeated_shape(matrix, file.shape);
+  require_precision<ComplexMatrix>(c, matrix.file, file.demands);
+  return file.shape;
 }
 
 Numbers read_vector_file(const Case& c, const char* key, const std::string& file, int64_t length) {
@@ -79,7 +97,7 @@ Numbers read_vector_file(const Case& c, const char* key, const std::string& file
     throw KeyError(key, fmt::format("'{}': {} is no permutation: it must list {} whole numbers", key,
                                     quote(file), found));
   }
-  require_precision(c, file, Demands(entries));
+  require_precision<KeyError>(c, file, Demands(entries));
   return to_vector(std::move(entries));
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <complex>
+#include <optional>
 #include <variant>
 
 #include "driver/model/matrix.hpp"
@@ -20,6 +21,11 @@ struct Count {
 struct Amount {
   double* value;
   double most = 1e12;
+};
+
+/// From 0 up, where 0 is a value like any other. A whole one is written as a count.
+struct Factor {
+  std::optional<double>* value;
 };
 
 /// A fraction or a percentage.
@@ -60,8 +66,8 @@ enum class Shown { named, bare, hidden };
 
 struct Key {
   std::string_view name;
-  std::variant<slot::Count, slot::Amount, slot::Allowance, slot::ByVariant, slot::File, slot::Choice,
-               Precision*, bool*, std::string*, std::complex<double>*, MatrixSpec*>
+  std::variant<slot::Count, slot::Amount, slot::Factor, slot::Allowance, slot::ByVariant, slot::File,
+               slot::Choice, Precision*, bool*, std::string*, std::complex<double>*, MatrixSpec*>
       slot;
   Shown shown = Shown::named;
   bool selects = false;  ///< Its value decides whether other keys apply.

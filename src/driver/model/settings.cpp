@@ -1,6 +1,7 @@
 #include "driver/model/settings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "driver/support/spelling.hpp"
@@ -50,6 +51,11 @@ struct ValueOf {
   using Found = std::optional<Setting::Value>;
   Found operator()(slot::Count count) const { return *count.value == unset ? Found() : *count.value; }
   Found operator()(slot::Amount amount) const { return *amount.value == 0 ? Found() : *amount.value; }
+  Found operator()(slot::Factor factor) const {
+    const std::optional<double>& value = *factor.value;
+    if (!value) return {};
+    return *value == std::floor(*value) && *value < 0x1p63 ? Found(static_cast<int64_t>(*value)) : *value;
+  }
   Found operator()(slot::ByVariant amount) const { return (*this)(slot::Amount{amount.value}); }
   Found operator()(slot::Allowance share) const {
     return *share.value < 1 ? Found(*share.value) : fmt::format("{:.12g}%", 100 * *share.value);

@@ -76,6 +76,7 @@ class HybmvProblem : public ProductProblem {
         },
         static_cast<double>(plan.bytes() + later_passes));
     ours.without_plan = baseline().call;
+    if (own_.partition == HybPartition::user) ours.algorithm = "the plan does not depend on the ELL width";
     ours.plan_seconds = seconds;
     ours.plan_bytes = plan.bytes();
     return ours;

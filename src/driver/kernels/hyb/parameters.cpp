@@ -35,7 +35,7 @@ Keys MatrixParameters::keys() {
   return {{"matrix", &matrix, Shown::bare},
           {"partition", slot::Choice(&partition, partition_names), Shown::named, true},
           {"ell_width", slot::Count{&ell_width}},
-          {"ell_factor", slot::Count{&ell_factor, 0}},
+          {"ell_factor", slot::Factor{&ell_factor}},
           {"base", slot::Count{&base, 0, 1}}};
 }
 
@@ -50,13 +50,13 @@ MatrixShape MatrixParameters::expected_shape(const Case& c) const {
 }
 
 void MatrixParameters::complete(Case& c) {
-  if (partition == HybPartition::user && (ell_width == unset) == (ell_factor == unset)) {
+  if (partition == HybPartition::user && (ell_width == unset) == !ell_factor) {
     throw KeyError("partition", "partition 'user' needs one of 'ell_width' and 'ell_factor'");
   }
-  for (const auto& [key, value] :
-       {std::pair{"ell_width", &ell_width}, std::pair{"ell_factor", &ell_factor}}) {
-    if (partition != HybPartition::user && std::exchange(*value, unset) != unset)
-      c.dropped.emplace_back(key, "needs 'partition: user'");
+  if (partition != HybPartition::user) {
+    const char* const cause = "needs 'partition: user'";
+    if (std::exchange(ell_width, unset) != unset) c.dropped.emplace_back("ell_width", cause);
+    if (std::exchange(ell_factor, std::nullopt)) c.dropped.emplace_back("ell_factor", cause);
   }
   if (ell_width != unset && !c.check_status) require_at_least("ell_width", ell_width, 0);
   if (has_negative_size(c)) return;

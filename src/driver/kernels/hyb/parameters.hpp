@@ -12,7 +12,8 @@ const std::string& name_of(HybPartition partition);
 struct HybSpec {
   MatrixSpec matrix;
   HybPartition partition = HybPartition::automatic;
-  int64_t ell_width = unset, ell_factor = unset, base = 0;
+  int64_t ell_width = unset, base = 0;
+  std::optional<double> ell_factor;
 };
 
 /// What the product and the conversions share.

@@ -20,7 +20,10 @@ int64_t width_of(const HybSpec& spec, const reference::Pattern& a, int64_t nnz) 
   if (spec.partition == HybPartition::automatic) return (nnz + a.rows - 1) / a.rows;
   if (spec.ell_width != unset) return spec.ell_width;
   const int64_t limit = reference::width_limit(a.rows, nnz);
-  return std::min(limit, std::min(spec.ell_factor, limit) * (nnz / a.rows));
+  const int64_t mean = nnz / a.rows;
+  // The slack keeps 0.29 x 100 from being rounded down to 28.
+  const double width = spec.ell_factor.value_or(0) * static_cast<double>(mean) + 1e-6;
+  return static_cast<int64_t>(std::min(width, static_cast<double>(limit)));
 }
 
 template <class I>
