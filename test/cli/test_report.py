@@ -61,7 +61,7 @@ class Pictures(ReportTest):
     @needs_matplotlib
     def test_text_stays_text_and_curves_are_joined(self):
         name = "_$x^$ <b>\x1b\0\x9b\u202e\uffff\ud800\u6f22"
-        shown = r"_$x^$ <b>\x1b\x00\x9b\u202e\uffff\ud800" + "\u6f22"
+        shown = r"_$x^$ <b>\u001b\u0000\u009b\u202e\uffff\ud800" + "\u6f22"
         file = self.made_up(*((name, {"n": n}, {"baseline": n, "tuned": 3}) for n in (1, 2, 4)))
         page = self.report(file)
         self.assertNotRegex(page, "[\0-\t\x0b-\x1f\x7f-\x9f\u202e]|<b>")
