@@ -10,7 +10,7 @@ int audit_command(const std::string& path) {
   const RunFile file = read_run_file(path, registry());
   const Audit derived = audit(file.run);
   const Names mismatches = mismatches_of(file, derived);
-  for (const std::string& mismatch : mismatches) std::cout << "Mismatch: " << mismatch << '\n';
+  for (const std::string& mismatch : mismatches) std::cout << "Mismatch: " << one_line(mismatch) << '\n';
   std::cout << "Deck " << quote(file.run.deck.name) << ", SHA-256 " << file.cases_sha256
             << "\n\nAs recomputed:";
   print_summary(std::cout, derived.run, derived.summary);

@@ -9,34 +9,26 @@
 namespace minimove::driver {
 namespace {
 
-/// With any bytes that are not UTF-8 replaced, as in the result file.
-std::string valid_text(const std::string& text) { return Json::parse(dump(text)); }
-
 /// Text that a spreadsheet would take for a formula gets an apostrophe before it.
 std::string csv_text(const std::string& text) {
   const std::string_view visible = trim(text);
   const bool formula = (!visible.empty() && std::string_view("=+-@").find(visible[0]) != std::string::npos) ||
                        text.find_first_of("\t\r") == 0;
   std::string field = formula ? "'" : "";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  for (const char letter : escaped(text)) field.append(letter == '"' ? 2 : 1, letter);
   return field.find_first_of(",;\t\"\r\n") == std::string::npos ? field : '"' + field + '"';
 }
 
 std::string xml_text(const std::string& text) {
-  std::string escaped;
-  const std::string line = one_line(valid_text(text));
-  for (size_t i = 0; i < line.size(); ++i) {
-    // U+FFFE and U+FFFF are sound UTF-8, but no XML may hold them.
-    if (line.compare(i, 3, "\xEF\xBF\xBE") == 0 || line.compare(i, 3, "\xEF\xBF\xBF") == 0) {
-      escaped += ' ';
-      i += 2;
-    } else if (std::string_view("&<>\"'").find(line[i]) != std::string::npos) {
-      escaped += fmt::format("&#{};", static_cast<int>(line[i]));
+  std::string safe;
+  for (const char letter : one_line(text)) {
+    if (std::string_view("&<>\"'").find(letter) != std::string::npos) {
+      safe += fmt::format("&#{};", static_cast<int>(letter));
     } else {
-      escaped += line[i];
+      safe += letter;
     }
   }
-  return escaped;
+  return safe;
 }
 
 /// Over each rival by its name, and over the fastest peer.
@@ -116,7 +108,7 @@ void write_csv(const std::string& path, const Run& run) {
         if (&column != columns) out << ',';
         const Json& value = field_at(fields, column.second);
         if (value.is_null()) continue;
-        out << (value.is_string()   ? csv_text(valid_text(value))
+        out << (value.is_string()   ? csv_text(value.get<std::string>())
                 : value.is_object() ? csv_text(dump(value))
                                     : dump(value));
       }

@@ -37,7 +37,7 @@ std::string notes_of(const Run& run, size_t index, bool with_parameters) {
   if (record.reproducible) notes.emplace_back(*record.reproducible ? "reproducible" : "not reproducible");
   if (record.throttling != "none" && record.throttling != "unavailable")
     notes.push_back("throttled: " + record.throttling);
-  if (!record.ran()) notes.push_back(record.reason);
+  if (!record.ran() || run.cases[index].verify) notes.push_back(record.reason);
   notes.erase(std::remove(notes.begin(), notes.end(), ""), notes.end());
   return one_line(join(notes, "; "));
 }
@@ -123,7 +123,7 @@ void print_system(std::ostream& out, const System& system) {
 
 Table::Table(const Run& run) : run_(run) {
   for (const Case& c : run.cases) {
-    name_width_ = std::clamp(static_cast<int>(c.name.size()), name_width_, 40);
+    name_width_ = std::clamp(static_cast<int>(one_line(c.name).size()), name_width_, 40);
     variant_width_ = std::max(variant_width_, static_cast<int>(name_of(c.variant).size()));
     timed_ = timed_ || c.timing;
   }
@@ -190,7 +190,7 @@ void print_comparison(std::ostream& out, const Comparison& comparison) {
     out << (row.before > 0
                 ? fmt::format("{:10.4g} {:10.4g} {:7.3f}  ", row.before, row.after, row.after / row.before)
                 : std::string(31, ' '))
-        << fmt::format("{:<17}  {}\n", row.call, row.subject);
+        << fmt::format("{:<17}  {}\n", row.call, one_line(row.subject));
   }
   if (!comparison.any_in_common) return;
   Names counts;
@@ -199,7 +199,7 @@ void print_comparison(std::ostream& out, const Comparison& comparison) {
   for (const auto& [tier, before, after] : comparison.scores)
     out << fmt::format("Score ratio, {}: {:.3f} ({:.4g} GB/s against {:.4g})\n", name_of(tier),
                        after / before, after, before);
-  for (const std::string& remark : comparison.remarks) out << remark << '\n';
+  for (const std::string& remark : comparison.remarks) out << one_line(remark) << '\n';
 }
 
 }  // namespace minimove::driver

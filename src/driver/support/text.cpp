@@ -20,6 +20,33 @@ size_t edit_distance(const std::string& a, const std::string& b) {
   return row.back();
 }
 
+bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+/// The first character and its length, which is 0 if the text does not begin with UTF-8.
+std::pair<unsigned, size_t> first_character(std::string_view text) {
+  const unsigned lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return {lead, 1};
+  const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return {lead, 0};
+  unsigned code = lead & 0x7FU >> length;
+  for (const char byte : text.substr(1, length - 1)) {
+    if (!is_continuation(byte)) return {lead, 0};
+    code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  const bool overlong = code < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
+  if (overlong || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return {lead, 0};
+  return {code, length};
+}
+
+bool is_blank_control(unsigned code) { return code == '\t' || code == '\n' || code == '\r'; }
+
+/// C0 and C1, the marks of writing direction, Unicode's line ends, and the two that no XML may hold.
+bool is_control(unsigned code) {
+  const auto in = [code](unsigned first, unsigned last) { return code >= first && code <= last; };
+  return code < ' ' || in(0x7F, 0x9F) || code == 0x61C || in(0x200E, 0x200F) || in(0x2028, 0x202E) ||
+         in(0x2066, 0x2069) || in(0xFFFE, 0xFFFF);
+}
+
 }  // namespace
 
 std::string lower(std::string_view text) {
@@ -50,15 +77,32 @@ bool contains(const Names& names, std::string_view name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
+std::string escaped(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    const auto [code, length] = first_character(text);
+    if (length == 0) {
+      result += fmt::format("\\x{:02x}", code);
+    } else if (is_control(code) && !is_blank_control(code)) {
+      result += fmt::format("\\u{:04x}", code);
+    } else {
+      result += text.substr(0, length);
+    }
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return result;
+}
+
 std::string one_line(std::string_view text) {
-  std::string result(text);
-  std::replace_if(
-      result.begin(), result.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  std::string result = escaped(text);
+  std::replace_if(result.begin(), result.end(), is_blank_control, ' ');
   return result;
 }
 
 std::string quote(std::string_view text) {
-  constexpr size_t longest = 80;
+  size_t longest = 80;
+  while (longest < std::min<size_t>(text.size(), 83) && is_continuation(text[longest])) ++longest;
   return "'" + one_line(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
 }
 

@@ -24,7 +24,11 @@ bool contains(const Names& names, std::string_view name);
 /// User text for a message: in quotes, cut short, and without control characters.
 std::string quote(std::string_view text);
 
-/// With each control character as a space, so that it cannot break a line or drive a terminal.
+/// With each character that could drive a terminal, reorder text or spoil XML as \uNNNN, and each byte that
+/// is not UTF-8 as \xNN. Tabs and line ends stay.
+std::string escaped(std::string_view text);
+
+/// As escaped(), with tabs and line ends as spaces.
 std::string one_line(std::string_view text);
 
 /// "did you mean 'NEAREST'? Valid: A, B, C".
