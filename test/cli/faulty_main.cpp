@@ -78,6 +78,14 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
       {"last", spoil_last},
       {"late", [spoil_last, pass = ++cases_seen](int call) { pass >= 3 ? spoil_last(call) : void(); }},
       {"nan", [out, size](int) { upload(out().part(3 * size, size), std::string(size, '\xFF').data()); }},
+      {"lost_term",
+       [out, c](int) {
+         // As if a term of size 1 were missing from y[0].
+         with_value_type(c.precision, [&](auto type) {
+           const auto less = scalar_of<decltype(type)>(element(c.precision, download(out()).data(), 0) - 1.0);
+           upload(out().part(0, sizeof less), &less);
+         });
+       }},
       {"gap", [out, size](int) { flip_bit(out(), size, 0); }},
       {"guard", [out](int) { flip_bit(out(), out().bytes, 0); }},
       {"flaky", [out](int call) { call % 2 == 0 ? flip_bit(out(), 0, 0) : void(); }},
@@ -88,6 +96,7 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
       {"memory", [](int) { throw std::bad_alloc(); }},
       {"late_error", [](int call) { call == 5 ? throw std::runtime_error("planted error") : void(); }},
       {"late_term", [](int call) { call == 5 ? void(std::raise(SIGTERM)) : void(); }},
+      {"stop", [](int call) { call == 1 ? void(std::raise(SIGSTOP)) : void(); }},
       {"kill", [](int) { std::raise(SIGKILL); }},
       {"term", [](int) { std::raise(SIGTERM); }},
       {"finite", [&problem, c](int) {

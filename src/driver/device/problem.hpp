@@ -49,6 +49,11 @@ class Problem {
 
   virtual std::vector<Output> outputs() = 0;
 
+  /// Where check() has a tolerance that could hide a lost term: the same problem on small whole numbers,
+  /// which it checks exactly. Its candidates are in the same order. Null if none is needed. Call it after
+  /// check(); `before_making` is called once, and may throw.
+  virtual Problem* exact_twin(const std::function<void()>& /*before_making*/) { return nullptr; }
+
   /// Writes the result, if the case asks for that.
   virtual void save() {}
 
@@ -60,6 +65,7 @@ class Problem {
   virtual bool is_work() const { return true; }
 
   MatrixShape shape;
+  std::string doubt;             ///< Of the last check: why it could call the result neither right nor wrong.
   double norm_error = 0;         ///< Of the last check: |found - expected| / |expected|.
   double reference_seconds = 0;  ///< What the serial reference took.
 

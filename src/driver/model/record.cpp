@@ -68,7 +68,8 @@ Record record_of(const Observed& observed, const Case& resolved, size_t index, s
   Record record{observed, true, index, rank};
   if (record.state == State::passed && !resolved.verify) record.state = State::unverified;
   if (record.ran()) {
-    record.reason = record.state == State::unverified ? "verification is off" : "";
+    if (!resolved.verify) record.reason = "verification is off";
+    if (record.state == State::passed) record.reason.clear();
   } else {
     record.samples = {};
     record.plan_bytes = 0;

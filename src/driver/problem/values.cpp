@@ -76,6 +76,13 @@ Fill numbers(Precision precision, Init init, int64_t seed, Stream stream, int64_
   }
 }
 
+Fill small_whole_numbers(Precision precision, int64_t seed, Stream stream) {
+  return from_parts(precision, [random = Random(seed, stream)](int64_t i, int k) {
+    const uint64_t bits = random.at(2 * i + k);
+    return static_cast<double>(1 + bits % 4) * ((bits & 4) != 0 ? -1 : 1);
+  });
+}
+
 Fill moved_data(const Case& c, int64_t elem_size, Stream stream, int64_t n) {
   if (c.init == Init::random || elem_size != size_of(c.precision))
     return random_bits(elem_size, c.seed, stream);

@@ -24,6 +24,9 @@ Fill random_bits(int64_t elem_size, int64_t seed, Stream stream);
 /// miss.
 Fill numbers(Precision precision, Init init, int64_t seed, Stream stream, int64_t n);
 
+/// From 1 to 4 in size, with random signs, so that sums of up to 2^31 products are exact in single precision.
+Fill small_whole_numbers(Precision precision, int64_t seed, Stream stream);
+
 /// For data that is only moved: random bits, unless the case asks for an initialisation.
 Fill moved_data(const Case& c, int64_t elem_size, Stream stream, int64_t n);
 

@@ -36,25 +36,54 @@ struct Wide<std::complex<R>> {
 template <class T>
 struct Sum {
   using W = Wide<T>;
+  using Limits = std::numeric_limits<typename W::Real>;
   typename W::Type value = 0;
-  double size = 0;
-  int64_t terms = 0;
+  long double size = 0;  ///< Of the finite terms.
+  double largest_factor = 0;
+  float smallest_term = std::numeric_limits<float>::max();
+  std::uint32_t terms = 0;
+
+  static bool is_finite(long double size) { return size <= std::numeric_limits<long double>::max(); }
 
   void add(typename W::Type a, typename W::Type x) {
     value += W::times(a, x);
-    size += static_cast<double>(W::size(a) * W::size(x));
     ++terms;
+    const long double term = W::size(a) * W::size(x);
+    if (!is_finite(term)) return;
+    size += term;
+    largest_factor = std::max(largest_factor, static_cast<double>(std::max(W::size(a), W::size(x))));
+    if (term < smallest_term) smallest_term = static_cast<float>(term);
   }
 
   /// Summing k products in any order errs by at most about k half-epsilons of their sizes' sum. Complex
   /// products double the count, and alpha, beta and the final rounding add a few more.
   Expected finish(typename W::Type alpha, typename W::Type beta, const T& y) const {
-    using Limits = std::numeric_limits<typename W::Real>;
     const typename W::Type old = W::size(beta) == 0 ? 0 : W::from(y);
-    const long double scale = W::size(alpha) * size + W::size(beta) * W::size(old);
-    const long double step = Limits::epsilon() * scale + Limits::denorm_min() * (1 + W::size(alpha));
-    return {std::complex<double>(static_cast<T>(W::times(alpha, value) + W::times(beta, old))),
-            static_cast<double>((terms + 4) * step)};
+    const long double gain = W::size(alpha);
+    const long double steps = terms + 4.0L;
+    const long double kept = W::size(beta) * W::size(old);
+    const long double scale = gain * size + (is_finite(kept) ? kept : 0);
+    const long double bound = steps * (Limits::epsilon() * scale + Limits::denorm_min() * (1 + gain));
+    const typename W::Type exact = W::times(alpha, gain == 0 ? 0 : value) + W::times(beta, old);
+    Expected expected{std::complex<double>(static_cast<T>(exact)), static_cast<double>(bound)};
+
+    // A kernel may apply alpha to the sum, to each product, or first to either factor.
+    const long double highest = std::max({size, scale, gain * largest_factor});
+    const bool overflows = highest * (1 + steps * Limits::epsilon()) > Limits::max();
+    const bool finite_terms = is_finite(W::size(value));
+    expected.may_overflow = overflows;
+    expected.may_be_finite = W::size(exact) - bound <= Limits::max();
+    expected.may_be_nan =
+        gain == 0 && (!finite_terms || size * (1 + steps * Limits::epsilon()) > Limits::max());
+    if (scale > 0) {
+      expected.underflow = static_cast<double>(
+          2 * steps * Limits::min() * ((1 + gain) * (gain > 0 ? 1 + largest_factor : 1) + W::size(beta)));
+    }
+    if (gain > 0 && terms > 0) {
+      expected.hides_smallest = !is_finite(W::size(exact)) || gain * smallest_term <= 4 * bound;
+      expected.hides_typical = gain * size <= 8 * bound * terms && size > 0;
+    }
+    return expected;
   }
 };
 
@@ -70,19 +99,18 @@ std::vector<Expected> spmv(char trans, std::complex<double> alpha_given, const P
   using W = Wide<T>;
   const auto alpha = W::coefficient(alpha_given);
   const auto beta = W::coefficient(beta_given);
-  const bool reads_a = W::size(alpha) != 0 || (trans == 'N' && beta != typename W::Type(1));
   std::vector<Expected> expected(trans == 'N' ? a.rows : a.cols);
   if (trans == 'N') {
     for (int64_t row = 0; row < a.rows; ++row) {
       Sum<T> sum;
-      for (int64_t e = a.row_ptr[row]; reads_a && e < a.row_ptr[row + 1]; ++e)
+      for (int64_t e = a.row_ptr[row]; e < a.row_ptr[row + 1]; ++e)
         sum.add(W::from(val[e]), W::from(x[a.col[e]]));
       expected[row] = sum.finish(alpha, beta, y[row]);
     }
     return expected;
   }
   std::vector<Sum<T>> sums(a.cols);
-  for (int64_t row = 0; reads_a && row < a.rows; ++row) {
+  for (int64_t row = 0; row < a.rows; ++row) {
     for (int64_t e = a.row_ptr[row]; e < a.row_ptr[row + 1]; ++e) {
       sums[a.col[e]].add(trans == 'C' ? W::conjugate(W::from(val[e])) : W::from(val[e]), W::from(x[row]));
     }
@@ -111,6 +139,17 @@ bool within_bound(const Expected& expected, std::complex<double> found, bool com
   // Which part of a complex product turns NaN or infinite depends on the order of its factors.
   if (complex) return !is_finite(found);
   return has_nan(expected.value) ? has_nan(found) : found == expected.value;
+}
+
+Finding judge(const Expected& expected, std::complex<double> found, bool complex) {
+  if (within_bound(expected, found, complex)) return Finding::right;
+  if (is_finite(found)) {
+    if (!is_finite(expected.value)) return expected.may_be_finite ? Finding::overflow : Finding::wrong;
+    const bool near = within_bound({expected.value, expected.bound + expected.underflow}, found, complex);
+    return near ? Finding::underflow : Finding::wrong;
+  }
+  if (expected.may_be_nan && (complex || std::isnan(found.real()))) return Finding::right;
+  return expected.may_overflow ? Finding::overflow : Finding::wrong;
 }
 
 bool within_upstream_tolerance(std::complex<double> expected, std::complex<double> found, bool single,

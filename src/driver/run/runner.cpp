@@ -61,6 +61,25 @@ void Runner::time(CaseTimer& timer, const Call& call, double to_beat, Result& re
     result.watts = (*joules_after - *joules_before) / seconds;
 }
 
+Fault Runner::check_twin(size_t which, Company company, Result& result) {
+  const Case& c = result.resolved;
+  try {
+    Problem* twin = problem_->exact_twin([&] { require_memory(expected_work(c), c.memory); });
+    if (twin == nullptr) return std::nullopt;
+    const ProfilerRegion region(c, "verify");
+    Implementation implementation = twin->candidates(c.variant).at(which)();
+    if (options_.tamper) options_.tamper(c, *twin, implementation);
+    return verify_exactly(c, *twin, implementation);
+  } catch (const std::exception& error) {
+    const bool memory = dynamic_cast<const OutOfMemory*>(&error) != nullptr || is_out_of_memory(error);
+    if (!memory || company == Company::others) throw;
+    result.state = State::unverified;
+    result.reason =
+        fmt::format("it is within the bound, but there is no room for the exact check: {}", error.what());
+    return std::nullopt;
+  }
+}
+
 std::optional<Implementation> Runner::try_candidates(Result& result, Company company,
                                                      const std::function<void()>& before_timing) {
   const Case c = result.resolved;
@@ -75,10 +94,19 @@ std::optional<Implementation> Runner::try_candidates(Result& result, Company com
   std::vector<std::pair<std::string, double>> medians;
   double best = HUGE_VAL;
   std::optional<Implementation> kept;
-  for (const auto& candidate : candidates) {
+  std::string doubt;
+  for (size_t which = 0; which < candidates.size(); ++which) {
     Result trial = blank;
+    const auto fail = [&](const std::string& fault) {
+      result = trial;
+      result.state = State::failed;
+      result.reason = fault;
+      result.samples = {};
+      result.sampling.reset();
+      return std::nullopt;
+    };
     try {
-      Implementation implementation = in_phase(c, "plan", candidate);
+      Implementation implementation = in_phase(c, "plan", candidates[which]);
       if (options_.tamper) options_.tamper(c, problem, implementation);
       if (c.launch == Launch::graph && !implementation.recordable && problem.is_work()) {
         throw Skip(
@@ -88,13 +116,9 @@ std::optional<Implementation> Runner::try_candidates(Result& result, Company com
       trial.algorithm = implementation.algorithm;
       trial.plan_bytes = implementation.plan_bytes;
       trial.plan_seconds = implementation.plan_seconds;
-      if (const Fault fault = in_phase(c, "verify", [&] { return verify(problem, implementation, trial); })) {
-        result = trial;
-        result.state = State::failed;
-        result.reason = *fault;
-        return std::nullopt;
-      }
-      trial.state = c.verify ? State::passed : State::unverified;
+      if (const Fault fault = in_phase(c, "verify", [&] { return verify(problem, implementation, trial); }))
+        return fail(*fault);
+      if (trial.state == State::unverified) doubt = trial.reason;
       trial.reference_seconds = problem.reference_seconds;
       if (options_.saves) problem.save();
       double median = 0;
@@ -107,6 +131,8 @@ std::optional<Implementation> Runner::try_candidates(Result& result, Company com
         medians.emplace_back(trial.algorithm, median);
       }
       if (median >= best) continue;
+      // This builds the candidate a second time, so one that has lost already is spared.
+      if (const Fault fault = check_twin(which, company, trial)) return fail(*fault);
       best = median;
       result = trial;
       if (timed && !alone) kept = std::move(implementation);
@@ -115,6 +141,11 @@ std::optional<Implementation> Runner::try_candidates(Result& result, Company com
       if (!alone && dynamic_cast<const OutOfMemory*>(&cause) != nullptr) throw;
       if (!result.ran()) result.reason = cause.what();
     }
+  }
+  // As one wrong candidate fails the case, so one in doubt leaves it unverified.
+  if (result.ran() && !doubt.empty()) {
+    result.state = State::unverified;
+    result.reason = doubt;
   }
   if (medians.size() > 1) result.candidates = medians;
   return kept;

@@ -54,6 +54,8 @@ class Runner {
   /// to be timed, and a sole candidate is not timed here.
   std::optional<Implementation> try_candidates(Result& result, Company company,
                                                const std::function<void()>& before_timing);
+  /// Checks candidate `which` on the problem's exact twin, if it has one.
+  Fault check_twin(size_t which, Company company, Result& result);
   void time(CaseTimer& timer, const Call& call, double to_beat, Result& result) const;
   void finish_timing(CaseTimer& timer, const Implementation& implementation, Result& result) const;
 

@@ -47,24 +47,37 @@ Fault apply_and_check(const Case& c, Problem& problem, const Call& call) {
 
 Fault verify(Problem& problem, const Implementation& implementation, Result& result) {
   const Case& c = result.resolved;
+  result.state = c.verify ? State::passed : State::unverified;
+  const auto check_call = [&](const Call& call) {
+    Fault fault = apply_and_check(c, problem, call);
+    if (!problem.doubt.empty()) {
+      result.state = State::unverified;
+      result.reason = problem.doubt;
+    }
+    return fault;
+  };
   if (c.verify && implementation.with_device_scalars) {
-    const Fault fault = apply_and_check(c, problem, implementation.with_device_scalars);
+    const Fault fault = check_call(implementation.with_device_scalars);
     if (fault) return *fault + ", with its scalars on the device";
   }
-  if (Fault fault = apply_and_check(c, problem, implementation.call)) return fault;
+  if (Fault fault = check_call(implementation.call)) return fault;
   if (c.verify && c.norm_check) result.norm_error = problem.norm_error;
   if (c.repeat == 1) return std::nullopt;
 
   const std::vector<Bytes> first = snapshot(problem);
   result.reproducible = true;
   for (int64_t run = 2; run <= c.repeat && *result.reproducible; ++run) {
-    if (Fault fault = apply_and_check(c, problem, implementation.call))
-      return fmt::format("on run {}, {}", run, *fault);
+    if (Fault fault = check_call(implementation.call)) return fmt::format("on run {}, {}", run, *fault);
     result.reproducible = same_bytes(first, snapshot(problem));
     if (!*result.reproducible && implementation.reproducible)
       return fmt::format("run {} gave other bits than run 1", run);
   }
   return std::nullopt;
+}
+
+Fault verify_exactly(const Case& c, Problem& twin, const Implementation& implementation) {
+  const Fault fault = apply_and_check(c, twin, implementation.call);
+  return fault ? *fault + ", in the exact check on small whole numbers" : fault;
 }
 
 }  // namespace minimove::driver

@@ -6,8 +6,11 @@
 namespace minimove::driver {
 
 /// Runs an implementation on fresh operands in each way that its case asks for, and checks each outcome.
-/// Notes the norm of the error and the verdict on reproducibility in `result`. The operands are left as
-/// one call leaves them.
+/// Notes in `result` whether it passed or is unverified, the norm of the error and the verdict on
+/// reproducibility. The operands are left as one call leaves them.
 Fault verify(Problem& problem, const Implementation& implementation, Result& result);
+
+/// One checked call of an implementation of a problem's exact twin.
+Fault verify_exactly(const Case& c, Problem& twin, const Implementation& implementation);
 
 }  // namespace minimove::driver

@@ -10,8 +10,9 @@ namespace {
 template <class T>
 class HybmvProblem : public ProductProblem {
  public:
-  HybmvProblem(const Case& c, const ProductParameters& own)
-      : ProductProblem(c, own, convertible_matrix(c, own)),
+  HybmvProblem(const Case& c, const ProductParameters& own, std::shared_ptr<const HostMatrix> host,
+               Operands operands)
+      : ProductProblem(c, own, std::move(host), operands),
         op_(own.trans == Trans::n   ? Operation::none
             : own.trans == Trans::t ? Operation::transpose
                                     : Operation::conjugate_transpose),
@@ -35,6 +36,11 @@ class HybmvProblem : public ProductProblem {
   }
 
  private:
+  std::unique_ptr<Problem> make_twin(const Case& c, const ProductParameters& own,
+                                     std::shared_ptr<const HostMatrix> host) const override {
+    return std::make_unique<HybmvProblem>(c, own, std::move(host), Operands::whole);
+  }
+
   auto on_device(int which) const {
     return Kokkos::View<const T, DeviceSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(
         reinterpret_cast<const T*>(scalars_.get()) + which);
@@ -144,7 +150,8 @@ std::vector<Probe> hybmv_probes(const Case& c) {
 std::unique_ptr<Problem> ProductParameters::make(const Case& c) const {
   if (has_negative_size(c)) return negative_size_problem(matrix);
   return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
-    return std::make_unique<HybmvProblem<decltype(type)>>(c, *this);
+    return std::make_unique<HybmvProblem<decltype(type)>>(c, *this, convertible_matrix(c, *this),
+                                                          ProductProblem::Operands::own);
   });
 }
 

@@ -8,22 +8,48 @@
 namespace minimove::driver {
 namespace {
 
-Bytes first_contents(const Case& c, const char* key, const std::string& file, int64_t length, Init init,
-                     Stream stream) {
+using Operands = ProductProblem::Operands;
+
+/// Up to this size any entry that the bound could hide calls for the exact check. Above it, where that check
+/// takes time, only an entry of typical size does.
+constexpr int64_t most_entries_of_small_matrix = 1 << 22;
+
+Bytes first_contents(const Case& c, Operands operands, const char* key, const std::string& file,
+                     int64_t length, Stream stream) {
   const Numbers read = file.empty() ? Numbers() : read_vector_file(c, key, file, length);
-  const Fill fill =
-      file.empty() ? numbers(c.precision, init, c.seed, stream, length) : converted(c.precision, read);
+  const Fill fill = operands == Operands::whole ? small_whole_numbers(c.precision, c.seed, stream)
+                    : file.empty()              ? numbers(c.precision, c.init, c.seed, stream, length)
+                                                : converted(c.precision, read);
   return materialise(fill, length, size_of(c.precision));
+}
+
+template <class I>
+Buffer<I> copy_of(const Buffer<I>& indices) {
+  Buffer<I> copy(indices.size());
+  std::copy(indices.begin(), indices.end(), copy.begin());
+  return copy;
+}
+
+std::shared_ptr<const HostMatrix> with_whole_numbers(const HostMatrix& a, const Case& c) {
+  const auto twin =
+      std::make_shared<HostMatrix>(Csr{a.csr.rows, a.csr.cols, copy_of(a.csr.row_ptr), copy_of(a.csr.col)},
+                                   materialise(small_whole_numbers(c.precision, c.seed, Stream::values),
+                                               a.csr.nnz(), size_of(c.precision)));
+  twin->spec = a.spec;
+  twin->shape = a.shape;
+  return twin;
 }
 
 }  // namespace
 
-ProductProblem::ProductProblem(Case c, ProductParameters own, std::shared_ptr<const HostMatrix> host)
-    : case_(std::move(c)),
+ProductProblem::ProductProblem(Case c, ProductParameters own, std::shared_ptr<const HostMatrix> host,
+                               Operands operands)
+    : operands_(operands),
+      case_(std::move(c)),
       own_(std::move(own)),
       host_(std::move(host)),
-      first_x_(first_contents(case_, "x", own_.x, own_.x_length(host_->shape), case_.init, Stream::x)),
-      first_y_(first_contents(case_, "y", own_.y, own_.y_length(host_->shape), case_.init, Stream::y)),
+      first_x_(first_contents(case_, operands, "x", own_.x, own_.x_length(host_->shape), Stream::x)),
+      first_y_(first_contents(case_, operands, "y", own_.y, own_.y_length(host_->shape), Stream::y)),
       x_(case_, "x", device_space(case_), case_.precision, own_.x_length(host_->shape),
          copied(first_x_.data(), size_of(case_.precision))),
       y_(case_, "y", device_space(case_), case_.precision, own_.y_length(host_->shape),
@@ -42,33 +68,67 @@ void ProductProblem::reset() {
   y_.reset();
 }
 
-Fault ProductProblem::check() {
-  const Precision precision = case_.precision;
-  if (!expected_) {
-    run_reference([&] {
-      expected_ = with_value_type(precision, [&](auto type) {
-        const auto typed = [](const Bytes& bytes) {
-          return reinterpret_cast<const decltype(type)*>(bytes.data());
-        };
-        return reference::spmv("NTC"[static_cast<int>(own_.trans)], own_.alpha, host_->pattern(),
-                               typed(host_->values), typed(first_x_), own_.beta, typed(first_y_));
-      });
+void ProductProblem::find_expected() {
+  run_reference([&] {
+    expected_ = with_value_type(case_.precision, [&](auto type) {
+      const auto typed = [](const Bytes& bytes) {
+        return reinterpret_cast<const decltype(type)*>(bytes.data());
+      };
+      return reference::spmv("NTC"[static_cast<int>(own_.trans)], own_.alpha, host_->pattern(),
+                             typed(host_->values), typed(first_x_), own_.beta, typed(first_y_));
     });
+  });
+  const bool small = shape.nnz <= most_entries_of_small_matrix;
+  for (reference::Expected& expected : expected_) {
+    if (operands_ == Operands::whole) expected = {expected.value, 0};
+    needs_twin_ = needs_twin_ || expected.hides_typical || (small && expected.hides_smallest);
   }
+}
+
+Problem* ProductProblem::exact_twin(const std::function<void()>& before_making) {
+  if (twin_ || !needs_twin_) return twin_.get();
+  before_making();
+  Case c = case_;
+  c.timing = false;
+  ProductParameters own = own_;
+  own.x = own.y = own.save = "";
+  own.tolm = 0;
+  // Kernels take their own paths for 0 and 1.
+  if (own.alpha != 1.0) own.alpha = -1;
+  if (own.beta != 0.0 && own.beta != 1.0) own.beta = 2;
+  twin_ = make_twin(c, own, with_whole_numbers(*host_, c));
+  return twin_.get();
+}
+
+Fault ProductProblem::check() {
+  using reference::Finding;
+  const Precision precision = case_.precision;
+  if (expected_.empty()) find_expected();
   const Bytes y = y_.download();
   double error = 0;
   double size = 0;
+  doubt.clear();
   for (int64_t i = 0; i < y_.count(); ++i) {
-    const reference::Expected& expected = (*expected_)[i];
+    const reference::Expected& expected = expected_[i];
     const std::complex<double> found = element(precision, y.data(), i);
-    const bool ours = reference::within_bound(expected, found, is_complex(precision));
-    if (!ours || (own_.tolm > 0 && !reference::within_upstream_tolerance(expected.value, found,
-                                                                         is_single(precision), own_.tolm))) {
-      return fmt::format(
-          "y[{}]: expected {}{}, found {}", i, value_text(precision, expected.value),
-          ours ? " within rocSPARSE's tolerance" : fmt::format(" within {:.3g}", expected.bound),
-          value_text(precision, found));
+    const auto mismatch = [&](const std::string& margin) {
+      return fmt::format("y[{}]: expected {}{}, found {}", i, value_text(precision, expected.value), margin,
+                         value_text(precision, found));
+    };
+    const Finding finding = reference::judge(expected, found, is_complex(precision));
+    if (finding == Finding::wrong) {
+      const bool has_margin = expected.bound > 0 && std::isfinite(std::abs(expected.value));
+      return mismatch(has_margin ? fmt::format(" within {:.3g}", expected.bound) : "");
     }
+    if (finding != Finding::right && doubt.empty()) {
+      doubt = fmt::format("the input {} {} on the way to {}",
+                          finding == Finding::overflow ? "overflows" : "underflows", name_of(precision),
+                          mismatch(""));
+    }
+    if (finding != Finding::right || expected.may_be_nan) continue;
+    if (own_.tolm > 0 &&
+        !reference::within_upstream_tolerance(expected.value, found, is_single(precision), own_.tolm))
+      return mismatch(" within rocSPARSE's tolerance");
     if (!std::isfinite(std::norm(expected.value))) continue;
     error += std::norm(found - expected.value);
     size += std::norm(expected.value);
