@@ -2,6 +2,7 @@
 
 #include "driver/device/device.hpp"
 #include "driver/device/query.hpp"
+#include "driver/host/kokkos_flags.hpp"
 #include "driver/support/errors.hpp"
 #include "driver/support/text.hpp"
 #include "minimove/core/gpu_api.hpp"
@@ -42,6 +43,7 @@ void bind_to_gpu(Names& flags, const Session::GpuChoice& choose) {
 }  // namespace
 
 Session::Session(std::vector<std::string> kokkos_flags, [[maybe_unused]] const GpuChoice& choose) {
+  check_kokkos_settings(kokkos_flags);
 #if MINIMOVE_GPU_RUNTIME
   bind_to_gpu(kokkos_flags, choose);
 #endif

@@ -36,6 +36,32 @@ Cpus cpus_of_thread(pid_t thread) {
   return cpus;
 }
 
+/// Where a version of control groups keeps its limit, and what it calls the memory that cannot be dropped.
+struct MemoryController {
+  const char *root, *limit, *used;
+};
+
+/// A scheduler sets its limit on the job's group, somewhere above this process's own.
+std::int64_t room_in_group(std::filesystem::path group, const MemoryController& controller) {
+  std::int64_t room = INT64_MAX;
+  for (;; group = group.parent_path()) {
+    const std::filesystem::path folder = controller.root / group.relative_path();
+    if (const std::int64_t limit = leading_number(system_file(folder / controller.limit)); limit > 0)
+      room = std::min(room, limit - leading_number(field(folder / "memory.stat", controller.used)));
+    if (!group.has_relative_path()) return room;
+  }
+}
+
+/// The process's group in version 1, from a line such as "5:cpu,memory:/job".
+std::string first_version_group() {
+  std::ifstream file("/proc/self/cgroup");
+  for (std::string number, controllers, group;
+       std::getline(std::getline(std::getline(file, number, ':'), controllers, ':'), group);) {
+    if (fmt::format(",{},", controllers).find(",memory,") != std::string::npos) return group;
+  }
+  return "/";
+}
+
 utsname identity() {
   utsname names{};
   uname(&names);
@@ -111,15 +137,11 @@ std::int64_t memory_bytes() { return std::int64_t{sysconf(_SC_PHYS_PAGES)} * sys
 std::int64_t available_bytes() {
   std::int64_t available = leading_number(field("/proc/meminfo", "MemAvailable")) << 10;
   if (available == 0) available = memory_bytes();
-  // A scheduler sets its limit on the job's group, somewhere above this process's own.
-  const std::filesystem::path root = "/sys/fs/cgroup";
-  for (std::filesystem::path group = "/" + field("/proc/self/cgroup", "0::/");; group = group.parent_path()) {
-    const std::filesystem::path folder = root / group.relative_path();
-    if (const std::int64_t limit = leading_number(system_file(folder / "memory.max")); limit > 0) {
-      available = std::min(available, limit - leading_number(field(folder / "memory.stat", "anon ")));
-    }
-    if (!group.has_relative_path()) return available;
-  }
+  return std::min(
+      {available,
+       room_in_group("/" + field("/proc/self/cgroup", "0::/"), {"/sys/fs/cgroup", "memory.max", "anon "}),
+       room_in_group(first_version_group(),
+                     {"/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "})});
 }
 
 }  // namespace minimove::driver::host
