@@ -210,6 +210,25 @@ void refuse_unused_overrides(const std::vector<Sweep>& sweeps, const Node& overr
   }
 }
 
+/// Every case holds its own copy of a name, a note or a path.
+void refuse_too_much_text(const std::vector<Sweep>& sweeps) {
+  constexpr double most_bytes = 128 << 20;
+  double bytes = 0;
+  for (const Sweep& sweep : sweeps) {
+    for (const Axis& axis : sweep.axes) {
+      const double copies = count_of(sweep.axes) / static_cast<double>(axis.values.size());
+      for (const NodePtr& value : axis.values) {
+        size_t size = value->text.size();
+        for (const Node::Entry& inner : value->entries) size += inner.value->text.size();
+        if ((bytes += copies * static_cast<double>(size)) <= most_bytes) continue;
+        throw InputError(value->where,
+                         fmt::format("'{}': the text of all the cases together is past the limit of {}",
+                                     axis.key, bytes_text(most_bytes)));
+      }
+    }
+  }
+}
+
 void flatten_into(const NodePtr& node, std::vector<NodePtr>& values) {
   if (!node->is_list()) return values.push_back(node);
   for (const NodePtr& item : node->items) flatten_into(item, values);
@@ -278,6 +297,7 @@ std::vector<Case> expand_entries(const std::vector<DeckEntry>& entries, const No
     add_sweeps(entry, defaults, overrides, registry, all_keys, sweeps, total);
   }
   refuse_unused_overrides(sweeps, overrides);
+  if (check_files) refuse_too_much_text(sweeps);
   std::vector<Case> cases;
   cases.reserve(static_cast<size_t>(total));
   for (const Sweep& sweep : sweeps) {

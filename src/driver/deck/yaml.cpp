@@ -144,6 +144,22 @@ std::string_view line_at(const Source& source, const YAML::Mark& mark) {
   return rest.substr(0, rest.find('\n'));
 }
 
+/// The parser runs a line of bare text on into the next key, and stumbles only at that key's colon.
+[[noreturn]] void refuse_stray_colon(const Source& source, YAML::Mark mark) {
+  const Location colon = locate(source, mark);
+  for (const int first = std::max(mark.line - 20, 0); --mark.line >= first;) {
+    const std::string_view line = trim(line_at(source, mark));
+    if (line.empty() || line[0] == '#') continue;
+    if (line.find_first_of("-[]{}") == 0 || line.find(": ") != std::string::npos || line.back() == ':') break;
+    throw InputError(
+        locate(source, mark),
+        "not valid YAML: " + quote(line) + " is not 'key: value'; a title or a comment must begin with #");
+  }
+  throw InputError(
+      colon,
+      "not valid YAML: no key can stand here; check the indentation, or quote a value that holds ': '");
+}
+
 }  // namespace
 
 NodePtr Node::find(std::string_view key) const {
@@ -184,6 +200,7 @@ std::vector<NodePtr> parse_yaml(const Source& source) {
         throw InputError(locate(source, mark),
                          "not valid YAML: this line has a no-break space; use a plain one");
     }
+    if (!tab && error.msg == YAML::ErrorMsg::MAP_VALUE) refuse_stray_colon(source, error.mark);
     throw InputError(
         locate(source, error.mark),
         "not valid YAML: " + (tab ? "a tab indents this line; use spaces" : one_line(error.msg)));
