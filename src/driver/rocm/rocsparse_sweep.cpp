@@ -7,6 +7,7 @@
 #include "driver/problem/random.hpp"
 #include "driver/rocm/rocsparse_bench.hpp"
 #include "driver/support/output_file.hpp"
+#include "driver/support/output_guard.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -103,6 +104,10 @@ Json time_repeatedly(Bench& bench, const Case& c, const SweepLine& line) {
   return timing;
 }
 
+bool is_sweep_file(std::string_view start) {
+  return start.find("\"rocSPARSE version\"") != std::string::npos;
+}
+
 }  // namespace
 
 int rocsparse_sweep(const Names& arguments, Invocation invocation) {
@@ -129,7 +134,7 @@ int rocsparse_sweep(const Names& arguments, Invocation invocation) {
     if (choice.back() == 0) yargs.push_back(join(varying, " "));
     runs.emplace_back(words, rocsparse_case(parse_rocsparse_flags(words)));
   });
-  require_writable(line.output);
+  require_replaceable(line.output, {"the file of an earlier sweep", ".json", is_sweep_file});
 
   Bench bench(std::move(invocation), parse_rocsparse_flags(runs[0].first));
   const std::time_t now = std::time(nullptr);

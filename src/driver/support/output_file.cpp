@@ -1,14 +1,14 @@
 #include "driver/support/output_file.hpp"
 
-#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
+#include <vector>
 
 #include "driver/support/errors.hpp"
+#include "driver/support/open_file.hpp"
 #include "driver/support/text.hpp"
 
 namespace minimove::driver {
@@ -16,68 +16,112 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string draft_path(const std::string& path) {
-  return fmt::format("{}.{}.part", canonical_path(path), getpid());
+bool names_descriptor(const fs::path& resolved) {
+  return resolved.string().rfind("/proc/", 0) == 0 && resolved.parent_path().filename() == "fd";
 }
 
-bool write_stream(const std::string& path, const std::function<void(std::ostream&)>& write) {
-  std::ofstream out(path, is_stream(path) ? std::ios::app : std::ios::trunc);
-  if (out) write(out);
-  out.close();
-  return !out.fail();
+/// Follows links, even to a file that does not exist yet, but not past a descriptor.
+fs::path resolve(fs::path path) {
+  std::error_code error;
+  for (int links = 0; links < 40; ++links) {
+    const fs::path folder = fs::weakly_canonical(fs::absolute(path, error).parent_path(), error);
+    if (error) break;
+    path = folder / path.filename();
+    if (names_descriptor(path) || !fs::is_symlink(path, error)) break;
+    path = folder / fs::read_symlink(path, error);
+  }
+  return path;
 }
 
-bool flush_to_disk(const std::string& path) {
-  const int file = open(path.c_str(), O_WRONLY);
-  const bool flushed = file >= 0 && fsync(file) == 0;
-  if (file >= 0) close(file);
-  return flushed;
+class FileBuffer : public std::streambuf {
+ public:
+  explicit FileBuffer(const OpenFile& file) : file_(file) { setp(held_.data(), held_.data() + held_.size()); }
+
+ private:
+  int sync() override {
+    file_.write({pbase(), static_cast<size_t>(pptr() - pbase())});
+    setp(pbase(), epptr());
+    return 0;
+  }
+  int_type overflow(int_type letter) override {
+    sync();
+    return letter == traits_type::eof() ? 0 : sputc(traits_type::to_char_type(letter));
+  }
+
+  const OpenFile& file_;
+  std::vector<char> held_ = std::vector<char>(1 << 16);
+};
+
+void fill(const OpenFile& file, const std::function<void(std::ostream&)>& write) {
+  FileBuffer buffer(file);
+  std::ostream out(&buffer);
+  out.exceptions(std::ios::badbit);  // So that the buffer's own exception comes through.
+  write(out);
+  out.flush();
 }
+
+/// Gone at the end of its scope, unless it has been renamed.
+struct Draft {
+  explicit Draft(const std::string& target)
+      : path(companion_path(target, fmt::format("{}.part", getpid()))),
+        file(OpenFile::create(path, target)) {}
+  ~Draft() { unlink(path.c_str()); }
+
+  std::string path;
+  OpenFile file;
+};
 
 }  // namespace
 
 bool is_stream(const std::string& path) {
   std::error_code ignored;
-  return fs::is_other(path, ignored) || path == "/dev/stdout" || path == "/dev/stderr";
+  return fs::is_other(path, ignored) || names_descriptor(resolve(path));
 }
 
-std::string canonical_path(const std::string& path) {
-  std::error_code error;
-  const fs::path canonical = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : canonical.string();
+std::string canonical_path(const std::string& path) { return resolve(path); }
+
+std::string companion_path(const std::string& path, const std::string& ending) {
+  const fs::path target = resolve(path);
+  return target.parent_path() / fmt::format(".{}.{}", target.filename().string(), ending);
 }
 
 void require_writable(const std::string& path) {
-  const auto refuse = [&] {
-    throw InputError(Location(path), fmt::format("cannot be written: {}", std::strerror(errno)));
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError(Location(path), "cannot be written: " + cause);
   };
   std::error_code ignored;
-  if (fs::is_directory(path, ignored) || ends_with(path, "/")) {
-    throw InputError(Location(path), "cannot be written: it is a directory");
+  if (fs::is_directory(path, ignored) || ends_with(path, "/")) refuse("it is a directory");
+  if (fs::is_socket(path, ignored)) refuse("it is a socket");
+  if (const fs::path target = resolve(path); names_descriptor(target)) {
+    struct stat link {};  // Its mode says how the descriptor was opened.
+    if (lstat(target.c_str(), &link) != 0 || (link.st_mode & S_IWUSR) == 0)
+      refuse("that descriptor is not open for writing");
   }
-  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) refuse();
-  if (is_stream(path)) return;
-  const std::string draft = draft_path(path);
-  const bool written = write_stream(draft, [](std::ostream& out) { out << '\n'; });
-  const int cause = errno;
-  fs::remove(draft, ignored);
-  errno = cause;
-  if (!written) refuse();
+  try {
+    if (const int result = access(path.c_str(), W_OK); errno != ENOENT) checked(result);
+    if (!is_stream(path)) Draft(path).file.write("\n");
+  } catch (const std::system_error& error) {
+    refuse(error.code().message());
+  }
 }
 
 void write_file(const std::string& path, const std::function<void(std::ostream&)>& write) {
-  if (is_stream(path)) {
-    if (write_stream(path, write)) return;
-    throw MachineError(fmt::format("{}: cannot be written: {}", path, std::strerror(errno)));
+  const bool stream = is_stream(path);
+  try {
+    if (stream) {
+      OpenFile file = OpenFile::stream(path);
+      fill(file, write);
+      return file.close();
+    }
+    Draft draft(path);
+    fill(draft.file, write);
+    checked(fsync(draft.file.get()));
+    draft.file.close();
+    checked(rename(draft.path.c_str(), canonical_path(path).c_str()));
+  } catch (const std::system_error& error) {
+    throw MachineError(fmt::format("{}: cannot be written: {}{}", path, error.code().message(),
+                                   stream ? "" : "; what it held before is untouched"));
   }
-  const std::string draft = draft_path(path);
-  if (write_stream(draft, write) && flush_to_disk(draft) &&
-      rename(draft.c_str(), canonical_path(path).c_str()) == 0) {
-    return;
-  }
-  const std::string cause = std::strerror(errno);
-  unlink(draft.c_str());
-  throw MachineError(fmt::format("{}: cannot be written: {}; what it held before is untouched", path, cause));
 }
 
 }  // namespace minimove::driver

@@ -1,0 +1,79 @@
+#include "driver/support/output_guard.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "driver/support/errors.hpp"
+#include "driver/support/output_file.hpp"
+#include "driver/support/text.hpp"
+
+namespace minimove::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool holds_data(const std::string& path) {
+  std::error_code error;
+  return !is_stream(path) && fs::file_size(path, error) > 0 && !error;
+}
+
+bool looks_like_input(const std::string& text) {
+  for (const char* mark : {"%%matrixmarket", "#rocalution", "cases:", "tests:", "\"cases\"", "\"tests\""}) {
+    if (text.find(mark) != std::string::npos) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void require_replaceable(const std::string& path, const OutputKind& kind) {
+  require_writable(path);
+  if (!holds_data(path)) return;
+  std::string start(4 << 20, '\0');
+  std::ifstream file(path, std::ios::binary);
+  start.resize(file.read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
+  if (kind.matches(start)) return;
+  const bool input = looks_like_input(lower(start));
+  if (!input && ends_with(lower(canonical_path(path)), kind.extension)) return;
+  throw InputError(Location(path),
+                   fmt::format("will not be replaced: it {} not {}; name another file, or remove it",
+                               input ? "looks like an input, and is" : "is", kind.name));
+}
+
+std::optional<std::string> set_aside(const std::string& path) {
+  if (!holds_data(path)) return std::nullopt;
+  const std::string target = canonical_path(path);
+  for (long number = 1;; ++number) {
+    std::string kept = fmt::format("{}.{}", target, number);
+    if (struct stat taken{}; lstat(kept.c_str(), &taken) == 0) continue;
+    // A second name, where one can be made, leaves the first in place until a new file takes it.
+    if (link(target.c_str(), kept.c_str()) == 0 || rename(target.c_str(), kept.c_str()) == 0) return kept;
+    throw MachineError(fmt::format("{}: cannot be kept as {}: {}", path, kept, std::strerror(errno)));
+  }
+}
+
+OutputLock::OutputLock(const std::string& path) : path_(companion_path(path, "lock")) {
+  // The holder removes the file as it ends, so the one that was opened may have lost its name since.
+  for (struct stat opened{}; opened.st_nlink == 0;) {
+    file_.reset();
+    const int descriptor = open(path_.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+      throw InputError(Location(path_), fmt::format("cannot be written: {}", std::strerror(errno)));
+    file_.emplace(descriptor);
+    struct flock whole {};
+    whole.l_type = F_WRLCK;
+    if (fcntl(descriptor, F_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES))
+      throw InputError(Location(path), "another run is writing it; wait for that one, or name another file");
+    checked(fstat(descriptor, &opened));
+  }
+}
+
+OutputLock::~OutputLock() { unlink(path_.c_str()); }
+
+}  // namespace minimove::driver
