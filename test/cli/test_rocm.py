@@ -141,12 +141,24 @@ class Benches(DriverTest):
         self.assertEqual(timing["bandwidth"], ["0"] * 3)
         self.assertEqual(timing["raw_data"].split()[:2], ["128", "20"])
 
+    def test_flags_that_upstream_logs_or_documents_run(self):
+        header, row = self.blas(*"-f swap_batched -r f32_r -n 10 --incx 1 --incy 1 --batch 3 --atomics_allowed -z".split())
+        self.assertEqual(dict(zip(header.split(","), row.split(",")))["batch_count"], "3")
+        self.assertTrue(header.startswith("function,a_type,"))
+        printed = self.minimove(*"rocblas-bench -f swap --atomics_not_allowed --fortran --api 3 -k 4 --alpha -1 --b_type d"
+                                " --flush_memory_size 100 --any_stride --init rand_int --parallel_devices 1".split())
+        self.assertRegex(printed, "without effect on these functions: -k, --alpha, --b_type, .*--fortran\n")
+        self.assertIn("rocblas-GB/s", printed)
+        row = self.sparse(*"-f hybmv --laplacian-dim 20 -i 2 --indextype d --storage 1 --format 2 --spmv_alg 0".split())
+        self.assertEqual([row[key] for key in ("M", "N", "import", "itype")], ["400", "400", "L2D", "i32"])
+
     def test_a_link_of_that_name_answers(self):
         (self.folder / "rocblas-bench").symlink_to(BIN / "minimove")
         self.assertIn("rocblas-GB/s", self.call(["./rocblas-bench", "-f", "swap"]))
 
     def test_what_cannot_be_honoured_is_refused_by_name(self):
-        for name, command in (("--atomics_not_allowed", "rocblas-bench -f swap --atomics_not_allowed"),
+        for name, command in (("--atomics", "rocblas-bench -f swap --atomics"),
+                              ("--parallel_devices", "rocblas-bench -f swap --parallel_devices 2"),
                               ("'gemm'", "rocblas-bench -f gemm"), ("--sizen", "rocblas-bench -f swap -n -1"),
                               ("f16_r", "rocblas-bench -f swap -r f16_r"), ("'axpyi'", "rocsparse-bench"),
                               ("--smtx", "rocsparse-bench -f hybmv --smtx a.smtx"),

@@ -1,6 +1,7 @@
 #include "driver/rocm/bench.hpp"
 
 #include <iostream>
+#include <sstream>
 
 #include "driver/deck/values.hpp"
 #include "driver/device/provenance.hpp"
@@ -14,7 +15,7 @@ const BenchFlag& flag_named(const std::vector<BenchFlag>& known, std::string_vie
   Names all;
   for (const BenchFlag& flag : known) {
     if (contains(flag.names, name)) return flag;
-    all.push_back(flag.names.back());
+    if (!flag.idle) all.push_back(flag.names.back());
   }
   throw InputError(fmt::format("the flag {} cannot be honoured; {}", quote(name), suggest(name, all)));
 }
@@ -28,6 +29,15 @@ Names with_device(Names kokkos_flags, const BenchFlags& flags) {
 }
 
 }  // namespace
+
+std::vector<BenchFlag> with_idle_flags(std::vector<BenchFlag> flags, const char* valued,
+                                       const char* switches) {
+  for (const bool takes_value : {true, false}) {
+    std::istringstream names(takes_value ? valued : switches);
+    for (std::string name; names >> name;) flags.push_back({{name}, nullptr, "", takes_value, true});
+  }
+  return flags;
+}
 
 BenchFlags::BenchFlags(const std::vector<BenchFlag>& known, const Names& arguments) : known_(known) {
   for (const BenchFlag& flag : known) {
@@ -67,14 +77,24 @@ int64_t BenchFlags::integer(const std::string& flag, int64_t least, int64_t most
                                                               : fmt::format("at most {}", most)));
 }
 
+Names BenchFlags::idle() const {
+  Names names;
+  for (const BenchFlag& flag : known_) {
+    if (flag.idle && given(flag.names.back())) names.push_back(flag.names.back());
+  }
+  return names;
+}
+
 void BenchFlags::print_help(const std::string& command) const {
   std::cout << "Usage: minimove " << command << " FLAGS\n\n";
   for (const BenchFlag& flag : known_) {
+    if (flag.idle) continue;
     const bool has_default = flag.initial != nullptr && *flag.initial != '\0';
     std::cout << fmt::format("  {:<26} {}", (join(flag.names, ", ") + (flag.takes_value ? " X" : "")),
                              flag.help)
               << (has_default ? fmt::format(" ({})", flag.initial) : "") << '\n';
   }
+  std::cout << "\nUpstream's other flags are taken, and have no effect on these functions.\n";
 }
 
 std::vector<Case> bench_cases(const std::vector<RocmTest>& tests, const std::string& variant, bool from_deck,
@@ -100,15 +120,17 @@ Bench::Bench(Invocation invocation, const BenchFlags& flags)
       system_(describe_system(1, sensors_)),
       runner_(system_.device, sensors_, {1, false, std::move(invocation.tamper)}) {
   print_warnings(system_);
+  if (const Names idle = flags.idle(); !idle.empty())
+    std::cerr << "minimove: without effect on these functions: " << join(idle, ", ") << '\n';
 }
 
 Result Bench::run(const Case& c) {
   Result result = runner_.run(c);
   ran_ = ran_ || result.ran();
   failed_ = failed_ || result.state == State::failed;
-  if (!result.ran())
-    std::cerr << "minimove: " << c.function->name << ' ' << name_of(result.state) << ": " << result.reason
-              << '\n';
+  if (!result.reason.empty())
+    std::cerr << "minimove: " << c.function->name << ' ' << name_of(result.state) << ": "
+              << one_line(result.reason) << '\n';
   return result;
 }
 

@@ -12,7 +12,13 @@ struct BenchFlag {
   const char* initial;  ///< The default, or null for none.
   const char* help;
   bool takes_value = true;
+  bool idle = false;
 };
+
+/// Adds upstream's flags that bear only on other functions: those that take a value, and those that do not.
+/// Each list has spaces between its names.
+std::vector<BenchFlag> with_idle_flags(std::vector<BenchFlag> flags, const char* valued,
+                                       const char* switches);
 
 /// The flags of one command line, by their long names.
 class BenchFlags {
@@ -27,6 +33,9 @@ class BenchFlags {
   NodePtr value(const std::string& flag) const;
   const std::string& text(const std::string& flag) const { return value(flag)->text; }
   int64_t integer(const std::string& flag, int64_t least, int64_t most = INT64_MAX) const;
+
+  /// Those that were given, and have no effect.
+  Names idle() const;
 
   void print_help(const std::string& command) const;
 

@@ -1,37 +1,38 @@
 #include <iostream>
 
-#include "driver/deck/keys.hpp"
 #include "driver/deck/values.hpp"
 #include "driver/formats/table.hpp"
+#include "driver/host/build_info.hpp"
 #include "driver/kernels/registry.hpp"
+#include "driver/model/settings.hpp"
 #include "driver/rocm/bench.hpp"
 
 namespace minimove::driver {
 namespace {
 
-const std::vector<BenchFlag> rocblas_flags{
+const std::vector<BenchFlag> rocblas_working_flags{
     {{"-f", "--function"},
      nullptr,
      "swap, swap_batched, swap_strided_batched, set_get_vector[_async], set_get_matrix[_async]"},
     {{"-r", "--precision"}, "f32_r", "s, d, c, z or f32_r, f64_r, f32_c, f64_c"},
     {{"--a_type"}, nullptr, "Overrides --precision"},
-    {{"--b_type", "--c_type", "--d_type", "--compute_type"}, nullptr, "Must be the same as the precision"},
     {{"-m", "--sizem"}, "128", "Rows of a matrix"},
     {{"-n", "--sizen"}, "128", "Elements of a vector, or columns of a matrix"},
     {{"--incx"}, "1", "Increment of x"},
     {{"--incy"}, "1", "Increment of y"},
     {{"--lda"}, "128", "Leading dimension of the host source"},
     {{"--ldb"}, "128", "Leading dimension of the host destination"},
-    {{"--ldd"}, "128", "Increment or leading dimension on the device"},
-    {{"--batch_count"}, "1", "Pairs of vectors"},
+    {{"--incb", "--ldd"}, "128", "Increment or leading dimension on the device"},
+    {{"--batch", "--batch_count"}, "1", "Pairs of vectors"},
     {{"--stride_x", "--stridex"}, "16384", "Elements from one x to the next"},
     {{"--stride_y", "--stridey"}, "16384", "Elements from one y to the next"},
     {{"-i", "--iters"}, "10", "Timed calls"},
     {{"-j", "--cold_iters"}, "2", "Calls before timing"},
     {{"-v", "--verify"}, "0", "1: check the result, and print the norm of its error"},
     {{"-t", "--test"}, "0", "1: check the result"},
-    {{"--initialization"}, "hpl", "hpl, rand_int or trig_float"},
-    {{"--api"}, "0", "0 or 1; both make the same 64-bit call"},
+    {{"--init", "--initialization"}, "hpl", "hpl, rand_int or trig_float"},
+    {{"--api"}, "0", "0 to 5; all make the same 64-bit call"},
+    {{"--parallel_devices"}, "0", "0 or 1; for more, start `minimove run` on several ranks"},
     {{"--device"}, "0", "The GPU to use"},
     {{"--yaml"}, nullptr, "Time the cases of a deck or a log"},
     {{"-I", "--include-dir"}, "", "Where the deck's includes are"},
@@ -41,7 +42,18 @@ const std::vector<BenchFlag> rocblas_flags{
     {{"--HMM"}, nullptr, "Use managed memory", false},
     {{"--log_function_name"}, nullptr, "Print the function first", false},
     {{"--log_datatype"}, nullptr, "Print the types first", false},
+    {{"-z", "--z"}, nullptr, "Both of those", false},
+    {{"--rocblas_tensile_commit_hash", "--version"}, nullptr, "Print the version", false},
     {{"-h", "--help"}, nullptr, "Print this", false}};
+
+const std::vector<BenchFlag> rocblas_flags = with_idle_flags(
+    rocblas_working_flags,
+    "-k --sizek --kl --ku --ldc --stride_a --stride_b --stride_c --stride_d --alpha --alphai --beta --betai "
+    "--b_type --c_type --d_type --compute_type --composite_compute_type --transposeA --transposeB --side "
+    "--uplo "
+    "--diag --algo --solution_index --flags --geam_ex_op --workspace --math_mode --flush_batch_count "
+    "--flush_memory_size",
+    "--atomics_allowed --atomics_not_allowed --any_stride --outofplace --fortran");
 
 RocmTest test_from_flags(const BenchFlags& flags) {
   const NodePtr function = flags.value("--function");
@@ -51,15 +63,8 @@ RocmTest test_from_flags(const BenchFlags& flags) {
       {"a_type", flags.value(flags.given("--a_type") ? "--a_type" : "--precision")},
       {"norm_check", flags.value("--verify")},
       {"HMM", scalar_node(flags.given("--HMM") ? "1" : "0", Location("--HMM"))}};
-  if (flags.given("--compute_type")) {
-    Case own, other;
-    read_key(own, "precision", *test["a_type"]);
-    read_key(other, "precision", *flags.value("--compute_type"));
-    if (own.precision != other.precision)
-      throw InputError("--b_type, --c_type, --d_type and --compute_type cannot differ from the precision");
-  }
   flags.integer("--sizen", 0);
-  flags.integer("--api", 0, 1);
+  flags.integer("--api", 0, 5);
   read_choice("initialization", *flags.value("--initialization"), {"hpl", "rand_int", "trig_float"});
   for (const std::string key :
        {"incx", "incy", "lda", "ldb", "ldd", "batch_count", "iters", "cold_iters", "initialization"})
@@ -73,9 +78,10 @@ RocmTest test_from_flags(const BenchFlags& flags) {
 std::vector<RocmTest> tests_from_deck(const BenchFlags& flags) {
   for (const BenchFlag& flag : rocblas_flags) {
     const std::string& name = flag.names.back();
-    const Names beside_deck{"--yaml",   "--include-dir", "--function_filter",   "--name_filter", "--test",
-                            "--device", "--variant",     "--log_function_name", "--log_datatype"};
-    if (flags.given(name) && !contains(beside_deck, name))
+    const Names beside_deck{"--yaml",         "--include-dir", "--function_filter", "--name_filter",
+                            "--test",         "--device",      "--variant",         "--log_function_name",
+                            "--log_datatype", "--z",           "--parallel_devices"};
+    if (flags.given(name) && !flag.idle && !contains(beside_deck, name))
       throw InputError(Location(name), "cannot be honoured beside --yaml, whose cases set it");
   }
   const std::string& directory = flags.text("--include-dir");
@@ -135,8 +141,8 @@ void print_row(const BenchFlags& flags, const Result& result) {
     names.push_back(name);
     values.push_back(fmt::to_string(value));
   };
-  if (flags.given("--log_function_name")) add("function", c.function->name);
-  if (flags.given("--log_datatype")) {
+  if (flags.given("--log_function_name") || flags.given("--z")) add("function", c.function->name);
+  if (flags.given("--log_datatype") || flags.given("--z")) {
     for (const char* name : {"a_type", "b_type", "c_type", "d_type", "compute_type"})
       add(name, name_of(c.precision));
   }
@@ -159,6 +165,13 @@ int rocblas_bench_command(const Names& arguments, Invocation invocation) {
     flags.print_help("rocblas-bench");
     return exit_ok;
   }
+  if (flags.given("--version")) {
+    std::cout << "miniMove " << build_info.version << ' ' << build_info.commit << '\n';
+    return exit_ok;
+  }
+  if (flags.integer("--parallel_devices", 0) > 1)
+    throw InputError(Location("--parallel_devices"),
+                     "a process has one device; start `minimove run` on several ranks");
   const std::vector<Case> cases = wanted_cases(flags);
   Bench bench(std::move(invocation), flags);
   print_system(std::cout, bench.system());
@@ -166,6 +179,9 @@ int rocblas_bench_command(const Names& arguments, Invocation invocation) {
   for (const Case& c : cases) {
     const Result result = bench.run(c);
     if (result.ran() && !result.samples.seconds.empty()) print_row(flags, result);
+    if (result.ran() && !c.timing && !c.check_status)
+      std::cerr << "minimove: " << c.function->name
+                << " has no row: --iters is under 1, so nothing was timed\n";
   }
   return bench.exit_status();
 }

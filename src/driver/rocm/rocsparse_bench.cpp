@@ -14,7 +14,7 @@
 namespace minimove::driver {
 namespace {
 
-const std::vector<BenchFlag> rocsparse_flags{
+const std::vector<BenchFlag> rocsparse_working_flags{
     {{"-f", "--function"}, "axpyi", "hybmv, csr2hyb, hyb2csr, identity or inverse_permutation"},
     {{"-r", "--precision"}, "s", "s, d, c or z"},
     {{"-m", "--sizem"}, "128", "Rows"},
@@ -36,6 +36,7 @@ const std::vector<BenchFlag> rocsparse_flags{
     {{"--dimx"}, "0", "With --dimy, a 9-point Laplacian"},
     {{"--dimy"}, "0", ""},
     {{"--dimz"}, "0", "With both, a 27-point Laplacian"},
+    {{"--laplacian-dim"}, nullptr, "Both --dimx and --dimy"},
     {{"--diag_l"}, "0", "With --diag_u, a tridiagonal matrix with these offsets"},
     {{"--diag_u"}, "0", ""},
     {{"--diag_ll"}, "0", "With --diag_uu too, a pentadiagonal one"},
@@ -45,6 +46,17 @@ const std::vector<BenchFlag> rocsparse_flags{
      nullptr,
      "Print this. Sweeps: --bench-x, --bench-n, --bench-o, --bench-std, --bench-no-rawdata",
      false}};
+
+const std::vector<BenchFlag> rocsparse_flags = with_idle_flags(
+    rocsparse_working_flags,
+    "-k --sizek --blockdim --row-blockdimA --col-blockdimA --row-blockdimB --col-blockdimB --threshold "
+    "--percentage --transposeB --indexbaseB --indexbaseC --indexbaseD --action --matrix_type --diag --uplo "
+    "--storage --apolicy --indextype --direction --order --orderB --orderC --format --formatA --formatB "
+    "--denseld "
+    "--batch_count --batch_count_A --batch_count_B --batch_count_C --batch_stride --memstat-report "
+    "--spmv_alg "
+    "--itilu0_alg --spmm_alg --sddmm_alg --gtsv_interleaved_alg",
+    "");
 
 /// Upstream takes the first source that is given, in this order. A file keeps its own name.
 std::string matrix_source(const BenchFlags& flags, std::string& file) {
@@ -57,6 +69,11 @@ std::string matrix_source(const BenchFlags& flags, std::string& file) {
         std::filesystem::exists(file + extension, ignored))
       file += extension;
     return "zero";
+  }
+  if (flags.given("--laplacian-dim")) {
+    if (flags.given("--dimx") || flags.given("--dimy") || flags.given("--dimz"))
+      throw InputError(Location("--laplacian-dim"), "cannot stand beside --dimx, --dimy or --dimz");
+    if (flags.integer("--laplacian-dim", 0) > 0) return "laplace_2d";
   }
   const auto both_set = [&](const char* first, const char* second) {
     const bool set = flags.integer(first, -INT32_MAX) != 0;
@@ -115,6 +132,7 @@ Case rocsparse_case(const BenchFlags& flags) {
       {"dimy", "--dimy"},        {"dimz", "--dimz"},   {"l", "--diag_l"},          {"u", "--diag_u"},
       {"ll", "--diag_ll"},       {"uu", "--diag_uu"}};
   for (const auto& [key, flag] : copied) test[key] = flags.value(flag);
+  if (flags.given("--laplacian-dim")) test["dimx"] = test["dimy"] = flags.value("--laplacian-dim");
   return bench_cases({test}, flags.text("--variant"), false, file)[0];
 }
 
@@ -147,7 +165,7 @@ SparseRow::SparseRow(const Result& result) : milliseconds(1e3 * result.samples.s
   }
   add("msec", milliseconds);
   add("iter", c.calls_per_sample);
-  add("verified", c.verify ? "yes" : "no");
+  add("verified", result.state == State::passed ? "yes" : "no");
   add("function", function);
   add("import", c.function->takes_indices ? "rand" : import_name(c.own.as<MatrixParameters>().matrix));
   add("ctype", c.function->takes_indices ? "f32_r" : name_of(c.precision));
