@@ -129,7 +129,7 @@ Outcome merge(const std::string& folder, int64_t ranks) {
     work();
     seconds += watch.seconds();
   };
-  Collector collector(deck, {fmt::format("{}/synthetic-{}.json", folder, ranks)}, hosts);
+  Collector collector(deck, describe_deck(deck), {fmt::format("{}/synthetic-{}.json", folder, ranks)}, hosts);
   Coordinator coordinator(collector, ranks, 1e9, [](int, const std::string&) {});
   for (int rank = 0; rank < ranks; ++rank) {
     system.host = hosts[rank];

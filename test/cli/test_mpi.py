@@ -55,6 +55,7 @@ class Ranks(DriverTest):
         for rank in (0, 2):
             run = self.launch("--timeout", "12", status=1, FAULT="hang", FAULT_RANK=str(rank), FAULT_CASE="b")
             self.assertEqual(self.named(run, "lost"), [rank])
+            self.assertIn("the last case that it finished was a (", run["run"]["lost_ranks"][0]["reason"])
             self.assertEqual([r["rank"] for r in run["results"] if r["name"] == "c"], sorted({0, 1, 2} - {rank}))
         self.assertEqual(self.statuses(self.launch("--resume")), ["passed"] * 9)
 
@@ -110,6 +111,52 @@ class Ranks(DriverTest):
     def test_a_bad_deck_is_refused_once(self):
         printed = self.minimove("run", self.deck("function: swpa"), status=2, launcher=[MPIEXEC, "-n", "3"], env=OPEN_MPI)
         self.assertEqual(printed.count("did you mean"), 1)
+
+    def test_a_stopped_rank_0_is_the_only_one_named(self):
+        deck = self.deck(*(f"name: {name}, function: swap, n: 100" for name in "abc"))
+        printed = self.minimove("run", deck, "--no-ceiling", "--timeout", "4", "--json", "out.json", status=1,
+                                launcher=[MPIEXEC, "-n", "2"],
+                                env={**OPEN_MPI, "FAULT": "stop", "FAULT_RANK": "0", "FAULT_CASE": "b"})
+        self.assertRegex(printed, r"rank 0 on \S+ was lost: it has stopped answering; the last case that it finished was a \(")
+        self.assertNotIn("rank 1 on", printed.split("Shares its device")[0])
+        self.assertLessEqual({lost["rank"] for lost in self.read()["run"]["lost_ranks"]}, {0})
+        self.minimove("audit", "out.json")
+
+
+@unittest.skipUnless(MPIEXEC, "built without MPI")
+class Agreement(DriverTest):
+    def pair(self, first, second, status=2, program="minimove"):
+        common = ["run", "--no-ceiling", "--json", "out.json"]
+        return self.call([MPIEXEC, "-n", "1", BIN / "minimove", *common, *first, ":", "-n", "1", BIN / program, *common, *second],
+                         status, OPEN_MPI)
+
+    def product(self, folder, value):
+        self.write(f"{folder}/a.mtx", f"%%MatrixMarket matrix array real general\n1 1\n{value}\n")
+        return self.deck("function: hybmv, matrix: {file: a.mtx}", name=f"{folder}/deck.yaml")
+
+    def test_ranks_that_differ_are_refused_before_anything_runs(self):
+        one = self.product("one", 1)
+        for what, second, program in (
+                ("the deck", [self.deck("function: swap, n: [1, 2, 3]")], "minimove"),
+                ("the input file 'a.mtx'", [self.product("two", 2)], "minimove"),
+                ("the flag --duration", [one, "--duration", "1"], "minimove"),
+                ("the build's program file", [one], "faulty_minimove")):
+            printed = self.pair([one], second, program=program)
+            self.assertIn(f"rank 1 on {socket.gethostname()}: {what} differs from rank 0's", printed)
+            self.assertFalse((self.folder / "out.json").exists())
+
+    def test_copies_of_the_same_files_agree(self):
+        self.assertIn("Acceptance: passed", self.pair([self.product("one", 1)], [self.product("two", 1)], status=0))
+
+
+class Launcher(DriverTest):
+    def test_a_launcher_that_mpi_does_not_know_is_refused(self):
+        if MPIEXEC and "Open" not in self.call([MPIEXEC, "--version"]):
+            self.skipTest("this MPI may read the variables itself")
+        printed = self.minimove("run", self.deck("function: swap, n: 9"), "--json", "out.json", status=3,
+                                env={**OPEN_MPI, "PMI_SIZE": "2", "PMI_RANK": "1"})
+        self.assertIn("(PMI_SIZE=2), but MPI sees only one" if MPIEXEC else "this build has no MPI", printed)
+        self.assertFalse((self.folder / "out.json").exists())
 
 
 if __name__ == "__main__":

@@ -147,7 +147,7 @@ class NothingLost(DriverTest):
         run = self.run_deck(deck, status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
         self.assertEqual((run["summary"]["complete"], len(run["results"])), (False, 2))
         self.assertIn("out.json: cannot be written", self.printed)
-        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["deck.yaml", "out.json"])
+        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["deck.yaml", "out.json", "out.json.1"])
 
     def test_a_soak_verifies_every_pass_and_reports_drift(self):
         deck = self.deck(THREE[0], defaults="iters: 1, cold_iters: 0")

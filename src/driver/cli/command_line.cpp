@@ -1,3 +1,6 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <iostream>
@@ -152,6 +155,12 @@ int dispatch(const std::string& program, Names arguments, Invocation invocation)
   return parse_and_run(arguments, invocation);
 }
 
+/// A pipe fails only when its reader has gone, as `head` does once it has what it wants.
+bool lost_standard_output() {
+  struct stat output {};
+  return !std::cout.flush() && (fstat(STDOUT_FILENO, &output) != 0 || !S_ISFIFO(output.st_mode));
+}
+
 }  // namespace
 
 int status_of(const std::function<int()>& work, std::string& message) {
@@ -175,8 +184,10 @@ int driver_main(int argc, char** argv, const Tamper& tamper) {
         return dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc}, {{}, tamper});
       },
       message);
-  if (!message.empty()) std::cerr << "minimove: " << message << '\n';
-  return status;
+  if (!message.empty()) std::cerr << "minimove: " << escaped(message) << '\n';
+  if (!lost_standard_output()) return status;
+  std::cerr << "minimove: the standard output cannot be written\n";
+  return status == exit_ok ? exit_cannot_run : status;
 }
 
 }  // namespace minimove::driver

@@ -3,9 +3,22 @@
 #include "driver/formats/record.hpp"
 #include "driver/formats/summary.hpp"
 #include "driver/formats/system.hpp"
+#include "driver/verdict/progress.hpp"
 
 namespace minimove::driver {
 namespace {
+
+/// The first release put a space in a reason for each ASCII control character of a name.
+bool is_released_spelling(const Json& stated, const Json& derived) {
+  if (!stated.is_string() || !derived.is_string()) return false;
+  std::string text = derived.get<std::string>();
+  for (char code = 0; code <= ' '; ++code) {
+    const std::string escape = escaped(std::string(1, code == ' ' ? '\x7F' : code));
+    for (size_t at = 0; (at = text.find(escape, at)) != std::string::npos; ++at)
+      text.replace(at, escape.size(), " ");
+  }
+  return text == escaped(stated.get<std::string>());
+}
 
 void add_differences(const std::string& path, const Json& stated, const Json& derived, Names& found) {
   if (stated.is_object() && derived.is_object()) {
@@ -24,7 +37,7 @@ void add_differences(const std::string& path, const Json& stated, const Json& de
   } else if (stated.is_array() && derived.is_array() && stated.size() == derived.size()) {
     for (size_t i = 0; i < stated.size(); ++i)
       add_differences(fmt::format("{}[{}]", path, i), stated[i], derived[i], found);
-  } else if (stated != derived) {
+  } else if (stated != derived && !is_released_spelling(stated, derived)) {
     // Logarithms may differ in their last bits between C libraries.
     const bool numbers = stated.is_number() && derived.is_number();
     if (numbers && std::abs(stated.get<double>() - derived.get<double>()) <=
@@ -72,7 +85,10 @@ Names mismatches_of(const RunFile& file, const Audit& derived) {
       add_differences(record_text(run, place.first, place.second), Json::parse(line),
                       encode(run, run.record(place.first, place.second)), found);
     }
-    add_differences("summary", head.at("summary"), encode(run, derived.summary), found);
+    const Json& summary = head.at("summary");
+    add_differences("summary", summary,
+                    encode(run, summary.contains("brief") ? Progress(run).summary() : derived.summary),
+                    found);
     return found;
   });
 }

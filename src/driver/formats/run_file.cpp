@@ -89,6 +89,21 @@ Json encode_course(const Run& run) {
 
 std::string indented(const Json& value) { return value.dump(1, ' ', false, Json::error_handler_t::replace); }
 
+/// All between the summary and the first record.
+std::string head_text(const Run& run) {
+  std::string text =
+      fmt::format("\"system\": {},\n\"run\": {},\n\"deck\": {},\n", indented(encode(run.system())),
+                  dump(encode_course(run)), dump(encode_deck(run)));
+  if (run.ranks() > 1) {
+    for (size_t rank = 0; rank < run.ranks(); ++rank)
+      text.append(rank == 0 ? "\"systems\": [\n" : ",\n").append(dump(encode(run.systems[rank])));
+    text += "\n],\n";
+  }
+  return text += "\"results\": [";
+}
+
+std::string opening_text() { return fmt::format("{{\n\"schema_version\": {},\n", schema_version); }
+
 void require_known_version(const Json& head, const Location& where) {
   if (!head.is_object() || !head.contains("schema_version"))
     throw InputError(where, "not a miniMove result file: it has no schema_version");
@@ -129,32 +144,48 @@ DeckFacts describe_deck(const Deck& deck) {
           hashed(deck.files), hashed(input_files(deck))};
 }
 
-void RunWriter::write(const std::string& path, const Run& run, const Summary& summary) {
-  if (deck_.empty()) deck_ = dump(encode_deck(run));
-  write_file(path, [&](std::ostream& out) {
-    out << "{\n\"schema_version\": " << schema_version << ",\n\"summary\": " << indented(encode(run, summary))
-        << ",\n\"system\": " << indented(encode(run.system())) << ",\n\"run\": " << dump(encode_course(run))
-        << ",\n\"deck\": " << deck_ << ",\n";
-    if (run.ranks() > 1) {
-      for (size_t rank = 0; rank < run.ranks(); ++rank) {
-        std::string& line = systems_[rank];
-        if (line.empty() || line == "null") line = dump(encode(run.systems[rank]));
-        out << (rank == 0 ? "\"systems\": [\n" : ",\n") << line;
-      }
-      out << "\n],\n";
+void RunWriter::touch(size_t index) {
+  first_touched_ = std::min(first_touched_, index);
+  end_touched_ = std::max(end_touched_, index + 1);
+}
+
+size_t RunWriter::catch_up(const Run& run) {
+  if (first_touched_ < starts_.size()) {
+    records_.resize(starts_[first_touched_]);
+    starts_.resize(first_touched_);
+  }
+  const size_t unchanged = head_.empty() ? 0 : head_.size() + records_.size();
+  if (head_.empty()) head_ = head_text(run);
+  for (size_t index = starts_.size(); index < end_touched_; ++index) {
+    starts_.push_back(records_.size());
+    for (size_t rank = 0; rank < run.ranks(); ++rank) {
+      if (const Record& record = run.record(index, rank); record.present)
+        records_.append(records_.empty() ? "\n" : ",\n").append(dump(encode(run, record)));
     }
-    out << "\"results\": [";
-    const char* separator = "\n";
-    for (size_t index = 0; index < run.cases.size(); ++index) {
-      for (size_t rank = 0; rank < run.ranks(); ++rank) {
-        if (!run.record(index, rank).present) continue;
-        std::string& line = records_[{index, rank}];
-        if (line.empty()) (line = dump(encode(run, run.record(index, rank)))).shrink_to_fit();
-        out << std::exchange(separator, ",\n") << line;
-      }
-    }
-    out << "\n]\n}\n";
-  });
+  }
+  first_touched_ = end_touched_;
+  return unchanged;
+}
+
+GrowingFile& RunWriter::file() {
+  if (!file_) file_ = std::make_unique<GrowingFile>(path_);
+  return *file_;
+}
+
+void RunWriter::update(const Run& run, const Summary& summary) {
+  const size_t unchanged = catch_up(run);
+  const std::string opening = opening_text();
+  file().update({opening, head_, records_, "\n],\n\"summary\": " + dump(encode(run, summary)) + "\n}\n"},
+                opening.size() + unchanged);
+}
+
+void RunWriter::finish(const Run& run, const Summary& summary) {
+  touch_head();
+  catch_up(run);
+  const std::string opening = opening_text() + "\"summary\": " + indented(encode(run, summary)) + ",\n";
+  const char* closing = "\n]\n}\n";
+  if (!is_stream(path_)) return file().finish({opening, head_, records_, closing});
+  write_file(path_, [&](std::ostream& out) { out << opening << head_ << records_ << closing; });
 }
 
 RunFile read_run_file(const std::string& path, const Registry& registry) {

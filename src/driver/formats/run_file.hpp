@@ -4,6 +4,7 @@
 #include "driver/deck/deck.hpp"
 #include "driver/model/run.hpp"
 #include "driver/model/summary.hpp"
+#include "driver/support/growing_file.hpp"
 
 namespace minimove::driver {
 
@@ -12,19 +13,33 @@ inline constexpr int schema_version = 1;
 /// With hashes of its cases and of every file that it reads.
 DeckFacts describe_deck(const Deck& deck);
 
-/// Writes one run again and again as it grows, and encodes each part of it only once.
+/// Keeps the file of a growing run current, and encodes and writes only what has changed. Until the run is
+/// finished its summary stands last, so that new records displace nothing else.
 class RunWriter {
  public:
-  /// Call it when a record has been replaced.
-  void forget(size_t index, size_t rank) { records_.erase({index, rank}); }
+  explicit RunWriter(std::string path) : path_(std::move(path)) {}
+
+  /// Call it when a record of the case has been added or replaced.
+  void touch(size_t index);
+
+  /// Call it when anything else of the run has changed.
+  void touch_head() { head_.clear(); }
+
+  /// Not for a stream. Throws MachineError.
+  void update(const Run& run, const Summary& summary);
 
   /// Throws MachineError.
-  void write(const std::string& path, const Run& run, const Summary& summary);
+  void finish(const Run& run, const Summary& summary);
 
  private:
-  std::string deck_;
-  std::map<size_t, std::string> systems_;
-  std::map<std::pair<size_t, size_t>, std::string> records_;
+  /// Returns how many bytes of the head and the records are as they were.
+  size_t catch_up(const Run& run);
+  GrowingFile& file();
+
+  std::string path_, head_, records_;
+  std::vector<size_t> starts_;  ///< Where in records_ each case that it holds begins.
+  size_t first_touched_ = 0, end_touched_ = 0;
+  std::unique_ptr<GrowingFile> file_;
 };
 
 /// A run as a file states it.

@@ -70,6 +70,7 @@ Json encode(const Run& run, const Summary& summary) {
               {"acceptance", summary.acceptance.applies ? Json(summary.acceptance_name()) : Json()},
               {"acceptance_reasons", summary.acceptance.reasons}};
   if (summary.machine) fields["machine"] = encode_machine(run, *summary.machine);
+  if (summary.brief) fields["brief"] = true;
   fields["exit_status"] = summary.exit_status;
   fields["ratios"] = encode_ratios(run, summary.ratios);
   return fields;

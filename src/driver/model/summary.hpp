@@ -51,6 +51,7 @@ struct Summary {
   std::optional<MachineSummary> machine;  ///< For several ranks, or a list of expected hosts.
   int exit_status = 0;
   std::vector<Ratio> ratios;
+  bool brief = false;  ///< Of a run under way: only the counts, and that it is incomplete.
 
   const char* verdict_name() const { return validity.failed() ? "INVALID" : "VALID"; }
   const char* acceptance_name() const { return acceptance.failed() ? "failed" : "passed"; }

@@ -5,7 +5,6 @@
 #include <ctime>
 #include <filesystem>
 #include <iostream>
-#include <set>
 #include <utility>
 
 #include "driver/deck/host_list.hpp"
@@ -26,29 +25,12 @@ std::string time_now() {
   return text;
 }
 
-void check_outputs(const Deck& deck, const RunOptions& options) {
-  Names inputs = input_files(deck);
-  inputs.insert(inputs.end(), deck.files.begin(), deck.files.end());
-  if (!options.hosts_file.empty()) inputs.push_back(options.hosts_file);
-  std::set<std::string> taken;
-  for (const std::string& path : inputs) taken.insert(canonical_path(path));
-  Names outputs{options.json, options.csv, options.junit};
-  for (const Case& c : deck.cases) {
-    for (const std::string& file : files_of(c, slot::File::Use::written)) outputs.push_back(c.path(file));
-  }
-  for (const std::string& path : outputs) {
-    if (path.empty()) continue;
-    if (path == "-") throw InputError("'-' is no file name here, since the table takes the standard output");
-    require_writable(path);
-    if (!is_stream(path) && !taken.insert(canonical_path(path)).second)
-      throw InputError(Location(path), "is an input of this run, or another of its outputs");
-  }
-}
+/// A whole summary grows with the deck, so only a short deck can afford one after every case.
+constexpr size_t most_cases_summarised = 32;
 
-Run new_run(const Deck& deck, const RunOptions& options, const Names& hosts) {
-  check_outputs(deck, options);
+Run new_run(const Deck& deck, DeckFacts facts, const RunOptions& options, const Names& hosts) {
   Run run;
-  run.deck = describe_deck(deck);
+  run.deck = std::move(facts);
   run.shape(deck.cases, hosts);
   run.started = time_now();
   run.duration = options.duration;
@@ -58,8 +40,17 @@ Run new_run(const Deck& deck, const RunOptions& options, const Names& hosts) {
 
 }  // namespace
 
-Collector::Collector(const Deck& deck, RunOptions options, const Names& hosts)
-    : options_(std::move(options)), run_(new_run(deck, options_, hosts)), table_(run_) {
+Collector::Collector(const Deck& deck, DeckFacts facts, RunOptions options, const Names& hosts,
+                     std::unique_ptr<OutputLock> lock)
+    : lock_(std::move(lock)),
+      options_(std::move(options)),
+      run_(new_run(deck, std::move(facts), options_, hosts)),
+      table_(run_),
+      writer_(options_.json),
+      progress_(run_),
+      last_finished_(hosts.size()),
+      checkpoints_(!options_.json.empty() && !is_stream(options_.json)),
+      owns_file_(options_.resume) {
   std::error_code ignored;
   if (options_.resume && std::filesystem::exists(options_.json, ignored)) resume();
   if (!deck.left_out.empty()) std::cout << deck.left_out << '\n';
@@ -91,7 +82,7 @@ void Collector::resume() {
     for (size_t index = group.first; index < group.end; ++index) {
       if (!(group.interleaved ? finished(group.first, group.end) : finished(index, index + 1))) continue;
       done_.push_back(index);
-      for (size_t rank = 0; rank < run_.ranks(); ++rank) run_.put(earlier.record(index, rank));
+      for (size_t rank = 0; rank < run_.ranks(); ++rank) put(earlier.record(index, rank));
     }
   }
   std::cout << "Resuming: " << done_.size() << " of " << run_.cases.size() << " cases are done.\n";
@@ -99,6 +90,7 @@ void Collector::resume() {
 
 Welcome Collector::welcome(int rank, const System& system) {
   std::optional<System>& held = run_.systems[rank];
+  if (!held) writer_.touch_head();
   const System& known = held ? *held : held.emplace(system);
   const auto refuse = [&](const std::string& cause) {
     throw InputError(Location(options_.json), "cannot be resumed: " + cause);
@@ -120,28 +112,40 @@ Welcome Collector::welcome(int rank, const System& system) {
   return {known, done_};
 }
 
+void Collector::put(Record record) {
+  progress_.replace(run_.record(record.index, record.rank), record);
+  last_finished_[record.rank] = record.index;
+  writer_.touch(record.index);
+  run_.put(std::move(record));
+}
+
 void Collector::add(int rank, const Report& report) {
   next_ = report.index + 1;
-  run_.put(record_of(report.observed, run_.resolved_case(report.index, rank), report.index, rank,
-                     run_.systems[rank].value()));
-  writer_.forget(report.index, rank);
-  if (const Case& c = run_.cases[report.index]; c.timing && is_peer(c.variant)) {
-    // What a plan pays against may have changed.
-    const auto [first, end] = variants_around(run_.cases, report.index);
-    for (size_t index = first; index < end; ++index) writer_.forget(index, rank);
-  }
+  put(record_of(report.observed, run_.resolved_case(report.index, rank), report.index, rank,
+                run_.systems[rank].value()));
+  // What a plan pays against may have changed.
+  if (const Case& c = run_.cases[report.index]; c.timing && is_peer(c.variant))
+    writer_.touch(variants_around(run_.cases, report.index).first);
   ++added_;
-  behind_ = true;
+  // A soak's later passes replace records, which costs the whole file. Unless one fails they add only to a
+  // trend.
+  behind_ = behind_ || passes_ == 0 || !report.observed.ran() ||
+            since_write_.seconds() > std::min(60.0, since_start_.seconds() / 2);
   print_rows(false);
   show_progress();
 }
 
+std::string Collector::progress_of(int rank) const {
+  const std::optional<size_t>& last = last_finished_[rank];
+  return last ? "the last case that it finished was " + run_.case_text(*last) : "it had finished no case";
+}
+
 void Collector::lose(int rank, const std::string& reason) {
-  run_.lost[rank] = reason + (next_ > 0 && next_ <= run_.cases.size()
-                                  ? "; the last case that any rank finished was " + run_.case_text(next_ - 1)
-                                  : "");
+  const auto [entry, first] = run_.lost.emplace(rank, reason + "; " + progress_of(rank));
+  if (!first) return;
+  writer_.touch_head();
   behind_ = true;
-  std::cerr << "minimove: " << run_.rank_text(rank) << " was lost: " << reason << '\n';
+  std::cerr << "minimove: " << run_.rank_text(rank) << " was lost: " << one_line(entry->second) << '\n';
 }
 
 void Collector::print_rows(bool all) {
@@ -166,15 +170,20 @@ void Collector::show_progress() {
   progress_showing_ = terminal;
 }
 
+void Collector::keep_earlier_file() {
+  if (owns_file_) return;
+  if (const auto kept = set_aside(options_.json)) {
+    std::cerr << (std::exchange(progress_showing_, false) ? "\r\033[K" : "")
+              << one_line(fmt::format("minimove: the earlier {} is kept as {}", options_.json, *kept))
+              << '\n';
+  }
+  owns_file_ = true;
+}
+
 void Collector::checkpoint() {
-  if (!behind_ || options_.json.empty() || is_stream(options_.json)) return;
-  // Writing after each of thousands of tiny cases would take longer than they do.
-  const bool tiny_cases =
-      next_ < run_.cases.size() && !run_.cases[next_].timing && (run_.cases.size() > 256 || passes_ > 0);
-  if (tiny_cases && since_write_.seconds() < 20 * write_seconds_) return;
-  const Stopwatch watch;
-  writer_.write(options_.json, run_, summarise(run_));
-  write_seconds_ = watch.seconds();
+  if (!behind_ || !checkpoints_) return;
+  keep_earlier_file();
+  writer_.update(run_, run_.cases.size() <= most_cases_summarised ? summarise(run_) : progress_.summary());
   since_write_ = Stopwatch();
   behind_ = false;
 }
@@ -188,6 +197,7 @@ bool Collector::wants_another_pass() {
 }
 
 int Collector::finish(bool reached_the_end) {
+  const auto held_until_return = std::move(lock_);
   run_.stopped = !reached_the_end;
   print_rows(true);
   if (progress_showing_) std::cerr << "\r\033[K";
@@ -201,11 +211,14 @@ int Collector::finish(bool reached_the_end) {
     try {
       if (!path.empty()) writer();
     } catch (const MachineError& error) {
-      std::cerr << "minimove: " << error.what() << '\n';
+      std::cerr << "minimove: " << one_line(error.what()) << '\n';
       if (status == exit_ok) status = exit_cannot_run;
     }
   };
-  write(options_.json, [&] { writer_.write(options_.json, run_, summary); });
+  write(options_.json, [&] {
+    keep_earlier_file();
+    writer_.finish(run_, summary);
+  });
   write(options_.csv, [&] { write_csv(options_.csv, run_); });
   write(options_.junit, [&] { write_junit(options_.junit, run_, summary); });
   return status;

@@ -5,6 +5,8 @@
 #include "driver/formats/table.hpp"
 #include "driver/run/wire.hpp"
 #include "driver/support/clock.hpp"
+#include "driver/support/output_guard.hpp"
+#include "driver/verdict/progress.hpp"
 
 namespace minimove::driver {
 
@@ -17,8 +19,9 @@ struct RunOptions {
 
 class Collector {
  public:
-  /// Checks the output paths, and reads the host list and any run to resume. Throws InputError.
-  Collector(const Deck& deck, RunOptions options, const Names& hosts);
+  /// Reads the host list and any run to resume. Holds `lock` until the files are written. Throws InputError.
+  Collector(const Deck& deck, DeckFacts facts, RunOptions options, const Names& hosts,
+            std::unique_ptr<OutputLock> lock = nullptr);
 
   /// Throws InputError if this rank cannot go on with the run that is resumed.
   Welcome welcome(int rank, const System& system);
@@ -27,6 +30,9 @@ class Collector {
   void add(int rank, const Report& report);
 
   void lose(int rank, const std::string& reason);
+
+  /// "the last case that it finished was ...".
+  std::string progress_of(int rank) const;
 
   /// Writes the result file, marked incomplete, if it is behind. Throws MachineError.
   void checkpoint();
@@ -38,18 +44,24 @@ class Collector {
 
  private:
   void resume();
+  void put(Record record);
+  void keep_earlier_file();
   void print_rows(bool all);
   void show_progress();
 
+  std::unique_ptr<OutputLock> lock_;
   RunOptions options_;
   Run run_;
   Table table_;
   RunWriter writer_;
+  Progress progress_;
+  std::vector<std::optional<size_t>> last_finished_;  ///< By rank.
   std::vector<size_t> done_;
   size_t printed_ = 0, next_ = 0, added_ = 0;
   long passes_ = 0;
   bool behind_ = false, introduced_ = false, progress_showing_ = false;
-  double write_seconds_ = 0;
+  bool checkpoints_ = false;  ///< Whether there is a result file that can be written more than once.
+  bool owns_file_ = false;    ///< Whether any file at that path is this run's.
   Stopwatch since_start_, since_write_, since_progress_;
 };
 

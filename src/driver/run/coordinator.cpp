@@ -4,12 +4,26 @@
 
 namespace minimove::driver {
 
+void Coordinator::tick() {
+  const double gap = clock_.tick();
+  if (gap <= timeout_) return;
+  absence_ = gap;
+  meetings_since_absence_ = 0;
+}
+
+void Coordinator::blame(int rank, const std::string& reason) {
+  if (absence_ == 0) return collector_.lose(rank, reason);
+  collector_.lose(
+      0, fmt::format("it stood still for {:.0f} s, past the --timeout of {:g} s", absence_, timeout_));
+}
+
 void Coordinator::receive(int rank, Message kind, std::string_view text) {
+  tick();
   if (ranks_[rank].phase != Phase::busy) {
     if (kind != Message::record) answer_(rank, dismissed);
     return;
   }
-  ranks_[rank].since_heard = Stopwatch();
+  ranks_[rank].heard_at = clock_.seconds();
   if (kind == Message::join) {
     answer_(rank, pack(collector_.welcome(rank, unpack<System>(text))));
   } else if (kind == Message::record) {
@@ -33,24 +47,29 @@ void Coordinator::release_if_all_wait() {
   if (busy_ > 0 || waiting_ == 0) return;
   collector_.checkpoint();
   const bool again = std::exchange(ending_pass_, false) && collector_.wants_another_pass();
+  const std::string release = pack(Release{again, collector_.progress_of(0)});
+  if (absence_ > 0 && ++meetings_since_absence_ == 2) absence_ = 0;
   for (size_t rank = 0; rank < ranks_.size(); ++rank) {
     if (ranks_[rank].phase != Phase::waiting) continue;
-    ranks_[rank] = Rank();
-    answer_(static_cast<int>(rank), again ? "again" : "");
+    ranks_[rank] = {Phase::busy, clock_.seconds()};
+    answer_(static_cast<int>(rank), release);
   }
   busy_ = std::exchange(waiting_, 0);
 }
 
 void Coordinator::check_silence() {
+  tick();
   for (int rank = 0; rank < static_cast<int>(ranks_.size()); ++rank) {
-    if (ranks_[rank].phase != Phase::busy || ranks_[rank].since_heard.seconds() <= timeout_) continue;
-    collector_.lose(rank, fmt::format("it hung, or took longer than the --timeout of {:g} s", timeout_));
+    if (ranks_[rank].phase != Phase::busy || clock_.seconds() - ranks_[rank].heard_at <= timeout_) continue;
+    blame(rank, fmt::format("it hung, or took longer than the --timeout of {:g} s", timeout_));
     leave_busy(rank, Phase::silent);
   }
   release_if_all_wait();
 }
 
 void Coordinator::lose_busy_ranks(const std::string& reason) {
+  tick();
+  if (absence_ > 0) return blame(0, reason);
   // With all of them at work the job has only run out of time, and none is to blame.
   for (int rank = 0; rank < static_cast<int>(ranks_.size()) && waiting_ > 0; ++rank) {
     if (ranks_[rank].phase == Phase::busy) collector_.lose(rank, reason);

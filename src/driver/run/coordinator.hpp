@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "driver/run/collector.hpp"
+#include "driver/run/waking_clock.hpp"
 
 namespace minimove::driver {
 
@@ -36,9 +37,11 @@ class Coordinator {
   enum class Phase { busy, waiting, closed, silent };
   struct Rank {
     Phase phase = Phase::busy;
-    Stopwatch since_heard;
+    double heard_at = 0;
   };
 
+  void tick();
+  void blame(int rank, const std::string& reason);
   void leave_busy(int rank, Phase phase);
   void release_if_all_wait();
 
@@ -48,6 +51,11 @@ class Coordinator {
   bool ending_pass_ = false;
   double timeout_;
   Answer answer_;
+  WakingClock clock_;
+  /// How long rank 0 itself was silent, if that was past the limit. The others may have given up on it, and
+  /// only two more meetings show that they have not: the first may be made of messages from before.
+  double absence_ = 0;
+  int meetings_since_absence_ = 0;
 };
 
 }  // namespace minimove::driver

@@ -15,9 +15,10 @@ class LocalLink : public Link {
   }
 
   int agree(int status, const std::string& message) override {
-    if (status != exit_ok) std::cerr << "minimove: " << message << '\n';
+    if (status != exit_ok) std::cerr << "minimove: " << escaped(message) << '\n';
     return status;
   }
+  std::string broadcast(std::string bytes) override { return bytes; }
   void open(std::unique_ptr<Collector> collector, double) override { collector_ = std::move(collector); }
   Welcome join(const System& system) override {
     Welcome answer = collector_->welcome(0, system);
@@ -28,7 +29,7 @@ class LocalLink : public Link {
   void submit(const Report& report) override { collector_->add(0, report); }
   bool another_pass() override { return collector_->wants_another_pass(); }
   int close(const std::string& failure) override {
-    if (!failure.empty()) std::cerr << "minimove: " << failure << '\n';
+    if (!failure.empty()) std::cerr << "minimove: " << escaped(failure) << '\n';
     if (!joined_) return exit_cannot_run;
     return collector_->finish(failure.empty());
   }
@@ -38,22 +39,38 @@ class LocalLink : public Link {
   bool joined_ = false;
 };
 
-/// How many processes a launcher says it has started. MPI_Init without one is slow, and may fail.
-long launched_ranks() {
+/// What a launcher says that it has started. MPI_Init without one is slow, and may fail.
+struct Launched {
+  bool maybe_several = false;
+  std::string evidence;  ///< NAME=VALUE, if that proves that there are several.
+};
+
+Launched launched() {
+  const auto from = [](const char* name, const char* value, long most_if_alone) {
+    return std::strtol(value, nullptr, 10) > most_if_alone ? fmt::format("{}={}", name, value)
+                                                           : std::string();
+  };
   for (const char* name :
-       {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", "MV2_COMM_WORLD_SIZE"}) {
-    if (const char* value = std::getenv(name)) return std::strtol(value, nullptr, 10);
+       {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* count = std::getenv(name)) {
+      const std::string evidence = from(name, count, 1);
+      return {!evidence.empty(), evidence};
+    }
   }
   // These launchers give a rank, but no count.
-  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PALS_RANKID") != nullptr ? 2 : 1;
+  for (const char* name : {"PMIX_RANK", "PALS_RANKID", "PMI_RANK", "PMI_ID"}) {
+    if (const char* rank = std::getenv(name)) return {true, from(name, rank, 0)};
+  }
+  return {};
 }
 
 }  // namespace
 
 std::unique_ptr<Link> make_link() {
-  if (launched_ranks() <= 1) return std::make_unique<LocalLink>();
+  const Launched job = launched();
+  if (!job.maybe_several) return std::make_unique<LocalLink>();
 #ifdef MINIMOVE_HAVE_MPI
-  return make_mpi_link();
+  return make_mpi_link(job.evidence);
 #else
   throw MachineError(
       "several ranks were started, but this build has no MPI, so they would overwrite each other's results");

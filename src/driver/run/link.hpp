@@ -22,6 +22,9 @@ class Link {
   /// all get that one's status.
   virtual int agree(int status, const std::string& message) = 0;
 
+  /// Every rank calls this, and gets what rank 0 gave.
+  virtual std::string broadcast(std::string bytes) = 0;
+
   /// Rank 0 hands over its collector, and the others null.
   virtual void open(std::unique_ptr<Collector> collector, double timeout) = 0;
 
@@ -43,6 +46,7 @@ class Link {
 /// An MPI link if this build has MPI and a launcher started the process, and otherwise a local one.
 std::unique_ptr<Link> make_link();
 
-std::unique_ptr<Link> make_mpi_link();
+/// `evidence` is the variable which shows that the launcher started several ranks, if one does.
+std::unique_ptr<Link> make_mpi_link(const std::string& evidence);
 
 }  // namespace minimove::driver

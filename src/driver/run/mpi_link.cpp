@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <iostream>
+#include <list>
 #include <mutex>
 #include <thread>
 
@@ -34,18 +35,30 @@ void prepare_for_cray() {
     setenv("MPICH_GPU_SUPPORT_ENABLED", "0", 1);
 }
 
+std::string library_name() {
+  char text[MPI_MAX_LIBRARY_VERSION_STRING] = {};
+  int length = 0;
+  MPI_Get_library_version(text, &length);
+  return one_line(std::string_view(text, std::strcspn(text, ",\n")));
+}
+
 class MpiLink : public Link {
  public:
-  MpiLink() {
+  explicit MpiLink(const std::string& evidence) {
     prepare_for_cray();
     int level = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
     if (level < MPI_THREAD_SERIALIZED) throw MachineError("this MPI does not support MPI_THREAD_SERIALIZED");
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
-    if (size_ == 1 && std::getenv("SLURM_STEP_NUM_TASKS") != nullptr) {
-      throw MachineError(
-          "srun started several tasks, but MPI sees only one; give srun --mpi=pmix, or use mpirun");
+    if (size_ == 1 && !evidence.empty()) {
+      const std::string library = library_name();
+      MPI_Finalize();
+      throw MachineError(fmt::format(
+          "the launcher started several ranks ({}), but MPI sees only one: the launcher does not match this "
+          "build's MPI, {}; use that MPI's own mpirun, or give srun the --mpi that suits it, such as "
+          "--mpi=pmix",
+          one_line(evidence), library));
     }
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
@@ -65,6 +78,7 @@ class MpiLink : public Link {
     std::string all(rank == 0 ? size_t{name_size} * size_ : 0, '\0');
     MPI_Gather(own.data(), name_size, MPI_CHAR, all.data(), name_size, MPI_CHAR, 0, MPI_COMM_WORLD);
     for (size_t at = 0; at < all.size(); at += name_size) hosts.emplace_back(&all[at]);
+    host_of_rank_0_ = MpiLink::broadcast(host::name());
   }
 
   ~MpiLink() override {
@@ -79,9 +93,17 @@ class MpiLink : public Link {
     if (first == size_) return exit_ok;
     if (first == rank)
       std::cerr << "minimove: " << (rank > 0 ? fmt::format("rank {} on {}: ", rank, host::name()) : "")
-                << message << '\n';
+                << escaped(message) << '\n';
     MPI_Bcast(&status, 1, MPI_INT, first, MPI_COMM_WORLD);
     return status;
+  }
+
+  std::string broadcast(std::string bytes) override {
+    int size = static_cast<int>(bytes.size());
+    MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    bytes.resize(size);
+    MPI_Bcast(bytes.data(), size, MPI_CHAR, 0, MPI_COMM_WORLD);
+    return bytes;
   }
 
   void open(std::unique_ptr<Collector> collector, double timeout) override {
@@ -91,9 +113,9 @@ class MpiLink : public Link {
   }
 
   Welcome join(const System& system) override { return unpack<Welcome>(ask(Message::join, pack(system))); }
-  void meet() override { ask(Message::meet, ""); }
-  void submit(const Report& report) override { send(MPI_COMM_WORLD, 0, Message::record, pack(report)); }
-  bool another_pass() override { return !ask(Message::end_of_pass, "").empty(); }
+  void meet() override { attend(Message::meet); }
+  void submit(const Report& report) override { tell(Message::record, pack(report)); }
+  bool another_pass() override { return attend(Message::end_of_pass); }
 
   int close(const std::string& failure) override {
     // Whoever sent the signal is ending the job, and rank 0 writes the files.
@@ -102,7 +124,7 @@ class MpiLink : public Link {
       std::this_thread::sleep_for(std::chrono::seconds(rank == 0 ? 0 : 10));
       std::_Exit(128 + stop_signal());
     }
-    send(MPI_COMM_WORLD, 0, Message::close, failure);
+    tell(Message::close, failure);
     // A rank that gave up early has the whole rest of the run to wait.
     return std::stoi(await_answer(failure.empty() ? patience() : HUGE_VAL, false));
   }
@@ -113,6 +135,12 @@ class MpiLink : public Link {
     Message kind;
     std::string text;
   };
+
+  struct Sent {
+    std::string text;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+  using Outbox = std::list<Sent>;
 
   // Nothing blocks inside MPI, so that the two threads of rank 0 can take turns and a waiting rank sleeps.
   static void pause(int microseconds) {
@@ -127,25 +155,46 @@ class MpiLink : public Link {
     std::_Exit(status);
   }
 
-  [[noreturn]] void give_up_on(int silent_rank) {
-    std::cerr << fmt::format(
-        "minimove: rank {} on {}: rank {} has stopped answering; the result file has the cases finished so "
-        "far\n",
-        rank, host::name(), silent_rank);
+  [[noreturn]] void give_up_on_rank_0() {
+    std::cerr << one_line(fmt::format(
+                     "minimove: rank 0 on {} was lost: it has stopped answering; {}. The result file has the "
+                     "cases finished so far",
+                     host_of_rank_0_, rank_0_progress_)) +
+                     '\n';
     abort_job(exit_wrong);
   }
 
-  void send(MPI_Comm channel, int to, Message kind, const std::string& text) {
-    std::unique_lock<std::mutex> lock(mutex_);
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Isend(text.data(), static_cast<int>(text.size()), MPI_CHAR, to, static_cast<int>(kind), channel,
-              &request);
-    const Stopwatch watch;
-    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0; lock.lock()) {
-      lock.unlock();
-      if (watch.seconds() > patience()) give_up_on(to);
-      pause(50);
+  /// Does not wait, since a rank that is stopped may never take the message.
+  void post(Outbox& outbox, MPI_Comm channel, int to, Message kind, const std::string& text) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    Sent& sent = outbox.emplace_back(Sent{text});
+    MPI_Isend(sent.text.data(), static_cast<int>(sent.text.size()), MPI_CHAR, to, static_cast<int>(kind),
+              channel, &sent.request);
+  }
+
+  /// Drops the messages that have gone, and says whether all have.
+  bool sweep(Outbox& outbox) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    outbox.remove_if([](Sent& sent) {
+      int done = 0;
+      MPI_Test(&sent.request, &done, MPI_STATUS_IGNORE);
+      return done != 0;
+    });
+    return outbox.empty();
+  }
+
+  bool empties_in_time(Outbox& outbox) {
+    for (WakingClock watch; !sweep(outbox); pause(50)) {
+      watch.tick();
+      if (watch.seconds() > patience()) return false;
     }
+    return true;
+  }
+
+  void tell(Message kind, const std::string& text) {
+    Outbox outbox;
+    post(outbox, MPI_COMM_WORLD, 0, kind, text);
+    if (!empties_in_time(outbox)) give_up_on_rank_0();
   }
 
   std::optional<Received> poll(MPI_Comm channel) {
@@ -163,36 +212,47 @@ class MpiLink : public Link {
   }
 
   std::string await_answer(double limit, bool interruptible) {
-    for (const Stopwatch watch; watch.seconds() < limit; pause(200)) {
+    for (WakingClock watch; watch.seconds() < limit; pause(200)) {
+      watch.tick();
       if (const auto answer = poll(answers_)) {
         if (answer->text != dismissed) return answer->text;
         limit = HUGE_VAL;
       }
       if (interruptible) stop_if_asked();
     }
-    give_up_on(0);
+    give_up_on_rank_0();
   }
 
   std::string ask(Message kind, const std::string& text) {
-    send(MPI_COMM_WORLD, 0, kind, text);
+    tell(kind, text);
     return await_answer(patience(), true);
   }
 
+  bool attend(Message meeting) {
+    const auto release = unpack<Release>(ask(meeting, ""));
+    if (rank != 0) rank_0_progress_ = release.rank_0_progress;
+    return release.again;
+  }
+
   void coordinate() {
-    Coordinator coordinator(*collector_, size_, timeout_, [this](int to, const std::string& text) {
-      send(answers_, to, Message::answer, text);
-    });
+    Outbox outbox;
+    const auto answer = [&](int to, const std::string& text) {
+      post(outbox, answers_, to, Message::answer, text);
+    };
+    Coordinator coordinator(*collector_, size_, timeout_, answer);
     try {
       while (!coordinator.finished() && stop_signal() == 0) {
         if (const auto message = poll(MPI_COMM_WORLD)) {
           coordinator.receive(message->source, message->kind, message->text);
         } else {
           coordinator.check_silence();
+          sweep(outbox);
           pause(1000);
         }
       }
     } catch (const std::exception& error) {
-      std::cerr << "minimove: " << error.what() << '\n';
+      std::cerr << "minimove: " << escaped(error.what()) << '\n';
+      collector_.reset();  // With its lock and its spare file.
       abort_job(dynamic_cast<const InputError*>(&error) != nullptr ? exit_bad_input : exit_cannot_run);
     }
     if (stop_signal() != 0)
@@ -200,13 +260,15 @@ class MpiLink : public Link {
     const int status = collector_->finish(stop_signal() == 0);
     if (stop_signal() != 0) std::_Exit(128 + stop_signal());
     if (coordinator.has_silent_ranks()) abort_job(status);
-    for (int to = size_ - 1; to >= 0; --to) send(answers_, to, Message::answer, std::to_string(status));
+    for (int to = size_ - 1; to >= 0; --to) answer(to, std::to_string(status));
+    if (!empties_in_time(outbox)) abort_job(status);
   }
 
   int size_ = 1;
   MPI_Comm answers_ =
       MPI_COMM_NULL;  // Apart from the ranks' messages, which the coordinator takes wholesale.
   double timeout_ = 0;
+  std::string host_of_rank_0_, rank_0_progress_ = "it had finished no case";
   std::mutex mutex_;
   std::unique_ptr<Collector> collector_;
   std::thread coordinator_;
@@ -214,7 +276,9 @@ class MpiLink : public Link {
 
 }  // namespace
 
-std::unique_ptr<Link> make_mpi_link() { return std::make_unique<MpiLink>(); }
+std::unique_ptr<Link> make_mpi_link(const std::string& evidence) {
+  return std::make_unique<MpiLink>(evidence);
+}
 
 }  // namespace minimove::driver
 

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "driver/run/terms.hpp"
+
 namespace minimove::driver {
 namespace {
 
@@ -69,6 +71,12 @@ template <class Wire>
 void carry(Wire& wire, Welcome& value) {
   auto& [system, done] = value;
   wire(system, done);
+}
+
+template <class Wire>
+void carry(Wire& wire, Release& value) {
+  auto& [again, rank_0_progress] = value;
+  wire(again, rank_0_progress);
 }
 
 template <class Wire, class First, class Second>
@@ -151,8 +159,12 @@ Value unpack(std::string_view bytes) {
 template std::string pack(System);
 template std::string pack(Report);
 template std::string pack(Welcome);
+template std::string pack(Release);
+template std::string pack(Terms::List);
 template System unpack(std::string_view);
 template Report unpack(std::string_view);
 template Welcome unpack(std::string_view);
+template Release unpack(std::string_view);
+template Terms::List unpack(std::string_view);
 
 }  // namespace minimove::driver

@@ -18,7 +18,13 @@ struct Welcome {
   std::vector<size_t> done;  ///< The cases to leave out.
 };
 
-/// For a System, a Report or a Welcome.
+/// The answer to a rank that waits at a meeting.
+struct Release {
+  bool again = false;           ///< At the end of a pass: whether to go through the deck again.
+  std::string rank_0_progress;  ///< As Collector::progress_of, in case rank 0 is lost.
+};
+
+/// For the types above, a System or a Terms::List.
 template <class Value>
 std::string pack(Value value);
 

@@ -26,12 +26,20 @@ std::vector<Ratio> ratios_of(const Run& run) {
   return ratios;
 }
 
+}  // namespace
+
 int exit_status_of(const Summary& summary) {
   if (summary.failed > 0 || summary.validity.failed() || summary.acceptance.failed()) return exit_wrong;
   return summary.complete && summary.passed + summary.unverified > 0 ? exit_ok : exit_cannot_run;
 }
 
-}  // namespace
+size_t& count_for(const Record& record, Summary& summary) {
+  return !record.present                  ? summary.missing
+         : record.state == State::passed  ? summary.passed
+         : record.state == State::failed  ? summary.failed
+         : record.state == State::skipped ? summary.skipped
+                                          : summary.unverified;
+}
 
 double mean_seconds(const Run& run, size_t index) {
   double sum = 0;
@@ -57,14 +65,7 @@ Summary summarise(const Run& run) {
   Summary summary;
   summary.total = run.cases.size() * run.ranks();
   for (size_t index = 0; index < run.cases.size(); ++index) {
-    for (size_t rank = 0; rank < run.ranks(); ++rank) {
-      const Record& record = run.record(index, rank);
-      ++(!record.present                  ? summary.missing
-         : record.state == State::passed  ? summary.passed
-         : record.state == State::failed  ? summary.failed
-         : record.state == State::skipped ? summary.skipped
-                                          : summary.unverified);
-    }
+    for (size_t rank = 0; rank < run.ranks(); ++rank) ++count_for(run.record(index, rank), summary);
   }
   summary.complete = summary.missing == 0 && !run.stopped;
   add_score(run, summary);

@@ -8,6 +8,11 @@ namespace minimove::driver {
 
 Summary summarise(const Run& run);
 
+/// The one of the summary's counts that a record belongs to.
+size_t& count_for(const Record& record, Summary& summary);
+
+int exit_status_of(const Summary& summary);
+
 /// The median time of a case, averaged over the ranks that timed it; 0 if none did.
 double mean_seconds(const Run& run, size_t index);
 

@@ -1,0 +1,175 @@
+"""What an output may replace, where it may go, and what writing it costs."""
+import json
+import os
+import resource
+import signal
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import BIN, EMULATOR, ROOT, DriverTest, vector
+
+THREE = [f"name: {name}, function: swap, n: 100" for name in "abc"]
+BRIEF = "iters: 3, cold_iters: 0, calls_per_sample: 1"
+
+
+def sizes(count):
+    return f"function: swap, n: {list(range(1, count + 1))}"
+
+
+class OutputTest(DriverTest):
+    def start(self, *flags, **env):
+        """A run that the test ends itself."""
+        process = subprocess.Popen([*EMULATOR, BIN / "faulty_minimove", "run", "--no-ceiling", *flags], cwd=self.folder,
+                                   env={**os.environ, **env}, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
+
+    def start_stopped(self, *flags, **env):
+        process = self.start(*flags, FAULT="stop", **env)
+        self.assertTrue(os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1]))
+        return process
+
+    def names(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
+
+class Replacing(OutputTest):
+    def test_an_earlier_result_is_kept_beside_the_new_one(self):
+        deck = self.deck(*THREE)
+        first = self.run_deck(deck, "--no-ceiling")
+        killed = self.run_deck(deck, "--no-ceiling", status=-9, env={"FAULT": "kill", "FAULT_CASE": "b"})
+        self.assertRegex(self.printed, r"the earlier out.json is kept as .*/out.json.1\n")
+        self.assertEqual(len(killed["results"]), 1)
+        self.run_deck(deck, "--no-ceiling")
+        self.assertEqual((self.read("out.json.1"), self.read("out.json.2")), (first, killed))
+        self.run_deck(deck, "--no-ceiling", "--resume")
+        self.assertEqual(self.names(), ["deck.yaml", "out.json", "out.json.1", "out.json.2"])
+
+    def test_a_second_run_on_one_file_is_refused(self):
+        deck = self.deck(*THREE)
+        first = self.start_stopped(deck, "--json", "out.json", FAULT_CASE="b")
+        (self.folder / "link.json").symlink_to("out.json")
+        for flags in (["--json", "out.json"], ["--json", "link.json", "--resume"]):
+            self.assert_refused(deck, "another run is writing it", flags=flags)
+        self.minimove("run", deck, "--json", "out.json", "--dry-run")
+        first.send_signal(signal.SIGCONT)
+        self.assertEqual(first.wait(), 0)
+        self.assertEqual((self.statuses(self.read()), self.names()), (["passed"] * 3, ["deck.yaml", "link.json", "out.json"]))
+
+    def test_no_output_replaces_a_deck_a_matrix_or_a_host_list(self):
+        deck = self.deck(THREE[0])
+        matrix = "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 2\n"
+        others = {"b.yaml": deck.read_text(), "b.json": '{"cases": [{"function": "swap", "n": 1}]}', "a.mtx": matrix,
+                  "x.mtx": vector("real", [1]), "hosts": "node[1-4]\n", "a.tar.gz": "\x1f\x8b\x08", "deck.csv": "Tests: []\n"}
+        for name, text in others.items():
+            self.write(name, text)
+            for flag in ("--json", "--csv", "--junit"):
+                self.assert_refused(deck, f"{name}: will not be replaced", flags=[flag, name])
+        self.write("dense.mtx", "%%MatrixMarket matrix array real general\n1 2\n3\n1\n")
+        for name in ("a.mtx", "dense.mtx"):
+            self.assert_refused(self.deck(f"function: hybmv, matrix: {{kind: stencil5, grid: 2}}, save: {name}"), "will not be replaced")
+        self.assertIn("will not be replaced",
+                      self.minimove("rocsparse-bench", "-f", "hybmv", "--bench-x", "-m", "9", "--bench-o", "a.mtx", status=2))
+        self.assertEqual({name: (self.folder / name).read_text() for name in others}, others)
+
+    def test_an_output_replaces_only_its_own_kind(self):
+        deck = self.deck("function: hybmv, matrix: {kind: stencil5, grid: 2}, save: y")
+        for _ in range(2):
+            self.minimove("run", deck, "--no-ceiling", "--json", "j", "--csv", "c", "--junit", "x")
+        self.assert_refused(deck, "j: will not be replaced: it ", "not a table of results", flags=["--csv", "j"])
+
+
+class Paths(OutputTest):
+    def test_a_descriptor_gets_one_whole_file(self):
+        deck = self.deck(*THREE)
+        with open(self.folder / "out.json", "w") as file:
+            run = f"/dev/fd/{file.fileno()}"
+            self.minimove("run", deck, "--no-ceiling", "--json", run, pass_fds=[file.fileno()])
+        self.assertEqual((self.statuses(self.read()), self.names()), (["passed"] * 3, ["deck.yaml", "out.json"]))
+        self.assert_refused(deck, "not open for writing", flags=["--json", "/dev/fd/99"])
+        with open(deck) as file:
+            self.assertIn("not open for writing", self.minimove("run", deck, "--csv", "/dev/stdin", status=2, stdin=file))
+
+    def test_a_fifo_waits_for_its_reader_or_for_a_signal(self):
+        fifo = self.folder / "fifo"
+        os.mkfifo(fifo)
+        deck = self.deck(sizes(400))  # More than a pipe holds.
+        run = self.start(deck, "--json", fifo)
+        self.assertEqual((len(json.loads(fifo.read_text())["results"]), run.wait()), (400, 0))
+        run = self.start(self.deck(*THREE), "--json", fifo)
+        next(line for line in run.stdout if "3 passed" in line)
+        run.terminate()
+        self.assertEqual(run.wait(300), 3)
+        self.assertIn("fifo: cannot be written", run.stdout.read())
+        self.assert_refused(deck, "cannot be resumed", flags=["--json", fifo, "--resume"])
+        self.assertTrue(fifo.is_fifo())
+
+    def test_links_and_modes_stay(self):
+        deck = self.deck(*THREE)
+        (self.folder / "real").mkdir()
+        links = [self.folder / name for name in ("out.json", "out.csv")]
+        for link in links:
+            link.symlink_to(f"real/{link.name}")
+        self.run_deck(deck, "--no-ceiling", "--csv", "out.csv")
+        for link in links:
+            link.chmod(0o600)
+        self.run_deck(deck, "--no-ceiling", "--csv", "out.csv")
+        self.assertEqual([(link.is_symlink(), link.stat().st_mode & 0o777) for link in links], [(True, 0o600)] * 2)
+        (self.folder / "loop.json").symlink_to("loop.json")
+        self.assert_refused(deck, "loop.json: cannot be written", flags=["--json", "loop.json"])
+
+    def test_a_failed_write_is_a_failure(self):
+        deck = self.deck(*THREE)
+        for flag in ("--json", "--csv", "--junit"):
+            self.assertIn("No space left", self.minimove("run", deck, "--no-ceiling", flag, "/dev/full", status=3))
+        full = ["sh", "-c", '"$@" > /dev/full', "sh"]
+        self.assertEqual(self.statuses(self.run_deck(deck, "--no-ceiling", status=3, launcher=full)), ["passed"] * 3)
+        self.assertIn("standard output cannot be written", self.minimove("audit", "out.json", status=3, launcher=full))
+        self.minimove("run", deck, "--no-ceiling", "--csv", "out.csv", status=3,
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+        self.assertEqual(self.names(), ["deck.yaml", "out.json"])
+
+
+class Growth(OutputTest):
+    @unittest.skipUnless(Path("/proc/self/io").exists(), "this kernel does not count a process's writes")
+    def test_the_bytes_written_are_in_proportion_to_the_file(self):
+        deck = self.deck(sizes(100), defaults=BRIEF + ", variant: [baseline, tuned]")
+        # A shell's count takes in those of the children that it has waited for.
+        self.run_deck(deck, "--no-ceiling", launcher=["sh", "-c", '"$@" > /dev/null && cat /proc/$$/io', "sh"])
+        written = int(dict(line.split(": ") for line in self.stdout.splitlines())["wchar"])
+        self.assertLess(written, 5 * (self.folder / "out.json").stat().st_size)
+
+    def test_the_file_of_a_long_run_that_was_killed_serves_every_reader(self):
+        product = "function: hybmv, matrix: {kind: stencil5, grid: 5}, variant: [tuned, kokkos-kernels], sampling: sequential"
+        deck = self.deck(sizes(300) + ", timing: false", product, THREE[0] + ", weight: 1, floor: 1e-9", defaults=BRIEF)
+        killed = self.run_deck(deck, "--no-ceiling", status=-9, env={"FAULT": "kill", "FAULT_CASE": "a"})
+        self.assertEqual([result["case"] for result in killed["results"]], list(range(302)))
+        self.assertEqual([killed["summary"][key] for key in ("brief", "complete", "missing", "verdict", "acceptance")],
+                         [True, False, 1, "INVALID", "failed"])
+        self.assertIn("INCOMPLETE, with 1 not run", self.minimove("audit", "out.json"))
+        self.minimove("compare", "out.json", "out.json")
+        self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
+        forged = {**killed, "summary": {**killed["summary"], "verdict": "VALID"}}
+        self.assertIn("summary.verdict", self.minimove("audit", self.write("forged.json", json.dumps(forged)), status=1))
+        resumed = self.run_deck(deck, "--no-ceiling", "--resume", status=1)  # A score needs a ceiling.
+        self.assertEqual((resumed["results"][:302], resumed["summary"]["complete"]), (killed["results"], True))
+        self.assertNotIn("brief", resumed["summary"])
+        self.minimove("audit", "out.json")
+        self.assertEqual(self.names(), ["deck.yaml", "forged.json", "out.json", "page.html"])
+
+    def test_a_link_made_to_a_running_file_keeps_what_it_had(self):
+        run = self.start_stopped(self.deck(*THREE, sizes(3)), "--json", "out.json", FAULT_CASE="b")
+        os.link(self.folder / "out.json", self.folder / "snapshot.json")
+        run.send_signal(signal.SIGCONT)
+        self.assertEqual((run.wait(), len(self.read()["results"]), len(self.read("snapshot.json")["results"])), (0, 6, 1))
+
+    def test_too_much_text_is_refused_by_a_stated_limit(self):
+        for key in ("note", "name"):
+            deck = self.deck(f"{sizes(1000)}, seed: {list(range(100))}, {key}: {'x' * 20000}")
+            self.assert_refused(deck, f"deck.yaml:3: '{key}'", "limit of 128 MiB")
+
+
+if __name__ == "__main__":
+    unittest.main()
