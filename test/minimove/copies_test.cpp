@@ -75,7 +75,7 @@ TEST(Copies, OfAPermutationWorkspaceKeepTheirPassesApart) {
   const PermutationWorkspace workspace(n, methods().back());
   PermutationWorkspace copy(0);
   copy = workspace;
-  interleave([&] { inverse_permutation(Exec(), device_p[0], q[0], workspace); }, "scatter_or_partition",
+  interleave([&] { inverse_permutation(Exec(), device_p[0], q[0], workspace); }, "scatter_tiles",
              [&] { inverse_permutation(Exec(), device_p[1], q[1], copy); });
   EXPECT_NE(static_cast<const void*>(copy.data()), workspace.data());
   for (const int which : {0, 1}) {

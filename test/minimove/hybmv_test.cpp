@@ -20,7 +20,9 @@ std::vector<TestMatrix<T>> varied_matrices() {
           scattered<T>(260, 9000, 3, [](int64_t, Draw&) { return 16; }),
           scattered<T>(1, 1, 4, [](int64_t, Draw&) { return 1; }),
           runs_of_columns<T>(150, 20),
-          scattered<T>(90, 300, 6, [](int64_t, Draw&) { return 48; }),
+          scattered<T>(90, 600, 6, [](int64_t, Draw& d) { return d.between(10, 80); }),
+          scattered<T>(60, 100, 7, [](int64_t, Draw& d) { return d.between(18, 20); }),
+          scattered<T>(4, 100, 8, [](int64_t, Draw& d) { return d.between(60, 64); }),
           with_hubs<T>(900),
           unordered_ring<T>(800),
           unsorted};
@@ -42,10 +44,12 @@ TYPED_TEST(Hybmv, TheSmallestMatricesWithEveryEncodingAgreeWithTheCsr) {
       {stencil<T>(64, 20, 70), Operation::none},
       {ragged, Operation::none},
       {ragged, Operation::conjugate_transpose},  // Its rows are of the lengths that a GPU sorts.
-      {runs_of_columns<T>(40, 12), Operation::none},
+      {runs_of_columns<T>(40, 18), Operation::none},
+      {scattered<T>(60, 100, 7, [](int64_t, Draw& d) { return d.between(18, 20); }), Operation::none},
+      {scattered<T>(4, 100, 8, [](int64_t, Draw& d) { return d.between(60, 64); }), Operation::none},
       {with_hubs<T>(400), Operation::none},
       {unordered_ring<T>(800), Operation::none},
-      {scattered<T>(70, 9000, 3, [](int64_t, Draw&) { return 11; }), Operation::none}};
+      {scattered<T>(70, 9000, 3, [](int64_t, Draw& d) { return d.between(5, 20); }), Operation::none}};
   const T alpha = some_number<T>(2, -1), beta = some_number<T>(-3, 1);
   PlanCensus census;
   for (const auto& [a, op] : products) {

@@ -48,6 +48,7 @@ TYPED_TEST(PlanOf, NewValuesReachEveryEncoding) {
   using T = TypeParam;
   const std::pair<TestMatrix<T>, Operation> products[] = {
       {stencil<T>(64, 20, 70), Operation::none},
+      {scattered<T>(60, 100, 7, [](int64_t, Draw& d) { return d.between(18, 20); }), Operation::none},
       {with_hubs<T>(400), Operation::none},
       {unordered_ring<T>(800), Operation::none},
       {ragged_matrix<T>(), Operation::none},

@@ -78,12 +78,13 @@ TestMatrix<T> stencil(int64_t nx, int64_t ny, int64_t dense_row = -1) {
           }};
 }
 
-/// Each row is one run of about `width` columns, and half of them end at the last column.
+/// Each row is one run of up to `width` columns, and half of them end at the last column.
 template <class T>
 TestMatrix<T> runs_of_columns(int64_t rows, int64_t width) {
   return {rows, rows + width - 1, [=](int64_t row) {
-            std::vector<int64_t> columns(width - row % 3);
-            std::iota(columns.begin(), columns.end(), row % 2 == 0 ? row / 2 : rows - 1 + row % 3);
+            std::vector<int64_t> columns(width - row % 3 * (width / 3));
+            std::iota(columns.begin(), columns.end(),
+                      row % 2 == 0 ? row / 2 : rows - 1 + row % 3 * (width / 3));
             return columns;
           }};
 }

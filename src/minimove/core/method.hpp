@@ -32,7 +32,7 @@ struct Thresholds {
   int64_t chunks, least_chunk_bytes;
   /// An inversion that fills the device fewer times than this takes the baseline's cheaper launch.
   int64_t scatter_waves;
-  /// The rest are shares of the cache.
+  /// The next four are shares of the cache.
   double streaming_share;  ///< A larger host copy writes past the cache.
   double partition_share;  ///< A larger inversion may be partitioned.
   double locality_share;   ///< Writes that lie this near each other stay in the cache.
@@ -57,6 +57,7 @@ struct Shapes {
   LaunchShape swap_words, swap_strided, scatter, diagonals;
   int64_t inversion_blocks,
       inversion_items;              ///< For each multiprocessor, and each thread, where it may partition.
+  int64_t warp_slots;               ///< About how many slots of diagonals a warp takes.
   int64_t task_threads;             ///< In a block of the product's irregular rows.
   int64_t task_entries, task_rows;  ///< The most that one warp or CPU thread takes at a time.
 };

@@ -32,8 +32,9 @@ struct WarpKernel {
   unsigned shared_bytes;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t block, unsigned thread, unsigned threads) const {
-    const int64_t warp = block * (threads / Lanes) + thread / Lanes;
-    const unsigned offset = thread / Lanes * shared_bytes;
+    const unsigned own = same_in_warp(thread / Lanes);
+    const int64_t warp = block * (threads / Lanes) + own;
+    const unsigned offset = own * shared_bytes;
     void* shared = static_cast<char*>(launch_shared()) + offset;
     if (warp < count) kernel(Warp<Lanes>(static_cast<int>(thread % Lanes), shared), warp);
   }

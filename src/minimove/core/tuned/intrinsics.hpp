@@ -8,9 +8,11 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define MINIMOVE_DEVICE_PASS 1
 #define MINIMOVE_UNROLL _Pragma("unroll")
+#define MINIMOVE_NO_UNROLL _Pragma("unroll 1")
 #else
 #define MINIMOVE_DEVICE_PASS 0
 #define MINIMOVE_UNROLL
+#define MINIMOVE_NO_UNROLL
 #endif
 
 #if !MINIMOVE_DEVICE_PASS && defined(__SSE2__)
@@ -123,6 +125,39 @@ KOKKOS_FORCEINLINE_FUNCTION uint32_t load_counter(const uint32_t* counter) {
 #endif
 }
 
+/// Adds 1 to a counter, after all that this thread has written. Unlike a fence, it leaves a GPU's L1 as it
+/// is.
+KOKKOS_FORCEINLINE_FUNCTION uint32_t arrive(uint32_t* counter) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  uint32_t before;
+  asm volatile("atom.release.gpu.add.u32 %0, [%1], 1;" : "=r"(before) : "l"(counter) : "memory");
+  return before;
+#else
+  Kokkos::memory_fence();
+  return Kokkos::atomic_fetch_add(counter, 1U);
+#endif
+}
+
+/// For a warp that arrive() has told is the last: the sum of every `step`-th value that the others wrote.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T sum_arrived(const T* values, int first, int count, int step) {
+  T sum = 0;
+#if defined(__CUDA_ARCH__)
+  if constexpr (alignof(T) == sizeof(T)) {
+    for (int i = first; i < count; i += step) {
+      const auto bits = __ldcg(reinterpret_cast<const Bits<sizeof(T)>*>(values + i));
+      T value;
+      memcpy(&value, &bits, sizeof(T));
+      sum += value;
+    }
+    return sum;
+  }
+#endif
+  Kokkos::memory_fence();
+  for (int i = first; i < count; i += step) sum += values[i];
+  return sum;
+}
+
 /// Exchanges two elements without keeping them in a GPU's L1, which slows stores to part of a sector.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void exchange_past_l1(T& a, T& b) {
@@ -157,6 +192,15 @@ KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int lane) {
   }
 #else
   return value;
+#endif
+}
+
+/// Tells the compiler that every lane of this warp has the same value, which then needs no register a lane.
+KOKKOS_FORCEINLINE_FUNCTION unsigned same_in_warp(unsigned value) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  return __builtin_amdgcn_readfirstlane(value);
+#else
+  return shuffle(value, 0);
 #endif
 }
 

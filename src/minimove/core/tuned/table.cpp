@@ -15,20 +15,20 @@ struct Row {
 
 // clang-format off
 constexpr Thresholds for_gpu(int64_t near_cache_bytes) {
-  //      swap        direct     link  chunks      scatter  shares of the cache                          near              launch   engine   staging   prefetch
-  //      all  each   copy       run   count least waves    streaming partition locality panel           cache             bytes    run      bytes     bytes
-  return {0,   32,    256 * kib, 1024, 16,   mib,  0,       0.5,      0.5,      0.125,   0.375,          near_cache_bytes, 8 * mib, 4 * kib, 32 * mib, 0};
+  //      swap        direct     link  chunks      scatter  shares of the cache                 near              launch   engine staging   prefetch
+  //      all  each   copy       run   count least waves    streaming partition locality panel  cache             bytes    run    bytes     bytes
+  return {0,   32,    256 * kib, 1024, 16,   mib,  0,       0.5,      1,        0.125,   0.375, near_cache_bytes, 8 * mib, kib,   32 * mib, 0};
 }
 constexpr Thresholds for_cpu
-         {0,   16,    0,         0,    1,    0,    0,       0.5,      0.125,    0.03125, 0,              0,                0,       0,       32 * mib, 4 * kib};
+         {0,   16,    0,         0,    1,    0,    0,       0.5,      0.125,    0.03125, 0,     0,                0,       0,     32 * mib, 4 * kib};
 
-//                                                        swap                 scatter   diagonals inversion    task
-//                    architecture     measured           words     strided                        blocks items threads entries rows
-constexpr Row hopper {"hopper", {"NVIDIA Hopper", true},  {{256, 2}, {256, 1}, {256, 4}, {128, 4}, 2,     8,    256,    1024,   128},  for_gpu(128 * kib)};
-constexpr Row nvidia {"nvidia", {"other NVIDIA", false},  {{256, 2}, {256, 1}, {256, 4}, {128, 8}, 2,     8,    256,    1024,   128},  for_gpu(64 * kib)};
-constexpr Row cdna   {"cdna",   {"AMD CDNA", false},      {{256, 2}, {256, 4}, {256, 4}, {256, 4}, 1,     8,    256,    2048,   256},  for_gpu(2 * mib)};
-constexpr Row rdna   {"rdna",   {"AMD RDNA", false},      {{256, 2}, {256, 4}, {256, 4}, {128, 4}, 1,     8,    128,    1024,   128},  for_gpu(2 * mib)};
-constexpr Row cpu    {"cpu",    {"CPU", true},            {{},       {},       {},       {},       0,     0,    0,      32768,  1024}, for_cpu};
+//                                                        swap                 scatter   diagonals inversion    warp  task
+//                    architecture     measured           words     strided                        blocks items slots threads entries rows
+constexpr Row hopper {"hopper", {"NVIDIA Hopper", true},  {{256, 2}, {128, 1}, {128, 4}, {128, 8}, 2,     8,    32,   256,    1024,   128},  for_gpu(128 * kib)};
+constexpr Row nvidia {"nvidia", {"other NVIDIA", false},  {{256, 2}, {128, 1}, {128, 4}, {128, 8}, 2,     8,    32,   128,    1024,   128},  for_gpu(64 * kib)};
+constexpr Row cdna   {"cdna",   {"AMD CDNA", false},      {{256, 2}, {256, 4}, {256, 4}, {256, 4}, 1,     8,    32,   256,    2048,   256},  for_gpu(2 * mib)};
+constexpr Row rdna   {"rdna",   {"AMD RDNA", false},      {{256, 2}, {256, 4}, {256, 4}, {128, 4}, 1,     8,    32,   128,    1024,   128},  for_gpu(2 * mib)};
+constexpr Row cpu    {"cpu",    {"CPU", true},            {{},       {},       {},       {},       0,     0,    0,    0,      32768,  1024}, for_cpu};
 // clang-format on
 
 /// A host back end steps through Hopper's row and CDNA's.
@@ -95,6 +95,7 @@ std::vector<TunableField> tunable_fields(Method& method) {
           {{"inversion.scatter.threads", threads}, &s.scatter.threads},
           {{"product.diagonals.items", {4, 8}}, &s.diagonals.items},
           {{"product.diagonals.threads", threads}, &s.diagonals.threads},
+          {{"product.diagonals.warp_slots", {8, 16, 32, 64}}, &s.warp_slots},
           {{"product.task_entries", {256, 512, 1024, 2048}}, &s.task_entries},
           {{"product.task_rows", {64, 128, 256}}, &s.task_rows},
           {{"product.task_threads", threads}, &s.task_threads},

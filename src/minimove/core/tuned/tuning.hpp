@@ -9,8 +9,8 @@ namespace minimove::detail::tuning {
 // Launches
 inline constexpr int most_threads = 512;        ///< In a block.
 inline constexpr int warp_block_threads = 256;  ///< A block of warps that work each on its own.
-/// Limits on a thread's registers, which let an NVIDIA multiprocessor hold 2048, 1024 and 512 threads.
-inline constexpr int few_registers = 32, some_registers = 64, ample_registers = 128;
+/// Limits on a thread's registers, which let an NVIDIA multiprocessor hold 2048, 1536, 1024 and 512 threads.
+inline constexpr int few_registers = 32, more_registers = 40, some_registers = 64, ample_registers = 128;
 inline constexpr int most_warp_shared_bytes = on_gpu ? 4 << 10 : 16 << 10, most_block_shared_bytes = 32 << 10;
 
 // Swap
@@ -45,14 +45,22 @@ inline constexpr ConversionShape conversion =
 
 // A plan's diagonals
 inline constexpr int cpu_slice_rows = 16;
-inline constexpr int entries_to_padding = 4;  ///< Rows with fewer entries to a padded slot are not a slice.
+/// A slice may have this many slots to an entry; or the larger number, if the whole matrix then has the
+/// first.
+inline constexpr double usual_slots = 1.25, most_slots = 3;
+inline constexpr int most_warp_slices = 8;
 /// One lane works through a row alone, so it may have only its share of all entries, within these bounds.
 inline constexpr int lane_entries_least = 8, lane_entries_most = 512;
 
+// A plan's even rows
+inline constexpr double most_even_slots = 1.2;  ///< To an entry.
+inline constexpr int least_sharer_entries = 4, few_even_slots = 16;
+
 // A plan's tasks
 inline constexpr int gpu_task_rows = 256, cpu_task_rows = 1024;  ///< The most that the format holds.
-inline constexpr int most_task_entries = 32768;
+inline constexpr int most_task_entries = 32768, most_part_steps = 16;
 inline constexpr int sparse_row_entries = 3;  ///< With shorter rows on average, a task takes twice as many.
+inline constexpr int task_row_room = 4;       ///< A task has room for at most this many times its mean rows.
 inline constexpr int gpu_tasks_a_warp = 1, cpu_tasks_a_thread = 8;  ///< A smaller matrix gets smaller tasks.
 inline constexpr int region_tasks = 16;                             ///< One thread cuts about so many tasks.
 inline constexpr int cpu_group_rows = 8;  ///< Rows of one length that a CPU thread sums side by side.

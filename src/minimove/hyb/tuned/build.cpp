@@ -1,4 +1,5 @@
 // Analysis: slices take the rows that lie on diagonals, and panels of tasks the rest.
+#include "minimove/hyb/tuned/even_rows.hpp"
 #include "minimove/hyb/tuned/gathers.hpp"
 #include "minimove/hyb/tuned/tasks.hpp"
 
@@ -9,6 +10,10 @@ template <class T>
 void add_panels(const Exec& exec, Entries entries, const ValueWriter<T>& writer, PlanData<T>& plan) {
   const Method& method = plan.method;
   const Gathers gathers = choose_gathers(exec, entries.list(), plan.cols, sizeof(T), method);
+  if (plan.diagonals.first_slots.extent(0) == 0) {
+    plan.even = try_even_rows(exec, entries.list(), gathers.stay_scattered, writer, method);
+    if (plan.even.slots > 0) return;
+  }
   plan.hot_columns = gathers.hot_columns;
   plan.row_places = gathers.row_places;
   const bool clustered = plan.row_places.extent(0) > 0;
@@ -62,8 +67,9 @@ template <class T>
 void count_sizes(const PlanData<T>& plan, PlanFacts& facts) {
   const Slices<T>& slices = plan.diagonals;
   facts.bytes = plan.scratch.end + bytes_of(slices.first_slots, slices.diagonals, slices.stored.values,
-                                            plan.hot_columns, plan.row_places);
-  facts.update_bytes = bytes_of(slices.stored.origins);
+                                            plan.even.columns, plan.even.stored.values, plan.hot_columns,
+                                            plan.row_places);
+  facts.update_bytes = bytes_of(slices.stored.origins, plan.even.stored.origins);
   facts.panels = 1;
   for (const Panel<T>& panel : plan.panels) {
     facts.bytes += bytes_of(panel.tasks, panel.indices, panel.stored.values);

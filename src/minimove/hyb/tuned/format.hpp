@@ -1,5 +1,6 @@
 // The layout of a plan, which docs/plan.md draws. Rows whose entries lie on diagonals form slices, which need
-// no column indices. All other entries are cut into tasks, each the work of one warp or one CPU thread.
+// no column indices. Other entries are cut into tasks, each the work of one warp or one CPU thread, unless
+// their rows are even.
 #pragma once
 
 #include <vector>
@@ -36,6 +37,16 @@ struct Slices {
   Vector<int64_t> first_slots;  ///< For each slice, and one more. Empty if the plan has no slices.
   Vector<Diagonal> diagonals;
   StoredValues<T> stored;
+  int slices_a_warp = 1;  ///< On a GPU.
+};
+
+/// GPU: rows of nearly one length, padded to the longest. Each has 2^sharer_bits lanes, which take its
+/// entries in turn. Slot k of a warp is at (warp * slots + k) * lanes, and padding has column -1.
+template <class T>
+struct EvenRows {
+  Vector<int32_t> columns;
+  StoredValues<T> stored;
+  int slots = 0, sharer_bits = 0;
 };
 
 /// How a task stores its columns.
@@ -93,6 +104,7 @@ struct PlanData {
   Operation op;
   Method method;
   Slices<T> diagonals;
+  EvenRows<T> even;
   std::vector<Panel<T>> panels;
   /// The most used columns, whose elements of x each product first packs together.
   Vector<int32_t> hot_columns;

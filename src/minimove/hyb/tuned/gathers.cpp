@@ -171,6 +171,7 @@ Gathers choose_gathers(const Exec& exec, const EntryList& entries, int64_t cols,
         near_panels <= std::min<int64_t>({tuning::most_near_panels, mean / tuning::least_near_entries,
                                           entries.count / pass_entries})) {
       gathers.panels = static_cast<int>(near_panels);
+      gathers.stay_scattered = true;
       return gathers;
     }
     if (choose_hot_columns(exec, entries, cols, near_bytes / value_bytes, 2 * pass_entries, gathers))
@@ -183,6 +184,7 @@ Gathers choose_gathers(const Exec& exec, const EntryList& entries, int64_t cols,
   const auto panels = std::min<int64_t>(
       {far_panels, tuning::most_far_panels, mean / tuning::least_far_entries, entries.count / pass_entries});
   if (spread && panels > 1) gathers.panels = static_cast<int>(panels);
+  gathers.stay_scattered = gathers.panels == 1 && share > tuning::scattered_share;
   return gathers;
 }
 

@@ -6,8 +6,12 @@
 
 namespace minimove::detail {
 
-/// At most one of these is chosen.
 struct Gathers {
+  /// Whether the gathers are scattered, and no more than panels for the nearest cache was found for them.
+  bool stay_scattered = false;
+
+  // At most one of the rest is chosen.
+
   /// Ranges of columns, each taken in a pass of its own.
   int panels = 1;
   /// The most used columns, which get a pass of their own, and for each column how many of those precede it.

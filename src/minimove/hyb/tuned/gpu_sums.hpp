@@ -6,36 +6,111 @@
 
 namespace minimove::detail {
 
-/// Each lane sums its own row. It issues the loads of several slots before it waits for any of them.
+/// Each lane sums its own row, and issues the loads of several slots before it waits for any of them. A warp
+/// takes a few slices, and its lanes hold their offsets and diagonals, so that no load of x waits for
+/// another.
 template <int Lanes, int InFlight, class T>
 struct GpuSlices : SlicePass<T> {
+  int64_t slices;
+  int slices_a_warp;
+
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
-    const int64_t first_slot = load_constant(this->first_slots + index);
-    const auto slots = static_cast<int>(load_constant(this->first_slots + index + 1) - first_slot);
-    warp.each([&](int lane) {
-      const T* values = this->values + first_slot * Lanes + lane;
-      const Diagonal* diagonals = this->diagonals + first_slot * diagonals_per_slot<Lanes> + lane / 32;
+    constexpr int per_slot = diagonals_per_slot<Lanes>, held_slots = Lanes / per_slot;
+    const int64_t first = index * slices_a_warp;
+    const auto count = static_cast<int>(smaller<int64_t>(slices_a_warp, slices - first));
+    const int64_t first_slot = load_constant(this->first_slots + first);
+    const auto ends = warp.template collect<int>([&](int lane) {
+      return static_cast<int>(load_constant(this->first_slots + first + smaller(lane + 1, count)) -
+                              first_slot);
+    });
+    const int all_slots = warp.broadcast(ends, Lanes - 1);
+    const T* values = this->values + first_slot * Lanes;
+    typename Warp<Lanes>::template Private<int32_t> columns{};
+    typename Warp<Lanes>::template Private<uint32_t> present{};
+    int slot = 0, held_from = -held_slots;
+    MINIMOVE_NO_UNROLL
+    for (int slice = 0; slice < count; ++slice) {
+      const int end = warp.broadcast(ends, slice);
+      auto sums = warp.template collect<T>([](int) { return T(0); });
+      MINIMOVE_NO_UNROLL
+      for (; slot < end; slot = smaller(slot + InFlight, end)) {
+        typename Warp<Lanes>::template Private<T> entries[InFlight], factors[InFlight];
+        MINIMOVE_UNROLL
+        for (int k = 0; k < InFlight; ++k) {
+          warp.each([&](int lane) {
+            entries[k][lane] = slot + k < end ? load_streaming(values + (slot + k) * Lanes + lane) : T(0);
+          });
+        }
+        if (smaller(slot + InFlight, end) > held_from + held_slots) {
+          held_from = slot;
+          warp.each([&](int lane) {
+            const Diagonal diagonal =
+                load_constant(this->diagonals + first_slot * per_slot +
+                              smaller(slot * per_slot + lane, all_slots * per_slot - 1));
+            columns[lane] = diagonal.first_column;
+            present[lane] = diagonal.present;
+          });
+        }
+        MINIMOVE_UNROLL
+        for (int k = 0; k < InFlight; ++k) {
+          const auto holder = [&](int lane) {
+            return ((slot + k - held_from) * per_slot + lane / 32) & (Lanes - 1);
+          };
+          const auto column = warp.exchange(columns, holder);
+          const auto bits = warp.exchange(present, holder);
+          warp.each([&](int lane) {
+            // Padding must not touch x, which may hold NaN.
+            const bool real = slot + k < end && (bits[lane] >> lane % 32 & 1) != 0;
+            factors[k][lane] = real ? load_constant(this->x.at(column[lane] + lane)) : T(0);
+          });
+        }
+        MINIMOVE_UNROLL
+        for (int k = 0; k < InFlight; ++k)
+          warp.each([&](int lane) { sums[lane] += entries[k][lane] * factors[k][lane]; });
+      }
+      warp.each([&](int lane) {
+        const int64_t row = (first + slice) * Lanes + lane;
+        if (row < this->rows) Update<T>(this->output).store(row, sums[lane]);
+      });
+    }
+  }
+};
+
+/// The lanes that share a row each sum some of its slots, and stop at its padding.
+template <int Lanes, int InFlight, class T>
+struct GpuEvenRows : EvenPass<T> {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
+    auto sums = warp.template collect<T>([&](int lane) {
+      const int32_t* columns = this->columns + index * this->slots * Lanes + lane;
+      const T* values = this->values + index * this->slots * Lanes + lane;
       T sum = 0;
-      for (int slot = 0; slot < slots; slot += InFlight) {
-        Diagonal own[InFlight];
+      MINIMOVE_NO_UNROLL
+      for (int slot = 0; slot < this->slots; slot += InFlight) {
+        int32_t own[InFlight];
         T entries[InFlight], factors[InFlight];
         MINIMOVE_UNROLL
         for (int k = 0; k < InFlight; ++k) {
-          const bool stored = slot + k < slots;
-          own[k] =
-              stored ? load_constant(diagonals + (slot + k) * diagonals_per_slot<Lanes>) : Diagonal{0, 0};
+          const bool stored = slot + k < this->slots;
+          own[k] = stored ? load_streaming(columns + (slot + k) * Lanes) : -1;
           entries[k] = stored ? load_streaming(values + (slot + k) * Lanes) : T(0);
         }
-        // Padding must not touch x, which may hold NaN.
         MINIMOVE_UNROLL
         for (int k = 0; k < InFlight; ++k)
-          factors[k] = (own[k].present >> lane % 32 & 1) != 0
-                           ? load_constant(this->x.at(own[k].first_column + lane))
-                           : T(0);
+          factors[k] = own[k] >= 0 ? load_constant(this->x.at(own[k])) : T(0);
         MINIMOVE_UNROLL
         for (int k = 0; k < InFlight; ++k) sum += entries[k] * factors[k];
+        if (own[InFlight - 1] < 0) break;
       }
-      if (index * Lanes + lane < this->rows) Update<T>(this->output).store(index * Lanes + lane, sum);
+      return sum;
+    });
+    for (int distance = 1; distance < 1 << this->sharer_bits; distance *= 2) {
+      const auto other = warp.exchange(sums, [&](int lane) { return lane ^ distance; });
+      warp.each([&](int lane) { sums[lane] += other[lane]; });
+    }
+    warp.each([&](int lane) {
+      const int64_t row = (index * Lanes + lane) >> this->sharer_bits;
+      if (row < this->rows && (lane & ((1 << this->sharer_bits) - 1)) == 0)
+        Update<T>(this->output).store(row, sums[lane]);
     });
   }
 };
@@ -163,6 +238,7 @@ struct GpuTasks : TaskPass<T> {
     });
     // A lane's bit stays set while no row ends in it or in the distance - 1 lanes below it.
     auto within_row = warp.votes([&](int lane) { return ends[lane] == 0 && lane > 0; });
+    MINIMOVE_NO_UNROLL
     for (int distance = 1; distance < Lanes && within_row != 0; distance *= 2) {
       const auto lower = warp.exchange(open, [&](int lane) { return (lane - distance) & (Lanes - 1); });
       warp.each([&](int lane) {
@@ -181,6 +257,7 @@ struct GpuTasks : TaskPass<T> {
                                          const Each<uint32_t>& used_rows) const {
     const T* sums = warp.template shared<T>();
     const Update<T> update(this->output);
+    MINIMOVE_NO_UNROLL
     for (int first = 0; first < task.rows; first += Lanes) {
       auto used = ~LaneMask<Lanes>{0};
       if (task.has_empty_rows != 0) {
@@ -211,6 +288,7 @@ struct GpuTasks : TaskPass<T> {
     });
     auto carry = warp.template collect<T>([](int) { return T(0); });
     int ended = 0;
+    MINIMOVE_NO_UNROLL
     for (int step = 0; step < at.segments; step += Lanes) {
       Each<Segment> held;
       warp.each([&](int lane) { load(task, at, step, lane, held[lane]); });

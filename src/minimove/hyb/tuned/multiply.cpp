@@ -19,11 +19,12 @@ void multiply_slices(const Queue& queue, const PlanData<T>& plan, const Factors<
   const char* label = "minimove::hybmv::slices";
   const Slices<T>& slices = plan.diagonals;
   const int64_t count = static_cast<int64_t>(slices.first_slots.extent(0)) - 1;
-  const SliceCost cost{slices.first_slots};
+
   const SlicePass<T> pass{
       slices.first_slots.data(), slices.diagonals.data(), slices.stored.values.data(), plan.rows, x, output};
 #if !MINIMOVE_ON_GPU
   if (plan.method.processor == Processor::cpu) {
+    const SliceCost cost{slices.first_slots};
     const int64_t ahead = plan.method.thresholds.prefetch_bytes;
     if (x.stride == 1)
       return for_each_piece<cpu_lanes>(queue, label, count, cost, CpuSlices<T, false>{pass, ahead});
@@ -34,8 +35,27 @@ void multiply_slices(const Queue& queue, const PlanData<T>& plan, const Factors<
   with_lanes(plan.method, [&](auto lanes) {
     with_count<4, 8>(shape.items, [&](auto items) {
       constexpr int width = decltype(lanes)::value, in_flight = decltype(items)::value;
-      for_each_piece<width, registers<T>(tuning::few_registers * in_flight / 4)>(
-          queue, label, count, cost, GpuSlices<width, in_flight, T>{pass}, {shape.threads});
+      constexpr int most_registers =
+          registers<T>(in_flight == 4 ? tuning::more_registers : tuning::some_registers);
+      for_each_warp<width, most_registers>(queue, label, ceil_div(count, slices.slices_a_warp),
+                                           GpuSlices<width, in_flight, T>{pass, count, slices.slices_a_warp},
+                                           {shape.threads});
+    });
+  });
+}
+
+template <class T>
+void multiply_even_rows(const Queue& queue, const PlanData<T>& plan, const Factors<T>& x,
+                        const Output<T>& output) {
+  const EvenRows<T>& even = plan.even;
+  const EvenPass<T> pass{
+      even.columns.data(), even.stored.values.data(), plan.rows, even.slots, even.sharer_bits, x, output};
+  with_lanes(plan.method, [&](auto lanes) {
+    with_count<2, 8>(even.slots / 2, [&](auto items) {
+      constexpr int width = decltype(lanes)::value, in_flight = decltype(items)::value;
+      for_each_warp<width, registers<T>(in_flight == 2 ? tuning::few_registers : tuning::some_registers)>(
+          queue, "minimove::hybmv::even_rows", ceil_div(plan.rows << even.sharer_bits, width),
+          GpuEvenRows<width, in_flight, T>{pass});
     });
   });
 }
@@ -102,6 +122,7 @@ void multiply_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& 
                           reinterpret_cast<uint32_t*>(memory + plan.scratch.arrivals)};
 
   if (has_slices) multiply_slices(queue, plan, x, to_y);
+  if (plan.even.slots > 0) multiply_even_rows(queue, plan, x, to_y);
   for_each(queue, "minimove::hybmv::pack_hot_columns", hot_count,
            Gather<T>{plan.hot_columns.data(), x, to_scratch(plan.scratch.hot_x), true});
   for (const Panel<T>& panel : plan.panels) {

@@ -91,17 +91,12 @@ struct PartSums {
     const bool is_last = warp.votes([&](int lane) {
       if (lane != 0) return false;
       sums[task] = sum;
-      Kokkos::memory_fence();
-      return Kokkos::atomic_fetch_add(arrivals + first, 1U) + 1 == static_cast<uint32_t>(part.count);
+      return arrive(arrivals + first) + 1 == static_cast<uint32_t>(part.count);
     }) != 0;
     if (!is_last) return;
     warp_barrier();
-    Kokkos::memory_fence();
-    const T total = warp.sum(warp.template collect<T>([&](int lane) {
-      T own = 0;
-      for (int i = lane; i < part.count; i += Lanes) own += sums[first + i];
-      return own;
-    }));
+    const T total = warp.sum(warp.template collect<T>(
+        [&](int lane) { return sum_arrived(sums + first, lane, part.count, Lanes); }));
     warp.once([&] {
       arrivals[first] = 0;
       Update<T>(output).store(row, total);
@@ -116,6 +111,17 @@ struct SlicePass {
   const Diagonal* diagonals;
   const T* values;
   int64_t rows;
+  Factors<T> x;
+  Output<T> output;
+};
+
+/// The same for even rows.
+template <class T>
+struct EvenPass {
+  const int32_t* columns;
+  const T* values;
+  int64_t rows;
+  int slots, sharer_bits;
   Factors<T> x;
   Output<T> output;
 };

@@ -13,59 +13,56 @@ class SliceReader {
       length[lane] = first_row_ + lane < source.rows() ? source.length(first_row_ + lane) : 0;
       taken[lane] = 0;
     });
-    const int64_t key = warp.max(
-        warp.template collect<int64_t>([&](int lane) { return length[lane] * Lanes + Lanes - 1 - lane; }));
-    slots = key / Lanes;
-    leader_ = static_cast<int>(Lanes - 1 - key % Lanes);
   }
 
-  /// The longest lane lays down a diagonal in each slot. Every lane whose next entry lies on it takes that
-  /// entry; so rows at a mesh's boundary, which lack some neighbours, still line up. Call slot by slot.
+  /// Each slot takes the lowest diagonal on which a lane has its next entry; so rows at a mesh's boundary,
+  /// which lack some neighbours, still line up. Returns the lanes that have an entry on it: none once all are
+  /// taken.
   KOKKOS_INLINE_FUNCTION uint64_t take_diagonal(int32_t& first_column) {
     const auto next = warp_.template collect<int32_t>([&](int lane) {
-      return taken[lane] < length[lane] ? source_.column(first_row_ + lane, taken[lane]) : -1;
+      return taken[lane] < length[lane] ? source_.column(first_row_ + lane, taken[lane]) - lane : INT32_MAX;
     });
-    first_column = warp_.broadcast(next, leader_) - leader_;
+    first_column = warp_.min(next);
     const uint64_t present =
-        warp_.votes([&](int lane) { return next[lane] >= 0 && next[lane] - lane == first_column; });
+        warp_.votes([&](int lane) { return next[lane] == first_column && next[lane] != INT32_MAX; });
     warp_.each([&](int lane) { taken[lane] += static_cast<int64_t>(present >> lane & 1); });
     return present;
   }
 
-  KOKKOS_INLINE_FUNCTION bool lies_on_diagonals() {
-    for (int64_t left = slots - 1; left >= 0; --left) {
-      int32_t first_column = 0;
-      take_diagonal(first_column);
-      if (warp_.votes([&](int lane) { return length[lane] - taken[lane] > left; }) != 0) return false;
+  /// The slots that the rows need, or -1 if that is more than `most`.
+  KOKKOS_INLINE_FUNCTION int64_t count_slots(int64_t most) {
+    int64_t slots = 0;
+    for (int32_t first_column = 0; take_diagonal(first_column) != 0;) {
+      ++slots;
+      if (warp_.votes([&](int lane) { return slots + length[lane] - taken[lane] > most; }) != 0) return -1;
     }
-    return true;
+    return slots;
   }
 
   typename Warp<Lanes>::template Private<int64_t> length, taken;
-  int64_t slots;
 
  private:
   const Warp<Lanes>& warp_;
   const RowSource& source_;
   int64_t first_row_;
-  int leader_;
 };
 
 template <int Lanes>
 struct TrySlices {
   RowSource source;
   int64_t most_slots;
+  double slots_an_entry;
   Span<int64_t> slots, left_over;  ///< The second is 1 for a slice whose entries are left to tasks.
 
   KOKKOS_INLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
     SliceReader<Lanes> reader(warp, source, index);
-    const int64_t entries = warp.sum(reader.length);
-    const int64_t padding = reader.slots * smaller<int64_t>(Lanes, source.rows() - index * Lanes) - entries;
-    const bool fits = reader.slots <= most_slots && padding <= entries / tuning::entries_to_padding &&
-                      reader.lies_on_diagonals();
+    const auto rows = static_cast<double>(smaller<int64_t>(Lanes, source.rows() - index * Lanes));
+    const auto affordable =
+        static_cast<int64_t>(slots_an_entry * static_cast<double>(warp.sum(reader.length)) / rows);
+    const int64_t needed = reader.count_slots(smaller(most_slots, affordable));
     warp.once([&] {
-      slots(index) = fits ? reader.slots : 0;
-      left_over(index) = fits ? 0 : 1;
+      slots(index) = larger<int64_t>(needed, 0);
+      left_over(index) = needed < 0 ? 1 : 0;
       if (index == 0) slots(left_over.extent(0)) = 0;
     });
   }
@@ -103,12 +100,22 @@ SliceChoice choose(const Exec& exec, const RowSource& source, int64_t nnz, int v
   const int64_t count = ceil_div(source.rows(), Lanes);
   const auto first_slots = allocate<int64_t>("minimove::plan::first_slots", count + 1, exec);
   const auto left_over = allocate<int64_t>("minimove::plan::left_over", count, exec);
-  const int64_t most_slots = std::clamp<int64_t>(2 * nnz / traits_of(method, exec).resident_lanes,
+  const int64_t most_slots = std::clamp<int64_t>(4 * nnz / traits_of(method, exec).resident_lanes,
                                                  tuning::lane_entries_least, tuning::lane_entries_most);
-  for_each_warp<Lanes>(exec, "minimove::plan::try_slices", count,
-                       TrySlices<Lanes>{source, most_slots, first_slots, left_over});
-  const int64_t slots = exclusive_scan(exec, "minimove::plan::scan_slots", first_slots);
-  const int64_t left = exclusive_scan(exec, "minimove::plan::scan_left_over", left_over);
+  int64_t slots = 0, left = 0;
+  const auto try_slices = [&](double slots_an_entry) {
+    for_each_warp<Lanes>(exec, "minimove::plan::try_slices", count,
+                         TrySlices<Lanes>{source, most_slots, slots_an_entry, first_slots, left_over});
+    slots = exclusive_scan(exec, "minimove::plan::scan_slots", first_slots);
+    left = exclusive_scan(exec, "minimove::plan::scan_left_over", left_over);
+  };
+  try_slices(tuning::usual_slots);
+  // A few ragged slices, as at the corners of a grid, are better padded than given a launch of their own.
+  if (left > 0 && left < count / 2) {
+    try_slices(tuning::most_slots);
+    if (left > 0 || static_cast<double>(slots * Lanes) > tuning::usual_slots * static_cast<double>(nnz))
+      try_slices(tuning::usual_slots);
+  }
   // An entry saves its 2 bytes of index. Beside tasks, slices cost a launch and a pass over the tasks' rows.
   const int64_t cost = left > 0 ? method.thresholds.launch_bytes + 2 * left * Lanes * value_bytes : 0;
   if (2 * slots * Lanes <= cost) return {};
@@ -132,10 +139,14 @@ Slices<T> fill_slices(const Exec& exec, const RowSource& source, const SliceChoi
   Slices<T> slices{choice.first_slots, {}, {}};
   with_processor(method, [&](auto lanes, auto) {
     constexpr int width = decltype(lanes)::value;
+    // A warp takes several short slices, unless the device would then lack work.
+    const int64_t count = static_cast<int64_t>(choice.first_slots.extent(0)) - 1;
+    const int64_t most = smaller(method.shapes.warp_slots * count / choice.slots,
+                                 count * width / traits_of(method, exec).resident_lanes);
+    slices.slices_a_warp = static_cast<int>(std::clamp<int64_t>(most, 1, tuning::most_warp_slices));
     slices.diagonals =
         allocate<Diagonal>("minimove::plan::diagonals", choice.slots * diagonals_per_slot<width>, exec);
-    for_each_piece<width>(exec, "minimove::plan::fill_slices", choice.first_slots.extent(0) - 1,
-                          SliceCost{choice.first_slots},
+    for_each_piece<width>(exec, "minimove::plan::fill_slices", count, SliceCost{choice.first_slots},
                           FillSlices<width, T>{source, choice.first_slots, slices.diagonals,
                                                writer.into(exec, choice.slots * width, slices.stored)});
   });

@@ -19,10 +19,15 @@ TaskLimits task_limits(const Exec& exec, const EntryList& entries, const Method&
   const int64_t most_steps = tuning::most_task_entries / step;
   const int64_t steps =
       std::clamp<int64_t>(smaller(entries.count / tasks, method.shapes.task_entries) / step, 1, most_steps);
-  const int64_t rows =
-      method.shapes.task_rows * (entries.count < tuning::sparse_row_entries * entries.rows ? 2 : 1);
-  // Joining parts takes a fence, which empties a GPU's nearest cache, so a large matrix has few of them.
-  const int64_t part_steps = gpu ? larger<int64_t>(2, steps * smaller<int64_t>(steps, 4)) : steps;
+  // A GPU's rows take shared memory from its nearest cache, so long ones get no more than they can fill.
+  const int64_t fill =
+      gpu ? round_up(tuning::task_row_room * steps * step * entries.rows / (entries.count + 1) + 1, 32)
+          : INT64_MAX;
+  const bool sparse = entries.count < tuning::sparse_row_entries * entries.rows;
+  const int64_t rows = smaller(fill, method.shapes.task_rows * (sparse ? 2 : 1));
+  const int64_t part_steps = gpu ? std::clamp<int64_t>(entries.count / tasks / step, 2,
+                                                       larger<int64_t>(steps, tuning::most_part_steps))
+                                 : steps;
   return {static_cast<int>(steps * step),
           static_cast<int>(std::clamp<int64_t>(rows, 1, gpu ? tuning::gpu_task_rows : tuning::cpu_task_rows)),
           static_cast<int>(smaller(part_steps, most_steps) * step)};

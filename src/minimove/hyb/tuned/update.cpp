@@ -74,6 +74,7 @@ void update_tuned(const Queue& queue, const PlanData<T>& plan, const Span<const 
                   plan.method);
   };
   renew(plan.diagonals.stored);
+  renew(plan.even.stored);
   for (const Panel<T>& panel : plan.panels) renew(panel.stored);
 }
 

@@ -1,33 +1,32 @@
-// The inversion on a GPU: a plain scatter, or one kernel that chooses between that and partitioning.
+// The inversion on a GPU: one kernel chooses whether to partition and does so, and otherwise the next
+// scatters.
 #include "minimove/permutation/tuned/partition.hpp"
 
 namespace minimove::detail {
 namespace {
 
-/// Scatters `Words` 32-bit words of p, from `first` on and `Step` entries apart.
-template <int Step, int Words, class I>
-KOKKOS_FORCEINLINE_FUNCTION void scatter(const Inversion<I>& call, int64_t first) {
-  constexpr int items = Words * 4 / sizeof(I);
-  I targets[items];
-  MINIMOVE_UNROLL
-  for (int k = 0; k < items; ++k) {
-    const int64_t i = first + int64_t{k} * Step;
-    targets[k] = i < call.n ? load_streaming(&call.p(i)) : 0;
-  }
-  MINIMOVE_UNROLL
-  for (int k = 0; k < items; ++k) {
-    const int64_t i = first + int64_t{k} * Step;
-    if (i < call.n) call.q(targets[k] - call.base) = static_cast<I>(i + call.base);
-  }
-}
-
+/// Scatters straight away: the fastest path when the writes are local.
 template <int Lanes, int Words, class I>
 struct ScatterTiles {
-  static constexpr int tile = Lanes * Words * 4 / sizeof(I);
+  static constexpr int items = Words * 4 / sizeof(I), tile = Lanes * items;
   Inversion<I> call;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
-    warp.each([&](int lane) { scatter<Lanes, Words>(call, index * tile + lane); });
+    if (call.partitions()) return;
+    warp.each([&](int lane) {
+      const int64_t first = index * tile + lane;
+      I targets[items];
+      MINIMOVE_UNROLL
+      for (int k = 0; k < items; ++k) {
+        const int64_t i = first + int64_t{k} * Lanes;
+        targets[k] = i < call.n ? load_streaming(&call.p(i)) : 0;
+      }
+      MINIMOVE_UNROLL
+      for (int k = 0; k < items; ++k) {
+        const int64_t i = first + int64_t{k} * Lanes;
+        if (i < call.n) call.q(targets[k] - call.base) = static_cast<I>(i + call.base);
+      }
+    });
   }
 };
 
@@ -59,9 +58,10 @@ struct Steps {
   }
 };
 
-/// Both paths are one launch, so that a local permutation pays nothing for the passes that it does not need.
+/// The choice and all three passes are one launch, so that a local permutation pays little for what it does
+/// not need.
 template <int Lanes, int Items, class I>
-struct ChooseAndInvert {
+struct ChooseAndPartition {
   static constexpr int threads = tuning::most_threads;
   using Block = Group<threads, Lanes>;
   struct Shared {
@@ -83,28 +83,26 @@ struct ChooseAndInvert {
   /// Step 0 clears the cursors. Then each of the three passes has as many steps as there are blocks.
   KOKKOS_FORCEINLINE_FUNCTION void partition(const Block& block, Shared& shared) const {
     const uint32_t count = 1 + 3 * blocks;
-    while (true) {
+    const auto next = [&](bool finishes) {
+      block_barrier();
       block.once([&] {
+        if (finishes) steps.finish();
         shared.step = steps.take(count + blocks);
         if (shared.step > 0 && shared.step < count) steps.wait_for((shared.step - 1) / blocks * blocks + 1);
       });
       block_barrier();
-      const uint32_t step = shared.step;
-      if (step >= count) return;
-      if (step == 0) {
-        block.each([&](int thread) {
-          for (uint32_t i = thread; i < cursor_count; i += threads) coarse.cursors.data()[i] = 0;
-        });
-      } else if (step <= blocks) {
-        coarse.run(block, shared.pass, step - 1, blocks);
-      } else if (step <= 2 * blocks) {
-        fine.run(block, shared.pass, step - 1 - blocks, blocks);
-      } else {
-        last.run(block, shared.tile, step - 1 - 2 * blocks, blocks);
-      }
-      block_barrier();
-      block.once([&] { steps.finish(); });
+      return shared.step;
+    };
+    uint32_t step = next(false);
+    if (step == 0) {
+      block.each([&](int thread) {
+        for (uint32_t i = thread; i < cursor_count; i += threads) coarse.cursors.data()[i] = 0;
+      });
+      step = next(true);
     }
+    for (; step <= blocks; step = next(true)) coarse.run(block, shared.pass, step - 1, blocks);
+    for (; step <= 2 * blocks; step = next(true)) fine.run(block, shared.pass, step - 1 - blocks, blocks);
+    for (; step < count; step = next(true)) last.run(block, shared.tile, step - 1 - 2 * blocks, blocks);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Block& block, int64_t index) const {
@@ -112,18 +110,13 @@ struct ChooseAndInvert {
     with_shared<Shared>([&](Shared& shared) {
       const bool partitions = choice.partitions(block, shared.choice);
       if (index == 0) block.once([&] { *call.partitioned = partitions ? 1 : 0; });
-      if (partitions) return partition(block, shared);
-      constexpr int64_t tile = threads * 2 * Items * 4 / sizeof(I);
-      block.each([&](int thread) {
-        for (int64_t first = index * tile; first < call.n; first += blocks * tile)
-          scatter<threads, 2 * Items>(call, first + thread);
-      });
+      if (partitions) partition(block, shared);
     });
   }
 };
 
 template <int Lanes, int Items, class I>
-void choose_and_invert(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
+void choose_and_partition(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
   const PartitionLayout layout(call.n);
   const Span<Move> moves(reinterpret_cast<Move*>(scratch), call.n);
   const Span<uint16_t> offsets(reinterpret_cast<uint16_t*>(scratch + layout.offsets_at), call.n);
@@ -131,7 +124,7 @@ void choose_and_invert(const Queue& queue, const Inversion<I>& call, char* scrat
   auto* counts = reinterpret_cast<uint32_t*>(call.partitioned);
   const int64_t blocks = std::clamp<int64_t>(
       method.shapes.inversion_blocks * traits_of(method, queue.exec()).multiprocessors, 1, layout.tiles);
-  const ChooseAndInvert<Lanes, Items, I> kernel{
+  const ChooseAndPartition<Lanes, Items, I> kernel{
       {queue.exec(), call, method},
       {call, moves, offsets, Span<uint32_t>(cursors, most_buckets), tile_bits + layout.fine_bits,
        layout.coarse_bits},
@@ -142,7 +135,7 @@ void choose_and_invert(const Queue& queue, const Inversion<I>& call, char* scrat
       static_cast<uint32_t>(blocks),
       static_cast<uint32_t>(layout.cursor_count)};
   for_each_block<tuning::most_threads, Lanes, tuning::some_registers>(
-      queue, "minimove::inverse_permutation::scatter_or_partition", blocks, kernel);
+      queue, "minimove::inverse_permutation::partition", blocks, kernel);
 }
 
 }  // namespace
@@ -156,8 +149,8 @@ template <class I>
 void invert_gpu(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
   with_lanes(method, [&](auto lanes) {
     if (call.partitioned != nullptr) {
-      return with_count<4, 8>(method.shapes.inversion_items, [&](auto items) {
-        choose_and_invert<decltype(lanes)::value, decltype(items)::value>(queue, call, scratch, method);
+      with_count<4, 8>(method.shapes.inversion_items, [&](auto items) {
+        choose_and_partition<decltype(lanes)::value, decltype(items)::value>(queue, call, scratch, method);
       });
     }
     with_count<2, 4, 8>(method.shapes.scatter.items, [&](auto words) {
