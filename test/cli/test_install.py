@@ -30,7 +30,7 @@ class Install(DriverTest):
         self.call(["cmake", "-S", ROOT / "test/consumer", "-B", "consumer", "-G", cached("CMAKE_GENERATOR"),
                    f"-DCMAKE_CXX_COMPILER={compiler}", *settings])
         self.call(["cmake", "--build", "consumer"])
-        self.assertEqual(self.call(["consumer/consumer"]).splitlines().count("as documented"), 9)
+        self.assertEqual(self.call(["consumer/consumer"]).splitlines().count("as documented"), 10)
         self.assertNotIn("WRONG", self.stdout)
 
     def test_the_binary_package_runs_and_links_from_anywhere(self):

@@ -11,8 +11,11 @@ int audit_command(const std::string& path) {
   const Audit derived = audit(file.run);
   const Names mismatches = mismatches_of(file, derived);
   for (const std::string& mismatch : mismatches) std::cout << "Mismatch: " << one_line(mismatch) << '\n';
-  std::cout << "Deck " << quote(file.run.deck.name) << ", SHA-256 " << file.cases_sha256
-            << "\n\nAs recomputed:";
+  std::cout << "Deck " << quote(file.run.deck.name) << ", SHA-256 " << file.cases_sha256 << '\n';
+  if (const auto& system = file.run.system(); system && !system->launch.tuning_sha256.empty())
+    std::cout << one_line("The tuned tier used the tuning with SHA-256 " + system->launch.tuning_sha256)
+              << '\n';
+  std::cout << "\nAs recomputed:";
   print_summary(std::cout, derived.run, derived.summary);
   std::cout << "\nAudit: "
             << (mismatches.empty() ? "consistent. Every figure follows from the samples and the deck; that "

@@ -34,6 +34,8 @@ rocBLAS and rocSPARSE test decks run as they are. Under mpirun or srun, each ran
 
 constexpr const char* no_ceiling_help = "Leave out the ceiling, which is too large for an emulator";
 
+const std::map<char, double> times{{'s', 1}, {'m', 60}, {'h', 3600}};
+
 /// A number that may end in one of `units`, such as 90s or 5%.
 double quantity(const std::string& flag, const std::string& text, const std::map<char, double>& units) {
   const auto unit = text.empty() ? units.end() : units.find(text.back());
@@ -54,7 +56,6 @@ CLI::Option* add_quantity(CLI::App& command, const std::string& flag, double& va
 }
 
 void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool& dry_run) {
-  const std::map<char, double> times{{'s', 1}, {'m', 60}, {'h', 3600}};
   const auto add_repeatable = [&](const char* flag, Names& values, const char* type, const char* help) {
     run.add_option(flag, values, help)->allow_extra_args(false)->type_name(type);
   };
@@ -74,6 +75,9 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
   run.add_option("--matrices-dir", decks.matrices_directory,
                  "The folder of matrix files that are not beside the deck")
       ->type_name("DIR");
+  run.add_option("--tuning", options.tuning_file,
+                 "Give the tuned variant the launch parameters that tune found")
+      ->type_name("FILE");
   run.add_flag("--dry-run", dry_run, "Check the decks and list their cases, without running any");
   run.add_flag("--no-ceiling", decks.no_ceiling, no_ceiling_help);
   CLI::Option* resume =
@@ -89,6 +93,21 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
       ->type_name("TIME");
 }
 
+void add_tune_flags(CLI::App& tune, TuneOptions& options) {
+  tune.add_option("--json", options.json, "Write the tuning, for run --tuning")
+      ->required()
+      ->type_name("FILE");
+  tune.add_option("--from", options.from, "Start from this tuning, or from a row of the table, such as cdna")
+      ->type_name("FILE|ROW");
+  add_quantity(tune, "--time-limit", options.seconds, times, "Start no candidate after this long (9m)")
+      ->type_name("TIME");
+  tune.add_option("--size", options.bytes,
+                  "The working set of the large cases (64K, 2G); by default, to suit the device")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->check(CLI::Range(4096.0, 64e9).description(""))
+      ->type_name("BYTES");
+}
+
 int parse_and_run(Names arguments, const Invocation& invocation) {
   CLI::App app(
       "miniMove verifies and times four data-movement kernels: host-device transfer, swap, HYB SpMV "
@@ -102,6 +121,10 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
   bool dry_run = false;
   CLI::App& run = *app.add_subcommand("run", "Run decks");
   add_run_flags(run, decks, options, dry_run);
+  TuneOptions tune_options;
+  CLI::App& tune =
+      *app.add_subcommand("tune", "Search for the launch parameters that are fastest on this device");
+  add_tune_flags(tune, tune_options);
   CLI::App& info = *app.add_subcommand("info", "Describe this build and this machine");
   info.add_flag("--no-ceiling", decks.no_ceiling, no_ceiling_help);
 
@@ -119,7 +142,7 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
   app.add_subcommand("rocsparse-bench", "Take rocsparse-bench's flags, and print as it does");
 
   if (arguments.empty()) throw InputError("a subcommand is needed\n\n" + app.help());
-  const Names commands{"run", "info", "audit", "compare", "rocblas-bench", "rocsparse-bench"};
+  const Names commands{"run", "tune", "info", "audit", "compare", "rocblas-bench", "rocsparse-bench"};
   if (arguments[0].rfind('-', 0) != 0 && !contains(commands, arguments[0])) {
     throw InputError(
         fmt::format("unknown subcommand {}; {}", quote(arguments[0]), suggest(arguments[0], commands)));
@@ -132,6 +155,7 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
     return app.exit(error) == 0 ? exit_ok : exit_bad_input;
   }
   if (run) return run_command(decks, options, dry_run, invocation);
+  if (tune) return tune_command(tune_options, invocation);
   if (info) return info_command(!decks.no_ceiling, invocation);
   return audit ? audit_command(first) : compare_command(first, second, tolerance);
 }

@@ -11,6 +11,13 @@ int driver_main(int argc, char** argv, const Tamper& tamper = {});
 
 int run_command(const DeckOptions& decks, const RunOptions& options, bool dry_run,
                 const Invocation& invocation);
+struct TuneOptions {
+  std::string json, from;
+  double bytes = 0;  ///< Of the large cases; 0 to suit the device.
+  double seconds = 540;
+};
+int tune_command(const TuneOptions& options, const Invocation& invocation);
+
 int info_command(bool ceiling, const Invocation& invocation);
 int audit_command(const std::string& path);
 int compare_command(const std::string& reference, const std::string& fresh, double tolerance_percent);

@@ -6,6 +6,7 @@
 #include "driver/formats/info.hpp"
 #include "driver/host/placement.hpp"
 #include "driver/host/warnings.hpp"
+#include "driver/kernels/launch.hpp"
 #include "driver/kernels/registry.hpp"
 
 namespace minimove::driver {
@@ -15,6 +16,7 @@ int info_command(bool ceiling, const Invocation& invocation) {
   Sensors sensors;
   System system = describe_system(1, sensors);
   print_warnings(system);
+  system.launch.parameters = launch_in_use().parameters;
   if (ceiling) system.ceilings = measure_ceilings(system.device);
 #ifdef MINIMOVE_HAVE_MPI
   const char* mpi = "available";

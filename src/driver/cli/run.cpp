@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "driver/cli/commands.hpp"
+#include "driver/formats/tuning_file.hpp"
 #include "driver/host/kokkos_flags.hpp"
 #include "driver/model/settings.hpp"
 #include "driver/rocm/dialect.hpp"
@@ -38,6 +39,7 @@ void add_flags(Terms& terms, const DeckOptions& decks, const RunOptions& options
   terms.add_flag("--duration", options.duration);
   terms.add_flag("--timeout", options.timeout);
   terms.add_flag("--kokkos-*", join(without_device_choice(invocation.kokkos_flags), " "));
+  terms.add_file("--tuning", options.tuning_file);
   terms.add_file_of_rank_0("--hosts", options.hosts_file);
 }
 
@@ -64,6 +66,8 @@ int run_command(const DeckOptions& decks, const RunOptions& options, bool dry_ru
   const auto read_inputs = [&] {
     check_kokkos_settings(invocation.kokkos_flags);
     deck = load_any_deck(decks);
+    if (!options.tuning_file.empty())
+      read_tuning_file(options.tuning_file);  // So that a dry run checks it too.
     facts = describe_deck(deck);
     if (!link->alone) terms.add_build();
     add_flags(terms, decks, options, dry_run, invocation);

@@ -1,5 +1,7 @@
 #include "driver/formats/system.hpp"
 
+#include <cmath>
+
 namespace minimove::driver {
 namespace {
 
@@ -92,6 +94,14 @@ Device decode_device(const Json& fields) {
 
 }  // namespace
 
+Json encode(const LaunchValues& values) {
+  Json fields = Json::object();
+  for (const auto& [name, value] : values)
+    fields[name] = value == std::floor(value) && std::abs(value) < 1e15 ? Json(static_cast<int64_t>(value))
+                                                                        : Json(value);
+  return fields;
+}
+
 Json encode(const std::optional<System>& system) {
   if (!system) return nullptr;
   const Build& build = system->build;
@@ -119,6 +129,8 @@ Json encode(const std::optional<System>& system) {
               {"environment", object_of(system->environment)}};
   if (system->dies_per_energy_counter > 1)
     fields["dies_per_energy_counter"] = system->dies_per_energy_counter;
+  if (!system->launch.tuning_sha256.empty()) fields["tuning_sha256"] = system->launch.tuning_sha256;
+  if (!system->launch.parameters.empty()) fields["launch_parameters"] = encode(system->launch.parameters);
   fields["warnings"] = system->warnings;
   const Ceilings& ceilings = system->ceilings;
   fields["copy_gbytes_per_s"] = ceilings.copy;
@@ -159,6 +171,7 @@ std::optional<System> decode_system(const Json& fields) {
   system.dies_per_energy_counter = fields.value("dies_per_energy_counter", 1);
   system.environment = pairs_of<std::string>(field_at(fields, "/environment"));
   system.warnings = fields.value("warnings", Names());
+  system.launch = {fields.value("tuning_sha256", ""), fields.value("launch_parameters", LaunchValues())};
   system.ceilings = {
       number_or_zero(fields, "copy_gbytes_per_s"), number_or_zero(fields, "to_device_gbytes_per_s"),
       number_or_zero(fields, "to_host_gbytes_per_s"), number_or_zero(fields, "read_gbytes_per_s"),

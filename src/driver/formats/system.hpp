@@ -6,6 +6,8 @@
 
 namespace minimove::driver {
 
+Json encode(const LaunchValues& values);
+
 /// Null for a rank that never described itself.
 Json encode(const std::optional<System>& system);
 

@@ -110,6 +110,8 @@ void print_system(std::ostream& out, const System& system) {
                               bytes_text(static_cast<double>(device.memory_bytes)),
                               bytes_text(static_cast<double>(device.cache_bytes))))
       << '\n';
+  if (!system.launch.tuning_sha256.empty())
+    out << one_line("Launch parameters from the tuning with SHA-256 " + system.launch.tuning_sha256) << '\n';
   const Ceilings& ceilings = system.ceilings;
   if (ceilings.copy == 0) return;
   out << fmt::format("Ceiling: {} GB/s read plus written, by {} (copy {}, read {}, update {})",

@@ -10,7 +10,7 @@ class StatusProblem : public Problem {
   explicit StatusProblem(std::vector<Probe> probes) : probes_(std::move(probes)) {}
 
   Candidates candidates(Contender contender) override {
-    const Variant variant = library_variant(contender);
+    const Variant variant = library_method(contender).variant();
     return only({fmt::format("{} status checks", probes_.size()), [this, variant](const Queue& queue) {
                    for (const Probe& probe : probes_) found_.push_back(status_of(probe, queue, variant));
                  }});
@@ -59,17 +59,6 @@ class StatusParameters : public Parameters {
 };
 
 }  // namespace
-
-Variant library_variant(Contender variant) {
-  if (is_peer(variant)) throw Skip("there is no " + name_of(variant) + " peer for this case");
-  if (variant == Contender::baseline) return Variant::baseline;
-  if (!has_tuned)
-    throw Skip(fmt::format("this build for {} has only the baseline tier, in plain Kokkos", Exec::name()));
-  if (variant == Contender::tuned) return Variant::tuned;
-  if (on_gpu && (variant == Contender::gpu32 ? 32 : 64) != hardware_lanes)
-    throw Skip(fmt::format("this GPU has {} lanes", hardware_lanes));
-  return variant == Contender::gpu32 ? Variant::gpu32 : Variant::gpu64;
-}
 
 std::unique_ptr<Problem> status_problem(std::vector<Probe> probes) {
   return std::make_unique<StatusProblem>(std::move(probes));

@@ -3,13 +3,13 @@
 
 #include "driver/device/problem.hpp"
 #include "minimove/core/error.hpp"
+#include "minimove/core/method.hpp"
 #include "minimove/core/queue.hpp"
-#include "minimove/core/variant.hpp"
 
 namespace minimove::driver {
 
-/// Throws Skip for a peer: a case that has one asks it first.
-Variant library_variant(Contender variant);
+/// The tuned one has the launch parameters in use. Throws Skip for a peer: a case that has one asks it first.
+Method library_method(Contender variant);
 
 /// Calls use(T()) with the library's type for a precision.
 template <class Use>

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "driver/model/launch.hpp"
 #include "driver/model/types.hpp"
 
 namespace minimove::driver {
@@ -69,6 +70,7 @@ struct System {
   std::vector<std::pair<std::string, std::string>> environment;
   Names warnings;
   Ceilings ceilings;
+  LaunchFacts launch;
 };
 
 }  // namespace minimove::driver

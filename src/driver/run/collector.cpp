@@ -102,6 +102,7 @@ Welcome Collector::welcome(int rank, const System& system) {
   require_same("flags", known.build.flags, system.build.flags);
   require_same("backend", known.build.backend, system.build.backend);
   require_same("device/id", known.device.id, system.device.id);
+  require_same("tuning_sha256", known.launch.tuning_sha256, system.launch.tuning_sha256);
   require_same("cpu/threads", std::to_string(known.cpu.threads), std::to_string(system.cpu.threads));
   if (known.ceilings.copy == 0 && system.ceilings.copy != 0) refuse("it is a run with --no-ceiling");
   if (!std::exchange(introduced_, true)) {

@@ -11,7 +11,7 @@
 namespace minimove::driver {
 
 struct RunOptions {
-  std::string json, csv, junit, hosts_file;
+  std::string json, csv, junit, hosts_file, tuning_file;
   bool resume = false;
   double duration = 0;   ///< Seconds to soak for.
   double timeout = 600;  ///< Seconds that a rank may be silent.

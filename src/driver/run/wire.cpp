@@ -36,9 +36,17 @@ void carry(Wire& wire, Device& value) {
 }
 
 template <class Wire>
+void carry(Wire& wire, LaunchFacts& value) {
+  auto& [tuning_sha256, parameters] = value;
+  std::vector<std::pair<std::string, double>> pairs(parameters.begin(), parameters.end());
+  wire(tuning_sha256, pairs);
+  parameters = {pairs.begin(), pairs.end()};
+}
+
+template <class Wire>
 void carry(Wire& wire, System& value) {
-  auto& [build, host, os, cpu, device, sensors, dies, environment, warnings, ceilings] = value;
-  wire(build, host, os, cpu, device, sensors, dies, environment, warnings, ceilings);
+  auto& [build, host, os, cpu, device, sensors, dies, environment, warnings, ceilings, launch] = value;
+  wire(build, host, os, cpu, device, sensors, dies, environment, warnings, ceilings, launch);
 }
 
 template <class Wire>

@@ -4,8 +4,10 @@
 
 #include "driver/device/ceilings.hpp"
 #include "driver/device/provenance.hpp"
+#include "driver/formats/tuning_file.hpp"
 #include "driver/host/placement.hpp"
 #include "driver/host/warnings.hpp"
+#include "driver/kernels/launch.hpp"
 #include "driver/model/sampling.hpp"
 #include "driver/support/signals.hpp"
 
@@ -21,6 +23,13 @@ void merge_pass(Observed& kept, const Observed& latest, long pass) {
   } else {
     kept.soak.add(statistics_of(latest.samples.seconds).median);
   }
+}
+
+LaunchFacts apply_tuning(const std::string& path) {
+  if (path.empty()) return {"", launch_in_use().parameters};
+  const TuningFile file = read_tuning_file(path);
+  use_tuning(file.tuning, Location(path));
+  return {file.sha256, launch_in_use().parameters};
 }
 
 void run_passes(const Deck& deck, const RunOptions& options, const std::set<size_t>& done, Runner& runner,
@@ -79,6 +88,7 @@ int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invo
     Sensors sensors;
     System system = describe_system(link.local_ranks(), sensors);
     if (link.rank == 0) print_warnings(system);  // Now, since some of them explain a crash.
+    system.launch = apply_tuning(options.tuning_file);
     link.meet();
     const bool timed =
         std::any_of(deck.cases.begin(), deck.cases.end(), [](const Case& c) { return c.timing; });

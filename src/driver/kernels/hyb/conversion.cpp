@@ -24,7 +24,7 @@ class ToHybProblem : public Problem {
   }
 
   Candidates candidates(Contender contender) override {
-    return only({"", [this, variant = library_variant(contender)](const Queue& queue) {
+    return only({"", [this, variant = library_method(contender).variant()](const Queue& queue) {
                    variant_ = variant;
                    hyb_ = {};
                    hyb_ = convert<T>(queue.exec(), *host_, csr_, variant_);
@@ -85,7 +85,7 @@ class ToCsrProblem : public Problem {
   }
 
   Candidates candidates(Contender contender) override {
-    return only({"", [this, variant = library_variant(contender)](const Queue& queue) {
+    return only({"", [this, variant = library_method(contender).variant()](const Queue& queue) {
                    restore(queue.exec(), hyb_, csr_, variant);
                  }});
   }

@@ -30,9 +30,9 @@ class HybmvProblem : public ProductProblem {
       return peers_.candidates(contender, {case_.precision, own_.trans, own_.alpha, own_.beta, *host_,
                                            x_.data(), y_.data(), own_.vector_bytes(case_.precision, shape)});
     }
-    const Variant variant = library_variant(contender);
+    const Method variant = library_method(contender);
     if (!hyb_) hyb_ = convert<T>(device::queue().exec(), *host_, DeviceCsr(case_, *host_), Variant::baseline);
-    return {[this, variant] { return variant == Variant::baseline ? baseline() : planned(variant); }};
+    return {[this, variant] { return variant.tier == Tier::baseline ? baseline() : planned(variant); }};
   }
 
  private:
@@ -67,7 +67,7 @@ class HybmvProblem : public ProductProblem {
     return ours;
   }
 
-  Implementation planned(Variant variant) const {
+  Implementation planned(const Method& variant) const {
     const Exec& exec = device::queue().exec();
     // The first plan of a process also loads the analysis kernels, which is no part of a plan's cost.
     if (case_.timing) HybPlan<T>(exec, op_, *hyb_, variant).bytes();

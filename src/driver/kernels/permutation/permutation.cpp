@@ -30,7 +30,7 @@ class InversionProblem : public Problem {
     if (is_peer(variant))
       return Peers<InversionOperands>::all().candidates(variant,
                                                         {case_.precision, n_, p_.data(), q_.data(), base});
-    const PermutationWorkspace workspace(n_, library_variant(variant));
+    const PermutationWorkspace workspace(n_, library_method(variant));
     Implementation ours{
         "",
         [this, base, workspace](const Queue& queue) {
@@ -88,7 +88,7 @@ class IdentityProblem : public Problem {
       : p_(c, "p", device_space(c), c.precision, n, random_bits(sizeof(I), c.seed, Stream::y)) {}
 
   Candidates candidates(Contender contender) override {
-    Implementation ours{"", [this, variant = library_variant(contender)](const Queue& queue) {
+    Implementation ours{"", [this, variant = library_method(contender)](const Queue& queue) {
                           identity_permutation(queue, p_.count(), view_of<I>(p_), variant);
                         }};
     ours.recordable = true;

@@ -17,7 +17,7 @@ struct SwapArguments {
   Output x, y;
 };
 
-void call_library(const Queue& queue, const SwapArguments& a, Variant variant) {
+void call_library(const Queue& queue, const SwapArguments& a, const Method& variant) {
   with_library_type(a.precision, [&](auto type) {
     using T = decltype(type);
     const auto as = [](auto element, const Output& memory) {
@@ -61,7 +61,7 @@ class SwapProblem : public Problem {
       return Peers<SwapOperands>::all().candidates(
           contender, {arguments_.precision, p_.n, x_.data(), p_.incx, y_.data(), p_.incy, moved});
     }
-    const Variant variant = library_variant(contender);
+    const Method variant = library_method(contender);
     Implementation ours{"", [this, variant](const Queue& queue) { call_library(queue, arguments_, variant); },
                         moved};
     ours.recordable = true;

@@ -67,7 +67,7 @@ class TransferProblem : public Problem {
 
   Candidates candidates(Contender variant) override {
     if (is_peer(variant)) return Peers<TransferOperands>::all().candidates(variant, {legs_});
-    const TransferWorkspace workspace(library_variant(variant));
+    const TransferWorkspace workspace(library_method(variant));
     Implementation ours{on_gpu ? "" : "host copy", [this, workspace](const Queue& queue) {
                           for (const TransferLeg& leg : legs_) call_library(queue.exec(), leg, workspace);
                         }};

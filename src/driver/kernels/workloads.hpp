@@ -1,0 +1,18 @@
+// The cases on which launch parameters are tried.
+#pragma once
+
+#include "driver/model/case.hpp"
+#include "driver/model/system.hpp"
+#include "driver/support/text.hpp"
+
+namespace minimove::driver {
+
+struct Workload {
+  Names prefixes;  ///< Of the names of the parameters that bear on it.
+  Case c;
+};
+
+/// `bytes` is about the working set of the large ones, and no other is larger.
+std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes);
+
+}  // namespace minimove::driver

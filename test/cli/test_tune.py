@@ -1,0 +1,94 @@
+"""minimove tune, and runs that use its file."""
+import hashlib
+import json
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import DriverTest
+
+SMALL = ("--size", "32K")
+CASES = ("function: hybmv, matrix: {kind: rmat, scale: 9}", "function: swap, n: 5000")
+
+
+class Tune(DriverTest):
+    searched = None
+
+    def tuning(self, **changes):
+        """Writes t.json. The search is made once for all the tests."""
+        if Tune.searched is None:
+            with tempfile.TemporaryDirectory() as folder:
+                printed = self.minimove("tune", "--json", Path(folder) / "t.json", *SMALL)
+                Tune.searched = printed, json.loads((Path(folder) / "t.json").read_text())
+        file = {**Tune.searched[1], **changes}
+        self.write("t.json", json.dumps(file, indent=1))
+        return file
+
+    def test_tries_every_parameter_and_shows_each(self):
+        file = self.tuning()
+        self.assertEqual(set(file["relative_times"]), set(file["parameters"]))
+        for name, value in file["parameters"].items():
+            self.assertIn(name, Tune.searched[0])
+            self.assertGreater(len(file["relative_times"][name]), 1)
+            self.assertEqual(file["relative_times"][name][str(value)], 1)
+
+    def test_a_result_file_holds_the_parameters_used(self):
+        deck = self.deck(*CASES, defaults="timing: false, variant: [baseline, tuned]")
+        plain = self.run_deck(deck, "--no-ceiling")["system"]
+        self.assertNotIn("tuning_sha256", plain)
+        file = self.tuning(parameters={"product.panel_share": 0.0625})
+        run = self.run_deck(deck, "--no-ceiling", "--tuning", "t.json")
+        self.assertEqual(self.statuses(run), ["passed"] * 4)
+        self.assertEqual(run["system"]["launch_parameters"], {**plain["launch_parameters"], **file["parameters"]})
+        digest = hashlib.sha256((self.folder / "t.json").read_bytes()).hexdigest()
+        self.assertEqual(run["system"]["tuning_sha256"], digest)
+        self.assertIn(digest, self.printed)
+        self.assertIn(digest, self.minimove("audit", "out.json"))
+        self.assertIn("tuning_sha256", self.minimove("run", deck, "--no-ceiling", "--json", "out.json", "--resume", status=2))
+
+    def test_a_tuning_changes_the_plan(self):
+        deck = self.deck("function: hybmv, matrix: {kind: uniform, rows: 9000, per_row: 2}", defaults="iters: 1")
+        sizes = set()
+        for rows in sorted(map(int, self.tuning()["relative_times"]["product.task_rows"]))[:2]:
+            self.tuning(parameters={"product.task_rows": rows})
+            sizes.add(self.run_deck(deck, "--no-ceiling", "--tuning", "t.json")["results"][0]["plan"]["bytes"])
+        self.assertEqual(len(sizes), 2)
+
+    def test_a_file_that_does_not_suit_is_refused_with_its_cause(self):
+        own = self.tuning()
+        deck = self.deck(*CASES)
+        for changes, texts in (({"device": "Abacus"}, ("'Abacus'", own["device"])),
+                               ({"build": "older"}, ("'older'", own["build"])),
+                               ({"tuning_version": 9}, ("t.json:2", "tuning_version is 9")),
+                               ({"parameters": {"speed": 11}}, ("'speed'",)),
+                               ({"parameters": {"product.task_rows": 7}}, ("product.task_rows is 7", "one of")),
+                               ({"parameters": {"product.task_rows": "x"}}, ("t.json:6", "must be a number"))):
+            self.tuning(**changes)
+            self.assert_refused(deck, "t.json", *texts, flags=("--no-ceiling", "--tuning", "t.json"))
+        self.write("t.json", '{\n"device": ')
+        self.assert_refused(deck, "t.json:2", "not a tuning file", flags=("--tuning", "t.json"))
+
+    def test_no_other_file_is_replaced(self):
+        deck = self.deck(*CASES)
+        self.assertIn("not a tuning", self.minimove("tune", "--json", deck, *SMALL, status=2))
+        self.assertIn("cases:", deck.read_text())
+        file = self.tuning()
+        self.minimove("run", deck, "--tuning", "t.json", "--json", "t.json", status=2)
+        self.assertEqual(self.read("t.json"), file)
+
+    def test_starts_from_any_devices_file_or_from_a_row(self):
+        self.tuning(device="Abacus", parameters={"product.task_rows": 7})
+        self.assertIn("product.task_rows is 7", self.minimove("tune", "--json", "u.json", "--from", "t.json", status=2))
+        self.assertIn("rows are", self.minimove("tune", "--json", "u.json", "--from", "hoper", status=2))
+
+    def test_a_wrong_candidate_ends_the_search(self):
+        printed = self.minimove("tune", "--json", "t.json", *SMALL, env={"FAULT": "nothing"}, status=1)
+        self.assertRegex(printed, r"with [a-z_.]+ = .* is wrong")
+        self.assertFalse((self.folder / "t.json").exists())
+
+    def test_keeps_to_its_time_limit(self):
+        self.assertIn("--time-limit", self.minimove("tune", "--json", "t.json", "--time-limit", "0", *SMALL, status=3))
+
+
+if __name__ == "__main__":
+    unittest.main()
