@@ -19,7 +19,8 @@ struct ScatterTiles {
       MINIMOVE_UNROLL
       for (int k = 0; k < items; ++k) {
         const int64_t i = first + int64_t{k} * Lanes;
-        targets[k] = i < call.n ? load_streaming(&call.p(i)) : 0;
+        // Streaming p leaves the cache to q, which helps only if q fits there.
+        targets[k] = i >= call.n ? 0 : call.partitioned == nullptr ? load_streaming(&call.p(i)) : call.p(i);
       }
       MINIMOVE_UNROLL
       for (int k = 0; k < items; ++k) {
