@@ -14,6 +14,11 @@ class Cases(DriverTest):
         self.assertEqual(others, [])
         self.assertGreaterEqual(run["summary"]["passed"], len(run["results"]) * 3 // 4)
 
+    def test_a_plan_that_has_scratch_memory_can_be_recorded(self):
+        deck = self.deck("function: hybmv, matrix: {kind: band, rows: 40000, dense_rows: 1}, launch: graph",
+                         defaults="timing: false, variant: tuned")
+        self.assertEqual(self.statuses(self.run_deck(deck, "--no-ceiling")), ["passed"])
+
     def test_transfers(self):
         self.assert_all_pass(self.run_deck(self.deck(
             "function: [set_vector, get_vector, set_vector_async, get_vector_async], n: [0, 1001], incx: [1, 3],"

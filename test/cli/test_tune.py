@@ -44,7 +44,8 @@ class Tune(DriverTest):
         self.assertEqual(run["system"]["tuning_sha256"], digest)
         self.assertIn(digest, self.printed)
         self.assertIn(digest, self.minimove("audit", "out.json"))
-        self.assertIn("tuning_sha256", self.minimove("run", deck, "--no-ceiling", "--json", "out.json", "--resume", status=2))
+        resumed = self.minimove("run", deck, "--no-ceiling", "--json", "out.json", "--resume", status=2)
+        self.assertIn("tuning_sha256", resumed)
 
     def test_a_tuning_changes_the_plan(self):
         deck = self.deck("function: hybmv, matrix: {kind: uniform, rows: 9000, per_row: 2}", defaults="iters: 1")

@@ -73,18 +73,19 @@ class HybmvProblem : public ProductProblem {
     if (case_.timing) HybPlan<T>(exec, op_, *hyb_, variant).bytes();
     device::fence();
     const Stopwatch watch;
-    const HybPlan<T> plan(exec, op_, *hyb_, variant);
+    // Both forms of the call share it, since a copy would allocate scratch memory of its own.
+    const auto plan = std::make_shared<const HybPlan<T>>(exec, op_, *hyb_, variant);
     const double seconds = watch.seconds();
-    const int64_t later_passes = 2 * y_.bytes() * (plan.panels() - 1);
+    const int64_t later_passes = 2 * y_.bytes() * (plan->panels() - 1);
     Implementation ours = with_both_scalar_modes(
         [this, plan](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
-          hybmv(queue, alpha, plan, view_of<const T>(x_), beta, view_of<T>(y_));
+          hybmv(queue, alpha, *plan, view_of<const T>(x_), beta, view_of<T>(y_));
         },
-        static_cast<double>(plan.bytes() + later_passes));
+        static_cast<double>(plan->bytes() + later_passes));
     ours.without_plan = baseline().call;
     if (own_.partition == HybPartition::user) ours.algorithm = "the plan does not depend on the ELL width";
     ours.plan_seconds = seconds;
-    ours.plan_bytes = plan.bytes();
+    ours.plan_bytes = plan->bytes();
     return ours;
   }
 
