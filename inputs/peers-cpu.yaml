@@ -1,11 +1,11 @@
-# The tuned kernels beside Kokkos Kernels and oneMKL on a CPU, with matrices of about 20 M entries.
+# The tuned kernels beside Kokkos Kernels on a CPU, with matrices of about 20 M entries.
 # docs/performance.md has the results.
 name: peers-cpu
 defaults:
   precision: f64_r
-  variant: [baseline, tuned, kokkos-kernels, vendor]
+  variant: [baseline, tuned, kokkos-kernels]
 cases:
-  - {name: swap-d, function: swap, n: 2^25, variant: [baseline, tuned, kokkos-kernels]}
+  - {name: swap-d, function: swap, n: 2^25}
   - {name: perm-random, function: inverse_permutation, n: 2^26, pattern: random, variant: [baseline, tuned]}
   - {name: spmv-27pt, function: hybmv, matrix: {kind: stencil27, grid: 91}}
   - {name: spmv-7pt, function: hybmv, matrix: {kind: stencil7, grid: 142}}

@@ -24,6 +24,8 @@ TunedParameters parameters_of(Method method) {
   return parameters;
 }
 
+std::string this_build() { return std::string(Exec::name()) + ", " + detail::build_name(); }
+
 std::string listed(const std::vector<double>& values) {
   std::ostringstream text;
   text.precision(16);
@@ -41,21 +43,25 @@ std::vector<Tunable> tunables(const Method& method) {
 }
 
 Tuning tuning_of(const Exec& exec, const Method& method) {
-  return {detail::device_model(exec), std::string(Exec::name()) + ", " + detail::build_name(),
-          parameters_of(method)};
+  return {detail::device_model(exec), this_build(), parameters_of(method)};
+}
+
+void check_tuning(const Tuning& tuning) {
+  if (tuning.build != this_build()) {
+    throw InvalidValue("check_tuning", "the tuning is for the build '", tuning.build, "', but this is '",
+                       this_build(), "'");
+  }
+  with_parameters(Method(), tuning.parameters);
 }
 
 Method tuned_method(const Exec& exec, const Tuning& tuning) {
   const char* routine = "tuned_method";
   const Method method(Variant::tuned);
   detail::require_method(routine, method);
-  const Tuning own = tuning_of(exec, method);
-  if (tuning.device != own.device)
-    throw InvalidValue(routine, "the tuning is for the device '", tuning.device, "', but this is '",
-                       own.device, "'");
-  if (tuning.build != own.build)
-    throw InvalidValue(routine, "the tuning is for the build '", tuning.build, "', but this is '", own.build,
+  if (const std::string device = detail::device_model(exec); tuning.device != device)
+    throw InvalidValue(routine, "the tuning is for the device '", tuning.device, "', but this is '", device,
                        "'");
+  check_tuning(tuning);
   return with_parameters(method, tuning.parameters);
 }
 

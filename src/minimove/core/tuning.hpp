@@ -30,8 +30,12 @@ std::vector<Tunable> tunables(const Method& method = {});
 /// A method's parameters, with the names of this build and of the device that `exec` runs on.
 Tuning tuning_of(const Exec& exec, const Method& method = {});
 
+/// Throws InvalidValue, naming both, if a tuning is for another build, and as with_parameters does. It needs
+/// no device.
+void check_tuning(const Tuning& tuning);
+
 /// The tuned method with a tuning's parameters. Throws InvalidValue, naming both, if the tuning is for
-/// another device or build, and as with_parameters does.
+/// another device, and as check_tuning does.
 Method tuned_method(const Exec& exec, const Tuning& tuning);
 
 /// `method` with some parameters changed. Throws InvalidValue for a name or a value that tunables() lacks.

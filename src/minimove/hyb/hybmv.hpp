@@ -167,7 +167,8 @@ class HybPlan {
 // overwrites y without reading it. x and y may have any strides, and must share no element.
 
 /// The tuned product. Its result is the same, bit for bit, on every call with the same plan, and for
-/// Operation::none with every plan made from the same arrays on the same device.
+/// Operation::none with every plan made from the same arrays, with the same Method, on the same device or
+/// number of threads.
 template <class T, class X, class Y, class Alpha = detail::CoefficientOf<T>,
           class Beta = detail::CoefficientOf<T>>
 void hybmv(const Queue& queue, const Alpha& alpha, const HybPlan<T>& plan, const X& x, const Beta& beta,

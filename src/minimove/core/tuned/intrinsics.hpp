@@ -138,24 +138,13 @@ KOKKOS_FORCEINLINE_FUNCTION uint32_t arrive(uint32_t* counter) {
 #endif
 }
 
-/// For a warp that arrive() has told is the last: the sum of every `step`-th value that the others wrote.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T sum_arrived(const T* values, int first, int count, int step) {
-  T sum = 0;
-#if defined(__CUDA_ARCH__)
-  if constexpr (alignof(T) == sizeof(T)) {
-    for (int i = first; i < count; i += step) {
-      const auto bits = __ldcg(reinterpret_cast<const Bits<sizeof(T)>*>(values + i));
-      T value;
-      memcpy(&value, &bits, sizeof(T));
-      sum += value;
-    }
-    return sum;
-  }
-#endif
+/// After it, a warp that arrive() has told is the last sees what the others wrote.
+KOKKOS_FORCEINLINE_FUNCTION void see_arrivals() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("fence.acq_rel.gpu;" ::: "memory");
+#else
   Kokkos::memory_fence();
-  for (int i = first; i < count; i += step) sum += values[i];
-  return sum;
+#endif
 }
 
 /// Exchanges two elements without keeping them in a GPU's L1, which slows stores to part of a sector.

@@ -75,7 +75,7 @@ inline constexpr int most_far_panels = 8, most_near_panels = 16;
 /// The entries of a mean row in each panel, which costs a pass over y.
 inline constexpr int least_far_entries = 4, least_near_entries = 8;
 inline constexpr int spread_parts = 4;  ///< A row is spread if its middle half spans 1/4 of the columns.
-inline constexpr int hot_samples = 1 << 22;
+inline constexpr int hot_samples = 1 << 22, most_columns_an_entry = 2;
 inline constexpr double least_hot_share = 0.25;  ///< Of the entries, in the columns that fit the near cache.
 inline constexpr int most_cluster_rows = 128;
 /// Clusters must leave this share of the gathers at most, with this many more for each row's place in y.

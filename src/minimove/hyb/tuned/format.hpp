@@ -89,7 +89,7 @@ struct Panel {
   StoredValues<T> stored;
   int task_rows = 0;  ///< The most in any task.
   bool has_parts = false;
-  bool adds = false;  ///< An earlier pass has written y, so rows without entries are left alone.
+  bool adds = false;  ///< An earlier pass has written y, so rows without entries need no task.
   bool hot = false;   ///< Its columns count along the plan's hot columns.
 };
 
@@ -132,7 +132,10 @@ struct SliceCost {
 /// The same for tasks.
 struct TaskCost {
   Span<const Task> tasks;
-  int64_t operator()(int64_t task) const { return tasks(task).first_value() + 64 * task + tasks(task).row; }
+  bool skips_rows;
+  int64_t operator()(int64_t task) const {
+    return tasks(task).first_value() + 64 * task + (skips_rows ? 0 : tasks(task).row);
+  }
 };
 
 /// kernel(Warp<Lanes>, index) for each of `count` slices or tasks. On a CPU, threads get shares of equal

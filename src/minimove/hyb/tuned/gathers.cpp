@@ -174,11 +174,15 @@ Gathers choose_gathers(const Exec& exec, const EntryList& entries, int64_t cols,
       gathers.stay_scattered = true;
       return gathers;
     }
-    if (choose_hot_columns(exec, entries, cols, near_bytes / value_bytes, 2 * pass_entries, gathers))
+    // Both of these count the uses of every column.
+    const bool countable = cols <= tuning::most_columns_an_entry * entries.count;
+    if (countable &&
+        choose_hot_columns(exec, entries, cols, near_bytes / value_bytes, 2 * pass_entries, gathers))
       return gathers;
     const double most_share =
         tuning::cluster_share * share - tuning::cluster_row_gathers / static_cast<double>(mean);
-    if (rows == entries.rows && choose_clusters(exec, entries, cols, value_bytes, most_share, gathers))
+    if (countable && rows == entries.rows &&
+        choose_clusters(exec, entries, cols, value_bytes, most_share, gathers))
       return gathers;
   }
   const auto panels = std::min<int64_t>(

@@ -65,7 +65,7 @@ void multiply_tasks(const Queue& queue, const Panel<T>& panel, const TaskPass<T>
                     const Method& method) {
   const char* label = "minimove::hybmv::tasks";
   const auto count = static_cast<int64_t>(panel.tasks.extent(0));
-  const TaskCost cost{panel.tasks};
+  const TaskCost cost{panel.tasks, panel.adds};
 #if !MINIMOVE_ON_GPU
   if (method.processor == Processor::cpu) {
     const int64_t ahead = method.thresholds.prefetch_bytes;

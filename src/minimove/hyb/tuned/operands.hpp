@@ -94,9 +94,13 @@ struct PartSums {
       return arrive(arrivals + first) + 1 == static_cast<uint32_t>(part.count);
     }) != 0;
     if (!is_last) return;
+    see_arrivals();
     warp_barrier();
-    const T total = warp.sum(warp.template collect<T>(
-        [&](int lane) { return sum_arrived(sums + first, lane, part.count, Lanes); }));
+    const T total = warp.sum(warp.template collect<T>([&](int lane) {
+      T own = 0;
+      for (int i = lane; i < part.count; i += Lanes) own += sums[first + i];
+      return own;
+    }));
     warp.once([&] {
       arrivals[first] = 0;
       Update<T>(output).store(row, total);

@@ -158,7 +158,7 @@ void encode(const Exec& exec, const TaskDraft& draft, const ValueWriter<T>& writ
   const PanelSizes placed = place_tasks(exec, draft.tasks, sizes);
   panel.indices = allocate<unsigned char>("minimove::plan::indices", placed.index_bytes, exec);
   for_each_piece<Lanes>(
-      exec, "minimove::plan::fill_tasks", count, TaskCost{draft.tasks},
+      exec, "minimove::plan::fill_tasks", count, TaskCost{draft.tasks, panel.adds},
       FillTasks<Lanes, Encoder, T>{draft, panel.indices, writer.into(exec, placed.values, panel.stored)},
       shape);
   fence(exec, "minimove::plan::fill_tasks");

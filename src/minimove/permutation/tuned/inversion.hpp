@@ -29,12 +29,14 @@ class Choice {
   static constexpr int stretch = tuning::choice_stretch;
 
  public:
-  Choice(const Exec& exec, const Inversion<I>& call, const Method& method)
-      : p_(call.p.data()),
-        n_(call.n),
-        window_(smaller(
-            cache_share(method, exec, method.thresholds.locality_share) / static_cast<int64_t>(sizeof(I)),
-            call.n / tuning::choice_windows)) {}
+  /// Writes that stay this near each other stay in cache.
+  static int64_t window_for(const Exec& exec, int64_t n, const Method& method) {
+    const int64_t bytes = cache_share(method, exec, method.thresholds.locality_share);
+    return smaller(bytes / static_cast<int64_t>(sizeof(I)), n / tuning::choice_windows);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Choice(const Inversion<I>& call, int64_t window)
+      : p_(call.p.data()), n_(call.n), window_(window) {}
 
   struct Shared {
     uint32_t
@@ -85,7 +87,7 @@ class Choice {
 
   const I* p_;
   int64_t n_;
-  int64_t window_;  ///< Writes that stay this near each other stay in cache.
+  int64_t window_;
 };
 
 int64_t gpu_inversion_bytes(int64_t n);

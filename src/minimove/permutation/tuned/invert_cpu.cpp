@@ -93,7 +93,7 @@ void invert_cpu(const Queue& queue, const Inversion<I>& call, char* scratch, con
              [=](int64_t i) { scatter_range(call, i * piece, smaller(call.n, (i + 1) * piece)); });
     return;
   }
-  const Choice<I> choice(queue.exec(), call, method);
+  const Choice<I> choice(call, Choice<I>::window_for(queue.exec(), call.n, method));
   for_each(queue, "minimove::inverse_permutation::choose", 1, [=](int64_t) {
     typename Choice<I>::Shared shared;
     *call.partitioned = choice.partitions(Group<tuning::choice_samples, 32>(), shared) ? 1 : 0;

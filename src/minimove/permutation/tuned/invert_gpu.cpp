@@ -74,16 +74,24 @@ struct ChooseAndPartition {
     };
   };
 
-  Choice<I> choice;
-  PartitionPass<Lanes, threads, Items, I, true> coarse;
-  PartitionPass<Lanes, threads, Items, I, false> fine;
-  FinishTiles<Lanes, threads, I> last;
-  Steps steps;
-  uint32_t blocks, cursor_count;
+  Inversion<I> call;
+  int64_t window;
+  Span<Move> moves;
+  Span<uint16_t> offsets;
+  Span<uint32_t> cursors;
+  int coarse_bits, fine_bits;
+  uint32_t blocks;
 
   /// Step 0 clears the cursors. Then each of the three passes has as many steps as there are blocks.
   KOKKOS_FORCEINLINE_FUNCTION void partition(const Block& block, Shared& shared) const {
     const uint32_t count = 1 + 3 * blocks;
+    auto* counts = reinterpret_cast<uint32_t*>(call.partitioned);
+    const Steps steps{counts + 1, counts + choice_bytes / 8};
+    const PartitionPass<Lanes, threads, Items, I, true> coarse{
+        call, moves, offsets, cursors.data(), tile_bits + fine_bits, coarse_bits};
+    const PartitionPass<Lanes, threads, Items, I, false> fine{
+        call, moves, offsets, cursors.data() + most_buckets, tile_bits, fine_bits};
+    const FinishTiles<Lanes, threads, I> last{call, offsets};
     const auto next = [&](bool finishes) {
       block_barrier();
       block.once([&] {
@@ -97,7 +105,7 @@ struct ChooseAndPartition {
     uint32_t step = next(false);
     if (step == 0) {
       block.each([&](int thread) {
-        for (uint32_t i = thread; i < cursor_count; i += threads) coarse.cursors.data()[i] = 0;
+        for (uint32_t i = thread; i < static_cast<uint32_t>(cursors.extent(0)); i += threads) cursors(i) = 0;
       });
       step = next(true);
     }
@@ -107,9 +115,8 @@ struct ChooseAndPartition {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Block& block, int64_t index) const {
-    const Inversion<I>& call = last.call;
     with_shared<Shared>([&](Shared& shared) {
-      const bool partitions = choice.partitions(block, shared.choice);
+      const bool partitions = Choice<I>(call, window).partitions(block, shared.choice);
       if (index == 0) block.once([&] { *call.partitioned = partitions ? 1 : 0; });
       if (partitions) partition(block, shared);
     });
@@ -121,20 +128,17 @@ void choose_and_partition(const Queue& queue, const Inversion<I>& call, char* sc
   const PartitionLayout layout(call.n);
   const Span<Move> moves(reinterpret_cast<Move*>(scratch), call.n);
   const Span<uint16_t> offsets(reinterpret_cast<uint16_t*>(scratch + layout.offsets_at), call.n);
-  auto* cursors = reinterpret_cast<uint32_t*>(scratch + layout.cursors_at);
-  auto* counts = reinterpret_cast<uint32_t*>(call.partitioned);
+  const Span<uint32_t> cursors(reinterpret_cast<uint32_t*>(scratch + layout.cursors_at), layout.cursor_count);
   const int64_t blocks = std::clamp<int64_t>(
       method.shapes.inversion_blocks * traits_of(method, queue.exec()).multiprocessors, 1, layout.tiles);
-  const ChooseAndPartition<Lanes, Items, I> kernel{
-      {queue.exec(), call, method},
-      {call, moves, offsets, Span<uint32_t>(cursors, most_buckets), tile_bits + layout.fine_bits,
-       layout.coarse_bits},
-      {call, moves, offsets, Span<uint32_t>(cursors + most_buckets, layout.cursor_count - most_buckets),
-       tile_bits, layout.fine_bits},
-      {call, offsets},
-      {counts + 1, counts + choice_bytes / 8},
-      static_cast<uint32_t>(blocks),
-      static_cast<uint32_t>(layout.cursor_count)};
+  const ChooseAndPartition<Lanes, Items, I> kernel{call,
+                                                   Choice<I>::window_for(queue.exec(), call.n, method),
+                                                   moves,
+                                                   offsets,
+                                                   cursors,
+                                                   layout.coarse_bits,
+                                                   layout.fine_bits,
+                                                   static_cast<uint32_t>(blocks)};
   for_each_block<tuning::most_threads, Lanes, tuning::some_registers>(
       queue, "minimove::inverse_permutation::partition", blocks, kernel);
 }

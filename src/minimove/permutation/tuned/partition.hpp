@@ -61,7 +61,7 @@ struct PartitionPass {
   Inversion<I> call;
   Span<Move> moves;
   Span<uint16_t> offsets;
-  Span<uint32_t> cursors;
+  uint32_t* cursors;
   int bucket_shift, bucket_bits;
 
   KOKKOS_FORCEINLINE_FUNCTION uint32_t bucket_of(Move move) const {
@@ -93,7 +93,7 @@ struct PartitionPass {
     const auto places = block.template collect<uint32_t>([&](int bucket) {
       if (sizes[bucket] == 0) return 0U;
       const uint32_t global = first_bucket + bucket;
-      return (global << bucket_shift) + Kokkos::atomic_fetch_add(&cursors(global), sizes[bucket]);
+      return (global << bucket_shift) + Kokkos::atomic_fetch_add(cursors + global, sizes[bucket]);
     });
     const auto ends = block.running_sum(sizes);
     block.each([&](int bucket) {
@@ -173,7 +173,8 @@ struct FinishTiles {
       }
       MINIMOVE_UNROLL
       for (int k = 0; k < items; ++k) {
-        if (thread + k * threads < count) shared.sources[offset[k] % tile_size] = source[k];
+        const int i = thread + k * threads;
+        shared.sources[i < count ? offset[k] % tile_size : i] = source[k];
       }
     });
     block_barrier();
@@ -181,7 +182,7 @@ struct FinishTiles {
       MINIMOVE_UNROLL
       for (int k = 0; k < items; ++k) {
         const int i = thread + k * threads;
-        if (i < count) call.q(first + i) = static_cast<I>(int64_t{shared.sources[i]} + call.base);
+        if (first + i < call.n) call.q(first + i) = static_cast<I>(int64_t{shared.sources[i]} + call.base);
       }
     });
     block_barrier();
