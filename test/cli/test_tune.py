@@ -78,14 +78,24 @@ class Tune(DriverTest):
         self.assertEqual(self.read("t.json"), file)
 
     def test_starts_from_any_devices_file_or_from_a_row(self):
-        self.tuning(device="Abacus", parameters={"product.task_rows": 7})
-        self.assertIn("product.task_rows is 7", self.minimove("tune", "--json", "u.json", "--from", "t.json", status=2))
+        self.tuning(device="Abacus", parameters={"speed": 11})
+        printed = self.minimove("tune", "--json", "u.json", "--from", "t.json", "--time-limit", "0", status=3)
+        self.assertIn("no parameter 'speed'; it is left out", printed)
         self.assertIn("rows are", self.minimove("tune", "--json", "u.json", "--from", "hoper", status=2))
 
     def test_a_wrong_candidate_ends_the_search(self):
         printed = self.minimove("tune", "--json", "t.json", *SMALL, env={"FAULT": "nothing"}, status=1)
         self.assertRegex(printed, r"with [a-z_.]+ = .* is wrong")
         self.assertFalse((self.folder / "t.json").exists())
+
+    def test_is_one_process_with_a_named_file(self):
+        self.assertIn("one process", self.minimove("tune", "--json", "t.json", env={"PMI_SIZE": "2"}, status=2))
+        self.assertIn("empty", self.minimove("tune", "--json", "", status=2))
+        self.assertIn("empty", self.minimove("run", self.deck(*CASES), "--tuning", "", status=2))
+
+    def test_a_dry_run_checks_the_build(self):
+        self.tuning(build="older")
+        self.assert_refused(self.deck(*CASES), "'older'", flags=("--dry-run", "--tuning", "t.json"))
 
     def test_keeps_to_its_time_limit(self):
         self.assertIn("--time-limit", self.minimove("tune", "--json", "t.json", "--time-limit", "0", *SMALL, status=3))

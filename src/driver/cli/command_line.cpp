@@ -36,6 +36,9 @@ constexpr const char* no_ceiling_help = "Leave out the ceiling, which is too lar
 
 const std::map<char, double> times{{'s', 1}, {'m', 60}, {'h', 3600}};
 
+/// Refuses the empty name that an unset shell variable gives.
+std::string named(const std::string& path) { return path.empty() ? "the file's name is empty" : ""; }
+
 /// A number that may end in one of `units`, such as 90s or 5%.
 double quantity(const std::string& flag, const std::string& text, const std::map<char, double>& units) {
   const auto unit = text.empty() ? units.end() : units.find(text.back());
@@ -77,6 +80,7 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
       ->type_name("DIR");
   run.add_option("--tuning", options.tuning_file,
                  "Give the tuned variant the launch parameters that tune found")
+      ->check(named)
       ->type_name("FILE");
   run.add_flag("--dry-run", dry_run, "Check the decks and list their cases, without running any");
   run.add_flag("--no-ceiling", decks.no_ceiling, no_ceiling_help);
@@ -96,6 +100,7 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
 void add_tune_flags(CLI::App& tune, TuneOptions& options) {
   tune.add_option("--json", options.json, "Write the tuning, for run --tuning")
       ->required()
+      ->check(named)
       ->type_name("FILE");
   tune.add_option("--from", options.from, "Start from this tuning, or from a row of the table, such as cdna")
       ->type_name("FILE|ROW");

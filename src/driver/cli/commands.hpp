@@ -9,8 +9,7 @@ namespace minimove::driver {
 /// The whole program.
 int driver_main(int argc, char** argv, const Tamper& tamper = {});
 
-int run_command(const DeckOptions& decks, const RunOptions& options, bool dry_run,
-                const Invocation& invocation);
+int run_command(const DeckOptions& decks, RunOptions options, bool dry_run, const Invocation& invocation);
 struct TuneOptions {
   std::string json, from;
   double bytes = 0;  ///< Of the large cases; 0 to suit the device.

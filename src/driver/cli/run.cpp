@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "driver/cli/commands.hpp"
-#include "driver/formats/tuning_file.hpp"
 #include "driver/host/kokkos_flags.hpp"
+#include "driver/kernels/launch.hpp"
 #include "driver/model/settings.hpp"
 #include "driver/rocm/dialect.hpp"
 #include "driver/run/outputs.hpp"
@@ -57,8 +57,7 @@ int on_all_ranks(Link& link, const std::function<void()>& work) {
 
 }  // namespace
 
-int run_command(const DeckOptions& decks, const RunOptions& options, bool dry_run,
-                const Invocation& invocation) {
+int run_command(const DeckOptions& decks, RunOptions options, bool dry_run, const Invocation& invocation) {
   const std::unique_ptr<Link> link = make_link();
   Deck deck;
   DeckFacts facts;
@@ -66,8 +65,10 @@ int run_command(const DeckOptions& decks, const RunOptions& options, bool dry_ru
   const auto read_inputs = [&] {
     check_kokkos_settings(invocation.kokkos_flags);
     deck = load_any_deck(decks);
-    if (!options.tuning_file.empty())
-      read_tuning_file(options.tuning_file);  // So that a dry run checks it too.
+    if (!options.tuning_file.empty()) {
+      options.tuning = read_tuning_file(options.tuning_file);
+      check_tuning(options.tuning->tuning, Location(options.tuning_file));
+    }
     facts = describe_deck(deck);
     if (!link->alone) terms.add_build();
     add_flags(terms, decks, options, dry_run, invocation);

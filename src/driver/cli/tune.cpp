@@ -8,6 +8,7 @@
 #include "driver/host/placement.hpp"
 #include "driver/host/warnings.hpp"
 #include "driver/kernels/launch.hpp"
+#include "driver/run/link.hpp"
 #include "driver/run/tuner.hpp"
 #include "driver/support/output_file.hpp"
 #include "driver/support/signals.hpp"
@@ -35,7 +36,15 @@ void start_from(const std::string& start) {
                      fmt::format("{} is no file, and no row of the table; this device's rows are: {}",
                                  quote(start), join(names, ", ")));
   }
-  use_launch_values(read_tuning_file(start).tuning.parameters, Location(start));
+  // Another build may have other parameters.
+  const TuningFile file = read_tuning_file(start);
+  for (const auto& parameter : file.tuning.parameters) {
+    try {
+      use_launch_values({parameter}, Location(start));
+    } catch (const InputError& error) {
+      std::cerr << "minimove: warning: " << error.what() << "; it is left out\n";
+    }
+  }
 }
 
 /// Only an earlier tuning may be replaced.
@@ -52,6 +61,8 @@ void require_no_other_file(const std::string& path) {
 }  // namespace
 
 int tune_command(const TuneOptions& options, const Invocation& invocation) {
+  if (const std::string evidence = evidence_of_several_ranks(); !evidence.empty())
+    throw InputError("tune runs as one process, but a launcher has started several: " + one_line(evidence));
   check_kokkos_settings(invocation.kokkos_flags);
   require_no_other_file(options.json);
   const device::Session session(invocation.kokkos_flags, gpu_choice({host::granted_cpus()}, 0));
@@ -86,6 +97,9 @@ int tune_command(const TuneOptions& options, const Invocation& invocation) {
   write_file(options.json, [&](std::ostream& out) { write_tuning(out, found, search.trials); });
   if (!search.untried.empty())
     std::cout << "For want of time or memory, these keep their first values: " << join(search.untried, ", ")
+              << ".\n";
+  if (!search.left_out.empty())
+    std::cout << "These cases did not fit in memory, and were left out: " << join(search.left_out, "; ")
               << ".\n";
   const auto changed = std::count_if(found.parameters.begin(), found.parameters.end(), [&](const auto& own) {
     return start.parameters.at(own.first) != own.second;

@@ -49,6 +49,13 @@ void use_tuning(const LaunchTuning& tuning, const Location& where) {
   });
 }
 
+void check_tuning(const LaunchTuning& tuning, const Location& where) {
+  replace_method(where, [&] {
+    minimove::check_tuning({tuning.device, tuning.build, tuning.parameters});
+    return method_in_use();
+  });
+}
+
 std::vector<std::pair<std::string, std::vector<double>>> launch_choices() {
   std::vector<std::pair<std::string, std::vector<double>>> choices;
   for (const Tunable& tunable : tunables(method_in_use())) choices.emplace_back(tunable.name, tunable.values);

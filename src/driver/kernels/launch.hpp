@@ -15,6 +15,9 @@ void use_launch_values(const LaunchValues& values, const Location& where);
 /// The same, but refuses a tuning for another device or build.
 void use_tuning(const LaunchTuning& tuning, const Location& where);
 
+/// Refuses what use_tuning would, but for the device. This alone needs no session.
+void check_tuning(const LaunchTuning& tuning, const Location& where);
+
 /// Each parameter of this device, with the values that it may take.
 std::vector<std::pair<std::string, std::vector<double>>> launch_choices();
 

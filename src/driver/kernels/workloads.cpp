@@ -23,7 +23,7 @@ std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes) {
   const int64_t cache = std::max(device.cache_bytes, mib);
 
   add({"swap.least"}, fmt::format("function: swap, n: [{}, {}]", count(16, 16 * kib), count(16, 4 * mib)));
-  add({"swap.words"}, fmt::format("function: swap, n: {}", count(16)));
+  add({"swap.words", "product.prefetch"}, fmt::format("function: swap, n: {}", count(16)));
   add({"swap.strided"}, fmt::format("function: swap, n: {}, incx: 2, incy: 2", count(32)));
 
   const Names pipeline{"transfer.staging", "transfer.chunks", "transfer.least", "transfer.streaming"};

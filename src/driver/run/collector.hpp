@@ -3,6 +3,7 @@
 
 #include "driver/formats/run_file.hpp"
 #include "driver/formats/table.hpp"
+#include "driver/formats/tuning_file.hpp"
 #include "driver/run/wire.hpp"
 #include "driver/support/clock.hpp"
 #include "driver/support/output_guard.hpp"
@@ -12,6 +13,7 @@ namespace minimove::driver {
 
 struct RunOptions {
   std::string json, csv, junit, hosts_file, tuning_file;
+  std::optional<TuningFile> tuning;  ///< What that file holds, once it has been read.
   bool resume = false;
   double duration = 0;   ///< Seconds to soak for.
   double timeout = 600;  ///< Seconds that a rank may be silent.

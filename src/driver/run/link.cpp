@@ -66,6 +66,8 @@ Launched launched() {
 
 }  // namespace
 
+std::string evidence_of_several_ranks() { return launched().evidence; }
+
 std::unique_ptr<Link> make_link() {
   const Launched job = launched();
   if (!job.maybe_several) return std::make_unique<LocalLink>();

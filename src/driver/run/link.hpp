@@ -43,6 +43,9 @@ class Link {
   virtual int close(const std::string& failure) = 0;
 };
 
+/// The variable which shows that a launcher has started several ranks, as NAME=VALUE; empty if none does.
+std::string evidence_of_several_ranks();
+
 /// An MPI link if this build has MPI and a launcher started the process, and otherwise a local one.
 std::unique_ptr<Link> make_link();
 

@@ -19,6 +19,9 @@ constexpr int most_sweeps = 3;
 constexpr int rounds = 9;
 constexpr double least_sample_seconds = 1e-3;
 constexpr double least_gain = 0.003;
+/// Fewer samples say little of their own noise, which is then taken to be at least this.
+constexpr size_t few_samples = 5;
+constexpr double unknown_noise = 0.05;
 
 struct OutOfTime {};
 
@@ -31,8 +34,11 @@ bool bears_on(const std::string& parameter, const Workload& workload) {
 
 class Tuner {
  public:
-  Tuner(const std::vector<Workload>& workloads, const Device& device, double seconds, const Tamper& tamper)
-      : workloads_(workloads), device_(device), seconds_(seconds), tamper_(tamper) {}
+  Tuner(const std::vector<Workload>& workloads, const Device& device, const Tamper& tamper)
+      : workloads_(workloads), device_(device), tamper_(tamper) {}
+
+  double deadline = 0;  ///< No candidate starts after it.
+  Names left_out;       ///< The workloads that did not fit in memory.
 
   double elapsed() const { return watch_.seconds(); }
 
@@ -73,7 +79,13 @@ class Tuner {
   }
 
  private:
+  void require_time() const {
+    stop_if_asked();
+    if (elapsed() > deadline) throw OutOfTime();
+  }
+
   Problem& problem_of(const Workload& workload) {
+    require_time();
     std::unique_ptr<Problem>& problem = problems_[&workload];
     if (problem) return *problem;
     require_fit(expected_work(workload.c), workload.c.memory,
@@ -84,8 +96,7 @@ class Tuner {
   }
 
   Implementation verified(const Case& c, Problem& problem, const std::string& parameter, double value) {
-    stop_if_asked();
-    if (elapsed() > seconds_) throw OutOfTime();
+    require_time();
     use_launch_values({{parameter, value}}, Location("tune"));
     Implementation candidate = in_phase(c, "plan", problem.candidates(Contender::tuned).at(0));
     if (tamper_) tamper_(c, problem, candidate);
@@ -107,7 +118,12 @@ class Tuner {
       for (const double value : values) candidates.push_back(verified(workload.c, problem, parameter, value));
     } catch (const std::exception& error) {
       if (dynamic_cast<const Skip*>(&error) == nullptr && !is_out_of_memory(error)) throw;
-      problems_.erase(&workload);
+      candidates.clear();
+      const bool crowded = problems_.size() > 1;
+      release();
+      if (crowded) return time_on(workload, parameter, values, times);
+      const std::string name = workload.c.function->name + " (" + describe(workload.c) + ")";
+      if (!contains(left_out, name)) left_out.push_back(name);
       return;
     }
     const ProfilerRegion region(workload.c, "timing");
@@ -125,13 +141,14 @@ class Tuner {
     for (size_t i = 0; i < values.size(); ++i) {
       const Statistics statistics = statistics_of(samples[i]);
       times[i].seconds.push_back(statistics.median);
-      times[i].uncertainty.push_back(statistics.uncertainty);
+      times[i].uncertainty.push_back(
+          std::max(statistics.uncertainty, samples[i].size() < few_samples ? unknown_noise : 0));
     }
   }
 
   const std::vector<Workload>& workloads_;
   const Device& device_;
-  double seconds_;
+
   const Tamper& tamper_;
   Stopwatch watch_;
   std::map<const Workload*, std::unique_ptr<Problem>> problems_;
@@ -173,18 +190,19 @@ size_t best_candidate(const std::vector<CandidateTimes>& candidates, size_t held
 
 Search search_launch_values(const std::vector<Workload>& workloads, const Device& device, double seconds,
                             const Tamper& tamper, const std::function<void(const std::string&)>& progress) {
-  Tuner tuner(workloads, device, seconds, tamper);
+  Tuner tuner(workloads, device, tamper);
   const auto choices = launch_choices();
   std::vector<LaunchTrial> trials(choices.size());
   std::vector<LaunchValues> tried_with(choices.size());
   for (size_t first = 0, end = 0; first < choices.size(); first = end) {
     while (end < choices.size() && kernel_of(choices[end].first) == kernel_of(choices[first].first)) ++end;
-    // Later sweeps leave the kernels still to come their share of the time.
-    const double share = seconds * static_cast<double>(end) / static_cast<double>(choices.size());
+    // Each kernel leaves those still to come their share of the time.
+    tuner.deadline = seconds * static_cast<double>(end) / static_cast<double>(choices.size());
     for (int sweep = 0; sweep < most_sweeps; ++sweep) {
       for (size_t i = first; i < end; ++i) {
         const auto& [parameter, values] = choices[i];
-        if (sweep > 0 && (tried_with[i] == tuner.setting_of(parameter) || tuner.elapsed() > share)) continue;
+        if (sweep > 0 && (tried_with[i] == tuner.setting_of(parameter) || tuner.elapsed() > tuner.deadline))
+          continue;
         const LaunchTrial trial = tuner.try_values(parameter, values);
         if (!trial.times.empty()) trials[i] = trial;
         tried_with[i] = tuner.setting_of(parameter);
@@ -195,6 +213,7 @@ Search search_launch_values(const std::vector<Workload>& workloads, const Device
     tuner.release();
   }
   Search search;
+  search.left_out = tuner.left_out;
   for (size_t i = 0; i < choices.size(); ++i) {
     if (trials[i].times.empty()) {
       search.untried.push_back(choices[i].first);

@@ -15,6 +15,7 @@ struct WrongCandidate : std::runtime_error {
 struct Search {
   std::vector<LaunchTrial> trials;  ///< The last of each parameter.
   Names untried;                    ///< Parameters for which there was no time, or no memory.
+  Names left_out;                   ///< Workloads that did not fit in memory.
 };
 
 /// Tries one parameter at a time, from those in use, and leaves the best in use. It starts no candidate after

@@ -4,7 +4,6 @@
 
 #include "driver/device/ceilings.hpp"
 #include "driver/device/provenance.hpp"
-#include "driver/formats/tuning_file.hpp"
 #include "driver/host/placement.hpp"
 #include "driver/host/warnings.hpp"
 #include "driver/kernels/launch.hpp"
@@ -25,11 +24,9 @@ void merge_pass(Observed& kept, const Observed& latest, long pass) {
   }
 }
 
-LaunchFacts apply_tuning(const std::string& path) {
-  if (path.empty()) return {"", launch_in_use().parameters};
-  const TuningFile file = read_tuning_file(path);
-  use_tuning(file.tuning, Location(path));
-  return {file.sha256, launch_in_use().parameters};
+LaunchFacts apply_tuning(const RunOptions& options) {
+  if (options.tuning) use_tuning(options.tuning->tuning, Location(options.tuning_file));
+  return {options.tuning ? options.tuning->sha256 : "", launch_in_use().parameters};
 }
 
 void run_passes(const Deck& deck, const RunOptions& options, const std::set<size_t>& done, Runner& runner,
@@ -88,7 +85,7 @@ int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invo
     Sensors sensors;
     System system = describe_system(link.local_ranks(), sensors);
     if (link.rank == 0) print_warnings(system);  // Now, since some of them explain a crash.
-    system.launch = apply_tuning(options.tuning_file);
+    system.launch = apply_tuning(options);
     link.meet();
     const bool timed =
         std::any_of(deck.cases.begin(), deck.cases.end(), [](const Case& c) { return c.timing; });

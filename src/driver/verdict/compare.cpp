@@ -103,6 +103,11 @@ void add_scores(const Run& reference, const Run& fresh, Comparison& found) {
     found.remarks.emplace_back("The two runs are of different decks.");
   if (reference.deck.inputs != fresh.deck.inputs)
     found.remarks.emplace_back("The two runs read different input files.");
+  const auto tuning_of = [](const Run& run) {
+    return run.system() ? run.system()->launch.tuning_sha256 : "";
+  };
+  if (tuning_of(reference) != tuning_of(fresh))
+    found.remarks.emplace_back("The two runs were not given the same --tuning.");
 }
 
 class Comparer {
