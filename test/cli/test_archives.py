@@ -61,6 +61,14 @@ class Archives(DriverTest):
         for value in (-1, 0.5):
             self.assert_file_refused("a.mtx", unsigned.format(value), f":3: the value {value} is not an unsigned integer")
 
+    def test_every_line_end_reads_the_same(self):
+        for end in ("\r", "\r\n"):
+            self.assertEqual(self.products(self.write("a.mtx", MATRIX.replace("\n", end))), [[4, 29]])
+            # One of these puts a line's end across the reader's blocks of 1 MiB.
+            for padding in range(3):
+                text = BANNER + "%" * padding + "%\n" * 600000 + "1 1 1\n2 1 1\n"
+                self.assert_file_refused("a.mtx", text.replace("\n", end), ":600003: the row index is 2")
+
     def test_a_choice_of_matrices_is_not_guessed(self):
         self.assert_file_refused("a.tar", tarball({"p.mtx": MATRIX, "q.mtx": OTHER}), "it has p.mtx, q.mtx")
         self.assert_file_refused("a.tar", tarball({"p/p.mtx": MATRIX, "q/q.mtx": OTHER}), "several matrices")

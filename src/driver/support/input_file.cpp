@@ -60,22 +60,27 @@ size_t InputFile::unpack(char* to, size_t bytes) {
 
 bool InputFile::read_line(std::string_view& line) {
   if (buffer_.empty()) buffer_.resize(longest_line);
-  const void* newline = std::memchr(buffer_.data() + begin_, '\n', end_ - begin_);
-  if (newline == nullptr) {
+  const auto find_stop = [&] {
+    const auto ends_line = [](char letter) { return letter == '\n' || letter == '\r'; };
+    return static_cast<size_t>(std::find_if(buffer_.data() + begin_, buffer_.data() + end_, ends_line) -
+                               buffer_.data());
+  };
+  size_t stop = find_stop();
+  if (stop + 1 >= end_) {  // The byte after a CR must be in sight too.
     std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
     end_ -= begin_;
     begin_ = 0;
     end_ += unpack(buffer_.data() + end_, buffer_.size() - end_);
     if (end_ == 0) return false;
-    newline = std::memchr(buffer_.data(), '\n', end_);
+    stop = find_stop();
   }
   ++line_;
-  if (newline == nullptr && end_ == buffer_.size()) {
+  if (stop == buffer_.size()) {
     throw InputError(where(), "the line is longer than the limit of " + bytes_text(longest_line));
   }
-  const size_t stop = newline != nullptr ? static_cast<const char*>(newline) - buffer_.data() : end_;
   line = {buffer_.data() + begin_, stop - begin_};
-  begin_ = std::min(end_, stop + 1);
+  const bool crlf = stop + 1 < end_ && buffer_[stop] == '\r' && buffer_[stop + 1] == '\n';
+  begin_ = std::min(end_, stop + (crlf ? 2 : 1));
   if (line_ == 1) {
     line = without_byte_order_mark(line);
     if (line.find('\0') != std::string::npos) {
