@@ -62,13 +62,14 @@ class Replacing(OutputTest):
         deck = self.deck(THREE[0])
         matrix = "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 2\n"
         others = {"b.yaml": deck.read_text(), "b.json": '{"cases": [{"function": "swap", "n": 1}]}', "a.mtx": matrix,
-                  "x.mtx": vector("real", [1]), "hosts": "node[1-4]\n", "a.tar.gz": "\x1f\x8b\x08", "deck.csv": "Tests: []\n"}
+                  "x.mtx": vector("real", [1]), "hosts": "node[1-4]\n", "a.tar.gz": "\x1f\x8b\x08", "deck.csv": "Tests: []\n",
+                  "hosts.csv": "node1,node2\n", "packed.mtx": "\x1f\x8b\x08"}
         for name, text in others.items():
             self.write(name, text)
             for flag in ("--json", "--csv", "--junit"):
                 self.assert_refused(deck, f"{name}: will not be replaced", flags=[flag, name])
         self.write("dense.mtx", "%%MatrixMarket matrix array real general\n1 2\n3\n1\n")
-        for name in ("a.mtx", "dense.mtx"):
+        for name in ("a.mtx", "dense.mtx", "packed.mtx"):
             self.assert_refused(self.deck(f"function: hybmv, matrix: {{kind: stencil5, grid: 2}}, save: {name}"), "will not be replaced")
         self.assertIn("will not be replaced",
                       self.minimove("rocsparse-bench", "-f", "hybmv", "--bench-x", "-m", "9", "--bench-o", "a.mtx", status=2))

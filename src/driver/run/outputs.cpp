@@ -31,11 +31,12 @@ void check_outputs(const Deck& deck, const RunOptions& options, const Names& inp
     require_replaceable(path, kind);
   };
   check(options.json, {"a result file", ".json", is_result_file});
-  check(options.csv, {"a table of results", ".csv", is_table});
+  // No extension vouches for a table or a vector: a .csv file may be a host list, and a .mtx file packed.
+  check(options.csv, {"a table of results", nullptr, is_table});
   check(options.junit, {"a JUnit report", ".xml", is_junit});
   for (const Case& c : deck.cases) {
     for (const std::string& file : files_of(c, slot::File::Use::written))
-      check(c.path(file), {"a saved vector", ".mtx", is_saved_vector});
+      check(c.path(file), {"a saved vector", nullptr, is_saved_vector});
   }
   if (options.resume && is_stream(options.json))
     throw InputError(Location(options.json), "cannot be resumed: it is a device, a pipe or a descriptor");

@@ -40,7 +40,7 @@ void require_replaceable(const std::string& path, const OutputKind& kind) {
   start.resize(file.read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
   if (kind.matches(start)) return;
   const bool input = looks_like_input(lower(start));
-  if (!input && ends_with(lower(canonical_path(path)), kind.extension)) return;
+  if (!input && kind.extension != nullptr && ends_with(lower(canonical_path(path)), kind.extension)) return;
   throw InputError(Location(path),
                    fmt::format("will not be replaced: it {} not {}; name another file, or remove it",
                                input ? "looks like an input, and is" : "is", kind.name));
