@@ -10,10 +10,12 @@ from typing import IO, Any, Callable, Dict, Sequence
 
 MOST_BYTES = 2 << 30
 OPENERS: Dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-INPUT_ENDINGS = {".json", ".yaml", ".yml", ".mtx", *OPENERS}
+OUTPUT_ENDINGS = {".html", ".htm", ".svg"}
 
 
 def read_text(path: Path) -> str:
+    if path.suffix.lower() == ".zst":
+        raise ValueError(f"zstd is not read; use: zstd -dc {path} | minimove-report -")
     source: IO[bytes] = sys.stdin.buffer if str(path) == "-" else OPENERS.get(path.suffix.lower(), open)(path, "rb")
     data = bytearray()
     with source:
@@ -27,8 +29,10 @@ def read_text(path: Path) -> str:
 def check_output(output: Path, inputs: Sequence[Path]) -> None:
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise ValueError("the output is also an input")
-    if output.suffix.lower() in INPUT_ENDINGS:
-        raise ValueError(f"the output is a page or a picture, and would replace a {output.suffix} file")
+    if output.is_file() and output.resolve().suffix.lower() not in OUTPUT_ENDINGS:
+        with output.open("rb") as old:
+            if not b"<!DOCTYPE html>".startswith(old.read(15)):
+                raise ValueError("the output would replace a file that is not a page or a picture; name another, or remove it")
     if output.is_symlink() and not output.exists():
         raise ValueError("the output is a link to nothing")
 

@@ -94,6 +94,16 @@ class Files(ReportTest):
         self.call([*PLAIN, *files, "-"], input=RELEASED.read_text())
         self.assertEqual((self.folder / "report.html").read_text().count("<h3>Results"), 4)
         self.assertIn("cut.gz: ", self.call([*PLAIN, self.write("cut.gz", files[0].read_bytes()[:99])], status=2))
+        self.assertIn("zstd -dc", self.call([*PLAIN, self.write("r.json.zst", b"\x28\xb5\x2f\xfd")], status=2))
+
+    def test_the_page_replaces_no_input_whatever_its_name(self):
+        old = [self.write(name, "node1") for name in ("hosts", "hosts.csv", "a.tgz", "a.csr", "deck.yaml")]
+        os.symlink("deck.yaml", self.folder / "link.html")
+        for output in (*old, "link.html"):
+            self.assertIn("would replace", self.page_at(output, 2))
+        self.assertEqual({path.read_text() for path in old}, {"node1"})
+        for _ in range(2):
+            self.page_at("page")
 
     def test_the_output_is_written_as_cp_would(self):
         private, twin = self.write("private.html", "old"), self.write("twin.html", "old")
