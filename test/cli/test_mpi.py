@@ -122,6 +122,15 @@ class Ranks(DriverTest):
         self.assertLessEqual({lost["rank"] for lost in self.read()["run"]["lost_ranks"]}, {0})
         self.minimove("audit", "out.json")
 
+    def test_a_rank_that_stands_still_at_the_start_ends_the_job(self):
+        os.mkfifo(self.folder / "never.yaml")
+        run = [BIN / "minimove", "run", "--no-ceiling", "--timeout", "2"]
+        healthy = [MPIEXEC, "-n", "2", *run, self.deck("function: swap, n: 100"), ":", "-n", "1"]
+        printed = self.call([*healthy, *run, "never.yaml"], 1, OPEN_MPI)
+        self.assertRegex(printed, r"rank 2 on \S+ was lost: it was still starting")
+        self.assertEqual(printed.count("was lost"), 1)
+        self.assertIn("for some rank to start", self.call([*healthy, "sh", "-c", "kill -STOP $$"], 1, OPEN_MPI))
+
 
 @unittest.skipUnless(MPIEXEC, "built without MPI")
 class Agreement(DriverTest):

@@ -58,7 +58,7 @@ int on_all_ranks(Link& link, const std::function<void()>& work) {
 }  // namespace
 
 int run_command(const DeckOptions& decks, RunOptions options, bool dry_run, const Invocation& invocation) {
-  const std::unique_ptr<Link> link = make_link();
+  const std::unique_ptr<Link> link = make_link(options.timeout);
   Deck deck;
   DeckFacts facts;
   Terms terms;
@@ -94,7 +94,7 @@ int run_command(const DeckOptions& decks, RunOptions options, bool dry_run, cons
     return exit_ok;
   }
   catch_stop_signals();
-  link->open(std::move(collector), options.timeout);
+  link->open(std::move(collector));
   return run_rank(deck, options, invocation, *link);
 }
 

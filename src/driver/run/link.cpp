@@ -19,7 +19,7 @@ class LocalLink : public Link {
     return status;
   }
   std::string broadcast(std::string bytes) override { return bytes; }
-  void open(std::unique_ptr<Collector> collector, double) override { collector_ = std::move(collector); }
+  void open(std::unique_ptr<Collector> collector) override { collector_ = std::move(collector); }
   Welcome join(const System& system) override {
     Welcome answer = collector_->welcome(0, system);
     joined_ = true;
@@ -68,11 +68,11 @@ Launched launched() {
 
 std::string evidence_of_several_ranks() { return launched().evidence; }
 
-std::unique_ptr<Link> make_link() {
+std::unique_ptr<Link> make_link([[maybe_unused]] double timeout) {
   const Launched job = launched();
   if (!job.maybe_several) return std::make_unique<LocalLink>();
 #ifdef MINIMOVE_HAVE_MPI
-  return make_mpi_link(job.evidence);
+  return make_mpi_link(job.evidence, timeout);
 #else
   throw MachineError(
       "several ranks were started, but this build has no MPI, so they would overwrite each other's results");

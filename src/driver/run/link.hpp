@@ -26,7 +26,7 @@ class Link {
   virtual std::string broadcast(std::string bytes) = 0;
 
   /// Rank 0 hands over its collector, and the others null.
-  virtual void open(std::unique_ptr<Collector> collector, double timeout) = 0;
+  virtual void open(std::unique_ptr<Collector> collector) = 0;
 
   /// As Collector::welcome.
   virtual Welcome join(const System& system) = 0;
@@ -47,9 +47,10 @@ class Link {
 std::string evidence_of_several_ranks();
 
 /// An MPI link if this build has MPI and a launcher started the process, and otherwise a local one.
-std::unique_ptr<Link> make_link();
+/// `timeout` is the seconds for which a rank may be silent.
+std::unique_ptr<Link> make_link(double timeout);
 
 /// `evidence` is the variable which shows that the launcher started several ranks, if one does.
-std::unique_ptr<Link> make_mpi_link(const std::string& evidence);
+std::unique_ptr<Link> make_mpi_link(const std::string& evidence, double timeout);
 
 }  // namespace minimove::driver

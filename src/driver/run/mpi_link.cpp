@@ -5,9 +5,11 @@
 #include <mpi.h>
 
 #include <cstring>
+#include <future>
 #include <iostream>
 #include <list>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "driver/host/host.hpp"
@@ -42,10 +44,37 @@ std::string library_name() {
   return one_line(std::string_view(text, std::strcspn(text, ",\n")));
 }
 
+/// Ends the process, and so the job, if it lives too long. MPI_Init and the collectives have no limit of
+/// their own.
+class StartUpWatch {
+ public:
+  explicit StartUpWatch(double limit) : thread_(watch, done_.get_future(), limit) {}
+  ~StartUpWatch() {
+    done_.set_value();
+    thread_.join();
+  }
+
+ private:
+  static void watch(std::future<void> done, double limit) {
+    for (WakingClock clock; clock.seconds() < limit; clock.tick()) {
+      if (done.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready) return;
+    }
+    std::cerr << fmt::format(
+        "minimove: MPI has waited {:g} s for some rank to start; if the machine is only slow, raise "
+        "--timeout\n",
+        limit);
+    std::_Exit(exit_wrong);
+  }
+
+  std::promise<void> done_;
+  std::thread thread_;
+};
+
 class MpiLink : public Link {
  public:
-  explicit MpiLink(const std::string& evidence) {
+  MpiLink(const std::string& evidence, double timeout) : timeout_(timeout) {
     prepare_for_cray();
+    const StartUpWatch watch(patience());
     int level = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
     if (level < MPI_THREAD_SERIALIZED) throw MachineError("this MPI does not support MPI_THREAD_SERIALIZED");
@@ -88,6 +117,8 @@ class MpiLink : public Link {
   }
 
   int agree(int status, const std::string& message) override {
+    call_roll();
+    const StartUpWatch watch(patience());
     int first = status != exit_ok ? rank : size_;
     MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     if (first == size_) return exit_ok;
@@ -99,6 +130,7 @@ class MpiLink : public Link {
   }
 
   std::string broadcast(std::string bytes) override {
+    const StartUpWatch watch(patience());
     int size = static_cast<int>(bytes.size());
     MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
     bytes.resize(size);
@@ -106,9 +138,8 @@ class MpiLink : public Link {
     return bytes;
   }
 
-  void open(std::unique_ptr<Collector> collector, double timeout) override {
+  void open(std::unique_ptr<Collector> collector) override {
     collector_ = std::move(collector);
-    timeout_ = timeout;
     if (rank == 0) coordinator_ = std::thread([this] { coordinate(); });
   }
 
@@ -228,6 +259,29 @@ class MpiLink : public Link {
     return await_answer(patience(), true);
   }
 
+  /// Unlike a collective, this can name the ranks that never finish their preparations.
+  void call_roll() {
+    if (rank != 0) return void(ask(Message::meet, ""));
+    std::set<int> absent;
+    for (int other = 1; other < size_; ++other) absent.insert(other);
+    for (WakingClock watch; !absent.empty() && watch.seconds() < timeout_; watch.tick()) {
+      if (const auto message = poll(MPI_COMM_WORLD)) {
+        absent.erase(message->source);
+      } else {
+        pause(200);
+      }
+    }
+    for (const int lost : absent) {
+      std::cerr << fmt::format(
+          "minimove: rank {} on {} was lost: it was still starting {:g} s after rank 0 was ready\n", lost,
+          one_line(hosts[lost]), timeout_);
+    }
+    if (!absent.empty()) abort_job(exit_wrong);
+    Outbox outbox;
+    for (int to = 1; to < size_; ++to) post(outbox, answers_, to, Message::answer, "");
+    if (!empties_in_time(outbox)) abort_job(exit_wrong);
+  }
+
   bool attend(Message meeting) {
     const auto release = unpack<Release>(ask(meeting, ""));
     if (rank != 0) rank_0_progress_ = release.rank_0_progress;
@@ -267,7 +321,7 @@ class MpiLink : public Link {
   int size_ = 1;
   MPI_Comm answers_ =
       MPI_COMM_NULL;  // Apart from the ranks' messages, which the coordinator takes wholesale.
-  double timeout_ = 0;
+  double timeout_;
   std::string host_of_rank_0_, rank_0_progress_ = "it had finished no case";
   std::mutex mutex_;
   std::unique_ptr<Collector> collector_;
@@ -276,8 +330,8 @@ class MpiLink : public Link {
 
 }  // namespace
 
-std::unique_ptr<Link> make_mpi_link(const std::string& evidence) {
-  return std::make_unique<MpiLink>(evidence);
+std::unique_ptr<Link> make_mpi_link(const std::string& evidence, double timeout) {
+  return std::make_unique<MpiLink>(evidence, timeout);
 }
 
 }  // namespace minimove::driver
