@@ -37,7 +37,8 @@ class Range(Products):
     def test_a_step_that_underflows_is_no_failure(self):
         results = self.results(self.product("early", [1e28], [1e-28], "precision: [s, c], alpha: 1e-22"),
                                self.product("other", [1e-200], [1e200], "precision: [d, z], alpha: 1e-150"),
-                               self.product("late", [1e-30], [1e-30], "precision: s, alpha: 1e30"))
+                               self.product("late", [1e-30], [1e-30], "precision: s, alpha: 1e30"),
+                               self.product("infinite", ["inf"], [1e-30], "precision: [s, c], alpha: 1e-30"))
         for result in results:
             if result["status"] != "passed":
                 self.assertEqual((result["status"], result["reason"][:20]), ("unverified", "the input underflows"))

@@ -40,6 +40,7 @@ struct Sum {
   typename W::Type value = 0;
   long double size = 0;  ///< Of the finite terms.
   double largest_factor = 0;
+  double smallest_beside_infinity = HUGE_VAL;  ///< Of the factors whose partner is infinite.
   float smallest_term = std::numeric_limits<float>::max();
   std::uint32_t terms = 0;
 
@@ -49,6 +50,8 @@ struct Sum {
     value += W::times(a, x);
     ++terms;
     const long double term = W::size(a) * W::size(x);
+    if (std::isinf(term))
+      smallest_beside_infinity = std::min<long double>({smallest_beside_infinity, W::size(a), W::size(x)});
     if (!is_finite(term)) return;
     size += term;
     largest_factor = std::max(largest_factor, static_cast<double>(std::max(W::size(a), W::size(x))));
@@ -79,6 +82,8 @@ struct Sum {
       expected.underflow = static_cast<double>(
           2 * steps * Limits::min() * ((1 + gain) * (gain > 0 ? 1 + largest_factor : 1) + W::size(beta)));
     }
+    // If alpha flushes such a factor to 0, the infinity becomes a NaN.
+    if (gain > 0 && gain * smallest_beside_infinity < 2 * Limits::min()) expected.underflow = HUGE_VAL;
     if (gain > 0 && terms > 0) {
       expected.hides_smallest = !is_finite(W::size(exact)) || gain * smallest_term <= 4 * bound;
       expected.hides_typical = gain * size <= 8 * bound * terms && size > 0;
@@ -149,7 +154,8 @@ Finding judge(const Expected& expected, std::complex<double> found, bool complex
     return near ? Finding::underflow : Finding::wrong;
   }
   if (expected.may_be_nan && (complex || std::isnan(found.real()))) return Finding::right;
-  return expected.may_overflow ? Finding::overflow : Finding::wrong;
+  if (expected.may_overflow) return Finding::overflow;
+  return std::isinf(expected.underflow) ? Finding::underflow : Finding::wrong;
 }
 
 bool within_upstream_tolerance(std::complex<double> expected, std::complex<double> found, bool single,
