@@ -5,6 +5,7 @@
 
 #include "minimove/core/gpu_api.hpp"
 #include "minimove/core/launch.hpp"
+#include "minimove/core/tuned/intrinsics.hpp"
 #include "minimove/core/tuned/tuning.hpp"
 
 namespace minimove::detail {
@@ -35,7 +36,7 @@ template <class Kernel>
 struct RunTeam {
   Kernel kernel;
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Kokkos::TeamPolicy<Exec>::member_type& team) const {
-    kernel(team.league_rank(), team.team_rank(), team.team_size());
+    kernel(team.league_rank(), unhoisted(team.team_rank()), team.team_size());
   }
 };
 

@@ -199,6 +199,15 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned same_in_warp(unsigned value) {
 #endif
 }
 
+/// The same value. HIP's compiler then leaves what follows from it inside Kokkos's loop over teams, where it
+/// would otherwise hoist so much that it spills.
+KOKKOS_FORCEINLINE_FUNCTION unsigned unhoisted(unsigned value) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" : "+v"(value));
+#endif
+  return value;
+}
+
 /// One bit for each lane of this warp whose `vote` is true.
 KOKKOS_FORCEINLINE_FUNCTION uint64_t ballot(bool vote) {
 #if defined(__CUDA_ARCH__)
