@@ -36,6 +36,9 @@ TaskLimits task_limits(const Exec& exec, const EntryList& entries, const Method&
 /// Each task takes as many whole rows as fit. A work item cuts one region of rows: it counts its tasks, or if
 /// `tasks` is there, writes them.
 struct CutTasks {
+  /// Tasks of many rows end on a multiple of this, so that they write whole sectors of y.
+  static constexpr int64_t aligned_rows = 4;
+
   EntryList entries;
   TaskLimits limits;
   bool adds;
@@ -53,9 +56,10 @@ struct CutTasks {
   int64_t regions() const { return weight(entries.count, entries.rows) / region_weight() + 1; }
 
   KOKKOS_INLINE_FUNCTION int64_t first_row(int64_t region) const {
-    return partition_point<int64_t>(0, entries.rows, [&](int64_t row) {
+    const auto first = partition_point<int64_t>(0, entries.rows, [&](int64_t row) {
       return weight(entries.row_begin(row), row) < region * region_weight();
     });
+    return smaller(round_up(first, aligned_rows), entries.rows);
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(int64_t region) const {
@@ -85,9 +89,10 @@ struct CutTasks {
           add(row, 1, first + at, smaller<int64_t>(limits.part_entries, length - at), split);
         ++row;
       } else {
-        const int64_t after = partition_point(row + 1, smaller(end, row + limits.rows), [&](int64_t r) {
+        int64_t after = partition_point(row + 1, smaller(end, row + limits.rows), [&](int64_t r) {
           return entries.row_begin(r + 1) - first <= limits.entries;
         });
+        if (after < end && after - row > 8 * aligned_rows) after -= after % aligned_rows;
         add(row, after - row, first, entries.row_begin(after) - first, false);
         row = after;
       }
