@@ -48,7 +48,7 @@ class Tune(DriverTest):
         self.assertIn("tuning_sha256", resumed)
 
     def test_a_tuning_changes_the_plan(self):
-        deck = self.deck("function: hybmv, matrix: {kind: uniform, rows: 9000, per_row: 2}", defaults="iters: 1")
+        deck = self.deck("function: hybmv, matrix: {kind: rmat, scale: 14, per_row: 1}", defaults="iters: 1")
         sizes = set()
         for rows in sorted(map(int, self.tuning()["relative_times"]["product.task_rows"]))[:2]:
             self.tuning(parameters={"product.task_rows": rows})

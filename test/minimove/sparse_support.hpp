@@ -93,10 +93,10 @@ TestMatrix<T> runs_of_columns(int64_t rows, int64_t width) {
 template <class T>
 TestMatrix<T> with_hubs(int64_t rows) {
   Draw draw(6);
-  return {rows, 20000, [&](int64_t row) {
+  return {rows, 9000, [&](int64_t row) {
             std::set<int64_t> columns;
-            for (int64_t k = 0; k < row % 7; ++k)
-              columns.insert({draw.between(0, 199) * 97, draw.between(0, 19999)});
+            for (int64_t k = 0; k < row % 7 * 2; ++k)
+              columns.insert({draw.between(0, 199) * 43, draw.between(0, 8999)});
             return columns;
           }};
 }
@@ -108,9 +108,9 @@ TestMatrix<T> unordered_ring(int64_t nodes) {
   std::vector<std::set<int64_t>> rows(nodes);
   for (int64_t node = 0; node < nodes; ++node) {
     for (int64_t step = -6; step <= 6; ++step)
-      rows[number[node]].insert(32 * number[(node + nodes + step) % nodes]);
+      rows[number[node]].insert(16 * number[(node + nodes + step) % nodes]);
   }
-  return {nodes, 32 * nodes, [&](int64_t row) { return rows[row]; }};
+  return {nodes, 16 * nodes, [&](int64_t row) { return rows[row]; }};
 }
 
 template <class T, class X, class Y>
