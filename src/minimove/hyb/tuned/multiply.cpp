@@ -74,11 +74,14 @@ void multiply_tasks(const Queue& queue, const Panel<T>& panel, const TaskPass<T>
     return for_each_piece<cpu_lanes>(queue, label, count, cost, CpuTasks<T, true>{pass, ahead});
   }
 #endif
+  // Smaller blocks end more evenly, which counts if the tasks fill the device only a few times.
+  const int64_t threads = method.shapes.task_threads /
+                          (count * method.lanes < 4 * traits_of(method, queue.exec()).resident_lanes ? 2 : 1);
   with_lanes(method, [&](auto lanes) {
     constexpr int width = decltype(lanes)::value;
     for_each_piece<width, registers<T>(tuning::some_registers)>(
         queue, label, count, cost, GpuTasks<width, T>{pass},
-        {method.shapes.task_threads, round_up(panel.task_rows * sizeof(T), 16)});
+        {threads, round_up(panel.task_rows * sizeof(T), 16)});
   });
 }
 

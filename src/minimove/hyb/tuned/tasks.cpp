@@ -25,9 +25,10 @@ TaskLimits task_limits(const Exec& exec, const EntryList& entries, const Method&
           : INT64_MAX;
   const bool sparse = entries.count < tuning::sparse_row_entries * entries.rows;
   const int64_t rows = smaller(fill, method.shapes.task_rows * (sparse ? 2 : 1));
-  const int64_t part_steps = gpu ? std::clamp<int64_t>(entries.count / tasks / step, 2,
-                                                       larger<int64_t>(steps, tuning::most_part_steps))
-                                 : steps;
+  // Joining a row's parts empties that cache too, so they are as long as a warp's share of the work allows.
+  const int64_t part_steps =
+      gpu ? larger(steps, smaller<int64_t>(4 + entries.count / tasks / step, tuning::most_part_steps))
+          : steps;
   return {static_cast<int>(steps * step),
           static_cast<int>(std::clamp<int64_t>(rows, 1, gpu ? tuning::gpu_task_rows : tuning::cpu_task_rows)),
           static_cast<int>(smaller(part_steps, most_steps) * step)};
