@@ -38,7 +38,8 @@ std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes) {
   }
 
   const char* invert = "function: inverse_permutation";
-  const Names passes{"inversion.blocks", "inversion.items"};
+  // The scatter is launched after a partition too, and its shape decides how soon it ends.
+  const Names passes{"inversion.blocks", "inversion.items", "inversion.scatter"};
   add(passes, fmt::format("{}, n: [{}, {}], pattern: random", invert, count(4), count(9)));
   add({"inversion.partition"},
       fmt::format("{}, n: [{}, {}, {}, {}], pattern: random", invert, count(8, cache / 8),
