@@ -20,7 +20,7 @@ MatrixSpec mesh_of(int64_t rows, int64_t dimensions = 3, int64_t unknowns = 1,
   return spec;
 }
 
-Row row_of(const Csr& csr, int64_t row) {
+Row mesh_row(const Csr& csr, int64_t row) {
   return {csr.col.data() + csr.row_ptr[row], csr.col.data() + csr.row_ptr[row + 1]};
 }
 
@@ -28,7 +28,7 @@ Row row_of(const Csr& csr, int64_t row) {
 std::vector<int64_t> diagonals_of(const Csr& csr) {
   std::vector<int64_t> counts(csr.rows);
   for (int64_t row = 0; row < csr.rows; ++row) {
-    for (const int32_t column : row_of(csr, row))
+    for (const int32_t column : mesh_row(csr, row))
       counts[std::max<int64_t>(0, column - row)] += column > row ? 1 : 0;
   }
   while (!counts.empty() && counts.back() == 0) counts.pop_back();
@@ -45,7 +45,7 @@ void expect_sound(const MatrixSpec& spec) {
                               column);
   };
   for (int64_t row = 0; row < csr.rows; ++row) {
-    const Row columns = row_of(csr, row);
+    const Row columns = mesh_row(csr, row);
     ASSERT_TRUE(has(row, row));
     ASSERT_EQ(std::adjacent_find(columns.begin(), columns.end(), std::greater_equal<>()), columns.end());
     ASSERT_TRUE(columns.front() >= 0 && columns.back() < csr.cols);
@@ -71,11 +71,11 @@ TEST(Mesh, UnknownsMakeEachEntryADenseBlock) {
     const Csr blocks = generate_matrix(mesh_of(rows, 3, 3), 1);
     for (int64_t row = 0; row < rows; ++row) {
       Row expected;
-      for (const int32_t node : row_of(nodes, row / 3)) {
+      for (const int32_t node : mesh_row(nodes, row / 3)) {
         for (int32_t column = 3 * node; column < 3 * node + 3 && column < rows; ++column)
           expected.push_back(column);
       }
-      ASSERT_EQ(row_of(blocks, row), expected) << row;
+      ASSERT_EQ(mesh_row(blocks, row), expected) << row;
     }
   }
 }
