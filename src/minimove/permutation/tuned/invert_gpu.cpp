@@ -80,17 +80,18 @@ struct ChooseAndPartition {
   Span<uint16_t> offsets;
   Span<uint32_t> cursors;
   int coarse_bits, fine_bits;
-  uint32_t blocks;
+  uint32_t grid_blocks;
 
   /// Step 0 clears the cursors. Then each of the three passes has as many steps as there are blocks.
   KOKKOS_FORCEINLINE_FUNCTION void partition(const Block& block, Shared& shared) const {
-    const uint32_t count = 1 + 3 * blocks;
+    const uint32_t blocks = unhoisted(grid_blocks), count = 1 + 3 * blocks;
     auto* counts = reinterpret_cast<uint32_t*>(call.partitioned);
+    const auto low_bits = static_cast<int>(unhoisted(fine_bits));
     const Steps steps{counts + 1, counts + choice_bytes / 8};
     const PartitionPass<Lanes, threads, Items, I, true> coarse{
-        call, moves, offsets, cursors.data(), tile_bits + fine_bits, coarse_bits};
+        call, moves, offsets, cursors.data(), tile_bits + low_bits, coarse_bits};
     const PartitionPass<Lanes, threads, Items, I, false> fine{
-        call, moves, offsets, cursors.data() + most_buckets, tile_bits, fine_bits};
+        call, moves, offsets, cursors.data() + most_buckets, tile_bits, low_bits};
     const FinishTiles<Lanes, threads, I> last{call, offsets};
     const auto next = [&](bool finishes) {
       block_barrier();
