@@ -17,9 +17,6 @@ function(minimove_add_test name label)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${label}
     ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;PYTHONDONTWRITEBYTECODE=1")
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT "MINIMOVE_SHARED_DATA=${MINIMOVE_SHARED_DATA}")
-  if(CMAKE_CROSSCOMPILING_EMULATOR)
-    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT HSA_ENABLE_SDMA=0)  # docs/amd.md says why.
-  endif()
 endfunction()
 
 # By suite, and not by discovery, which would run a GPU binary on the machine that only builds it.
