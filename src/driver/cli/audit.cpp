@@ -1,7 +1,8 @@
 #include <iostream>
 
-#include "driver/cli/commands.hpp"
+#include "driver/cli/machine_commands.hpp"
 #include "driver/formats/mismatches.hpp"
+#include "driver/formats/table.hpp"
 #include "driver/kernels/registry.hpp"
 
 namespace minimove::driver {

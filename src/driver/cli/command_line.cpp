@@ -1,14 +1,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
 #include <filesystem>
 #include <iostream>
 
 #include "driver/cli/commands.hpp"
+#include "driver/cli/flags.hpp"
 #include "driver/host/build_info.hpp"
 #include "driver/rocm/commands.hpp"
-#include "driver/support/numbers.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -35,28 +34,6 @@ rocBLAS and rocSPARSE test decks run as they are. Under mpirun or srun, each ran
 constexpr const char* no_ceiling_help = "Leave out the ceiling, which is too large for an emulator";
 
 const std::map<char, double> times{{'s', 1}, {'m', 60}, {'h', 3600}};
-
-/// Refuses the empty name that an unset shell variable gives.
-std::string named(const std::string& path) { return path.empty() ? "the file's name is empty" : ""; }
-
-/// A number that may end in one of `units`, such as 90s or 5%.
-double quantity(const std::string& flag, const std::string& text, const std::map<char, double>& units) {
-  const auto unit = text.empty() ? units.end() : units.find(text.back());
-  try {
-    const double value =
-        unit == units.end() ? parse_real(text) : unit->second * parse_real(text.substr(0, text.size() - 1));
-    if (value >= 0 && value < 1e9) return value;
-    throw std::invalid_argument(quote(text) + " must be from 0 to 1e9");
-  } catch (const std::invalid_argument& error) {
-    throw InputError(Location(flag), error.what());
-  }
-}
-
-CLI::Option* add_quantity(CLI::App& command, const std::string& flag, double& value,
-                          const std::map<char, double>& units, const std::string& help) {
-  return command.add_option_function<std::string>(
-      flag, [=, &value](const std::string& text) { value = quantity(flag, text, units); }, help);
-}
 
 void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool& dry_run) {
   const auto add_repeatable = [&](const char* flag, Names& values, const char* type, const char* help) {
@@ -133,21 +110,17 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
   CLI::App& info = *app.add_subcommand("info", "Describe this build and this machine");
   info.add_flag("--no-ceiling", decks.no_ceiling, no_ceiling_help);
 
-  std::string first, second;
-  double tolerance = 5;
-  CLI::App& audit =
-      *app.add_subcommand("audit", "Recompute a result file's figures from its samples and its deck");
-  audit.add_option("RESULT", first, "A result file")->required()->type_name("");
-  CLI::App& compare = *app.add_subcommand("compare", "Compare two result files, case by case");
-  compare.add_option("REFERENCE", first, "The result file to compare against")->required()->type_name("");
-  compare.add_option("NEW", second, "The result file to judge")->required()->type_name("");
-  add_quantity(compare, "--tolerance", tolerance, {{'%', 1}}, "Changes up to this size count as the same (5)")
-      ->type_name("PERCENT");
+  Actions actions{{&run, [&] { return run_command(decks, options, dry_run, invocation); }},
+                  {&tune, [&] { return tune_command(tune_options, invocation); }},
+                  {&info, [&] { return info_command(!decks.no_ceiling, invocation); }}};
+  add_machine_commands(app, actions);
+  add_comparing_commands(app, actions);
   app.add_subcommand("rocblas-bench", "Take rocblas-bench's flags, and print as it does");
   app.add_subcommand("rocsparse-bench", "Take rocsparse-bench's flags, and print as it does");
 
   if (arguments.empty()) throw InputError("a subcommand is needed\n\n" + app.help());
-  const Names commands{"run", "tune", "info", "audit", "compare", "rocblas-bench", "rocsparse-bench"};
+  Names commands;
+  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
   if (arguments[0].rfind('-', 0) != 0 && !contains(commands, arguments[0])) {
     throw InputError(
         fmt::format("unknown subcommand {}; {}", quote(arguments[0]), suggest(arguments[0], commands)));
@@ -159,10 +132,7 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_ok : exit_bad_input;
   }
-  if (run) return run_command(decks, options, dry_run, invocation);
-  if (tune) return tune_command(tune_options, invocation);
-  if (info) return info_command(!decks.no_ceiling, invocation);
-  return audit ? audit_command(first) : compare_command(first, second, tolerance);
+  return actions.at(app.get_subcommands().front())();
 }
 
 int dispatch(const std::string& program, Names arguments, Invocation invocation) {

@@ -18,8 +18,6 @@ struct TuneOptions {
 int tune_command(const TuneOptions& options, const Invocation& invocation);
 
 int info_command(bool ceiling, const Invocation& invocation);
-int audit_command(const std::string& path);
-int compare_command(const std::string& reference, const std::string& fresh, double tolerance_percent);
 
 /// Calls `work`. An exception becomes its exit status, with its text in `message`.
 int status_of(const std::function<int()>& work, std::string& message);

@@ -2,7 +2,9 @@
 
 #include <iostream>
 
-#include "driver/cli/commands.hpp"
+#include "driver/cli/comparing_commands.hpp"
+#include "driver/formats/mismatches.hpp"
+#include "driver/formats/table.hpp"
 #include "driver/kernels/registry.hpp"
 
 namespace minimove::driver {
