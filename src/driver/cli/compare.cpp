@@ -10,8 +10,8 @@
 namespace minimove::driver {
 
 int compare_command(const std::string& reference, const std::string& fresh, double tolerance_percent) {
-  const Run before = read_run_file(reference, registry()).run;
-  const Run after = read_run_file(fresh, registry()).run;
+  const Run before = read_audited(reference, registry()).run;
+  const Run after = read_audited(fresh, registry()).run;
   const Comparison comparison = compare(before, after, tolerance_percent / 100);
   print_comparison(std::cout, comparison);
   if (!comparison.any_in_common) throw InputError("the two runs have no case in common");

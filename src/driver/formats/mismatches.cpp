@@ -93,4 +93,15 @@ Names mismatches_of(const RunFile& file, const Audit& derived) {
   });
 }
 
+Audit read_audited(const std::string& path, const Registry& registry) {
+  const RunFile file = read_run_file(path, registry);
+  Audit derived = audit(file.run);
+  const Names found = mismatches_of(file, derived);
+  if (found.empty()) return derived;
+  throw InputError(
+      file.where,
+      fmt::format("it fails the audit, so it was edited or damaged: {}{}", one_line(found[0]),
+                  found.size() > 1 ? fmt::format("; minimove audit names {} more", found.size() - 1) : ""));
+}
+
 }  // namespace minimove::driver

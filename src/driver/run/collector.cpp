@@ -9,6 +9,7 @@
 
 #include "driver/deck/host_list.hpp"
 #include "driver/formats/exports.hpp"
+#include "driver/formats/mismatches.hpp"
 #include "driver/kernels/registry.hpp"
 #include "driver/model/sampling.hpp"
 #include "driver/model/settings.hpp"
@@ -57,7 +58,7 @@ Collector::Collector(const Deck& deck, DeckFacts facts, RunOptions options, cons
 }
 
 void Collector::resume() {
-  const Run earlier = read_run_file(options_.json, registry()).run;
+  const Run earlier = read_audited(options_.json, registry()).run;
   const auto require_same = [&](const char* what, bool same) {
     if (!same)
       throw InputError(Location(options_.json), fmt::format("cannot be resumed: it is a run with {}", what));
