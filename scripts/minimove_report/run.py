@@ -66,7 +66,7 @@ class Run:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.file: Json = json.loads(read_text(path), object_hook=slim)
-        if self.file["schema_version"] != 1:
+        if self.file["schema_version"] not in (1, 2):
             raise ValueError(f"schema_version {self.file['schema_version']} is newer than this script")
         self.summary: Json = self.file["summary"]
         self.system: Json = self.file["system"] or defaultdict(lambda: defaultdict(str))

@@ -123,7 +123,7 @@ class AuditAndCompare(DriverTest):
         for path, cause in ((self.write("cut.json", json.dumps(self.run_file, indent=1)[:900]), "at line"),
                             (self.write("other.json", "[]"), "no schema_version"),
                             (self.write("deep.json", "[" * 99999), "nested"),
-                            (self.edited(("schema_version",), lambda _: 2), "reads up to 1")):
+                            (self.edited(("schema_version",), lambda _: 3), "reads up to 2")):
             self.assertIn(cause, self.minimove("audit", path, status=2))
 
     def rated(self, name, rates, spread=0.001):

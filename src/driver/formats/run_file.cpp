@@ -83,8 +83,12 @@ DeckFacts decode_deck(const Json& deck) {
 Json encode_course(const Run& run) {
   Json lost = Json::array();
   for (const auto& [rank, reason] : run.lost) lost.push_back({{"rank", rank}, {"reason", reason}});
+  Json resumes = Json::array();
+  for (const Resume& resume : run.resumes)
+    resumes.push_back({{"time", resume.time}, {"sha256", resume.sha256}, {"cases_kept", resume.cases_kept}});
   return {{"started", run.started}, {"stopped_early", run.stopped},         {"duration", run.duration},
-          {"hosts", run.hosts},     {"expected_hosts", run.expected_hosts}, {"lost_ranks", lost}};
+          {"hosts", run.hosts},     {"expected_hosts", run.expected_hosts}, {"lost_ranks", lost},
+          {"resumes", resumes}};
 }
 
 std::string indented(const Json& value) { return value.dump(1, ' ', false, Json::error_handler_t::replace); }
@@ -107,13 +111,14 @@ std::string opening_text() { return fmt::format("{{\n\"schema_version\": {},\n",
 void require_known_version(const Json& head, const Location& where) {
   if (!head.is_object() || !head.contains("schema_version"))
     throw InputError(where, "not a miniMove result file: it has no schema_version");
-  if (head["schema_version"] != schema_version) {
+  if (head["schema_version"] != 1 && head["schema_version"] != schema_version) {
     throw InputError(where, fmt::format("its schema_version is {}, and this release reads up to {}",
                                         quote(dump(head["schema_version"])), schema_version));
   }
 }
 
 void read_head(const Json& head, const Location& where, const Registry& registry, Run& run) {
+  run.version = head.at("schema_version");
   run.deck = decode_deck(head.at("deck"));
   const Json& facts = head.at("run");
   std::vector<Case> cases = decode_cases(head["deck"].at("cases"), where, registry);
@@ -127,6 +132,8 @@ void read_head(const Json& head, const Location& where, const Registry& registry
   run.stopped = facts.at("stopped_early");
   run.duration = facts.at("duration");
   run.expected_hosts = facts.at("expected_hosts").get<Names>();
+  for (const Json& resume : run.version > 1 ? facts.at("resumes") : Json::array())
+    run.resumes.push_back({resume.at("time"), resume.at("sha256"), resume.at("cases_kept")});
   for (const Json& lost : facts.at("lost_ranks")) {
     if (lost.at("rank").get<size_t>() >= run.ranks())
       throw std::invalid_argument("a lost rank is not one of the run's");

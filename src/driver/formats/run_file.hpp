@@ -8,8 +8,6 @@
 
 namespace minimove::driver {
 
-inline constexpr int schema_version = 1;
-
 /// With hashes of its cases and of every file that it reads.
 DeckFacts describe_deck(const Deck& deck);
 

@@ -69,6 +69,7 @@ Json encode(const Run& run, const Summary& summary) {
               {"reasons", summary.validity.reasons},
               {"acceptance", summary.acceptance.applies ? Json(summary.acceptance_name()) : Json()},
               {"acceptance_reasons", summary.acceptance.reasons}};
+  if (run.version > 1) fields["remarks"] = summary.remarks;
   if (summary.machine) fields["machine"] = encode_machine(run, *summary.machine);
   if (summary.brief) fields["brief"] = true;
   fields["exit_status"] = summary.exit_status;

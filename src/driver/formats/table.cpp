@@ -174,6 +174,7 @@ void print_summary(std::ostream& out, const Run& run, const Summary& summary) {
   if (run.duration > 0) print_drift(out, run);
   print_skipped_files(out, run);
   print_standings(out, run);
+  for (const std::string& remark : summary.remarks) out << "Remark: " << remark << '\n';
   out << summary.passed << " passed, " << summary.failed << " failed, " << summary.skipped << " skipped";
   if (summary.unverified > 0) out << ", " << summary.unverified << " unverified";
   if (!summary.complete) out << "; INCOMPLETE, with " << summary.missing << " not run";

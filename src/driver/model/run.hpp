@@ -19,8 +19,19 @@ struct DeckFacts {
   std::vector<FileHash> files, inputs;
 };
 
+/// The format of result files that this release writes.
+inline constexpr int schema_version = 2;
+
+/// One time that a run was taken up again from its file.
+struct Resume {
+  std::string time;
+  std::string sha256;     ///< Of the file as it was then.
+  size_t cases_kept = 0;  ///< The others were run after it.
+};
+
 class Run {
  public:
+  int version = schema_version;  ///< Of its file. A run is judged by the rules of its own version.
   DeckFacts deck;
   std::vector<Case> cases;
   std::string started;
@@ -28,6 +39,7 @@ class Run {
   bool stopped = true;  ///< Whether the run has yet to reach its end.
   Names hosts;          ///< One for each rank.
   Names expected_hosts;
+  std::vector<Resume> resumes;
   std::map<size_t, std::string> lost;          ///< The ranks that gave out, and how.
   std::vector<std::optional<System>> systems;  ///< One for each rank that got as far as describing itself.
 

@@ -48,6 +48,7 @@ struct Summary {
   size_t total = 0, passed = 0, failed = 0, skipped = 0, unverified = 0, missing = 0;
   std::vector<Score> scores;
   Judgement validity, acceptance;
+  Names remarks;                          ///< What a buyer should know, though it changes no verdict.
   std::optional<MachineSummary> machine;  ///< For several ranks, or a list of expected hosts.
   int exit_status = 0;
   std::vector<Ratio> ratios;

@@ -13,6 +13,7 @@
 #include "driver/kernels/registry.hpp"
 #include "driver/model/sampling.hpp"
 #include "driver/model/settings.hpp"
+#include "driver/support/hash.hpp"
 #include "driver/support/output_file.hpp"
 #include "driver/verdict/summary.hpp"
 
@@ -86,6 +87,8 @@ void Collector::resume() {
       for (size_t rank = 0; rank < run_.ranks(); ++rank) put(earlier.record(index, rank));
     }
   }
+  run_.resumes = earlier.resumes;
+  run_.resumes.push_back({time_now(), sha256_of_file(options_.json), done_.size()});
   std::cout << "Resuming: " << done_.size() << " of " << run_.cases.size() << " cases are done.\n";
 }
 

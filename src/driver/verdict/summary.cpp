@@ -70,6 +70,7 @@ Summary summarise(const Run& run) {
   summary.complete = summary.missing == 0 && !run.stopped;
   add_score(run, summary);
   add_acceptance(run, summary);
+  summary.remarks = remarks_on(run);
   summary.exit_status = exit_status_of(summary);
   summary.ratios = ratios_of(run);
   return summary;

@@ -22,6 +22,8 @@ std::optional<size_t> fastest_peer(const Run& run, size_t first, size_t end);
 /// Adds the scores and the validity.
 void add_score(const Run& run, Summary& summary);
 
+Names remarks_on(const Run& run);
+
 /// Adds the acceptance and, for several ranks, the machine.
 void add_acceptance(const Run& run, Summary& summary);
 
