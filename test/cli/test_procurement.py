@@ -1,4 +1,4 @@
-"""Scores, verdicts, the audit and the comparison."""
+"""Scores, verdicts and the audit."""
 import copy
 import json
 import math
@@ -73,7 +73,7 @@ class Verdicts(DriverTest):
         self.assertIn("tuned, n=99) is under its floor", reason)
 
 
-class AuditAndCompare(DriverTest):
+class Audit(DriverTest):
     def setUp(self):
         super().setUp()
         self.run_file = self.run_deck(self.deck(
@@ -125,33 +125,6 @@ class AuditAndCompare(DriverTest):
                             (self.write("deep.json", "[" * 99999), "nested"),
                             (self.edited(("schema_version",), lambda _: 3), "reads up to 2")):
             self.assertIn(cause, self.minimove("audit", path, status=2))
-
-    def rated(self, name, rates, spread=0.001):
-        run = copy.deepcopy(self.run_file)
-        for result, rate in zip(run["results"], rates):
-            result["gbytes_per_s"] = rate
-            result["seconds"]["spread"] = spread
-        return self.write(name, json.dumps(run))
-
-    def test_compare_calls_each_case(self):
-        reference = self.rated("reference.json", [100, 100])
-        printed = self.minimove("compare", reference, self.rated("new.json", [144, 100]))
-        self.assertRegex(printed, r"(?s)1\.440  faster +a .*1\.000  the same +b .*Score ratio, tuned: 1\.200")
-        slower = self.rated("new.json", [100, 90])
-        self.assertRegex(self.minimove("compare", reference, slower, status=1), r"slower +b ")
-        self.assertIn("2 the same", self.minimove("compare", reference, slower, "--tolerance", "15"))
-        self.assertIn("2 too noisy", self.minimove("compare", reference, self.rated("new.json", [100, 90], 0.5)))
-
-    def test_compare_names_missing_and_failed_cases(self):
-        reference = self.rated("reference.json", [1e-9, 1e-9])
-        deck = self.deck("name: a, function: swap, n: 999", "name: c, function: swap, n: 1", defaults="iters: 3")
-        self.run_deck(deck)
-        self.assertRegex(self.minimove("compare", reference, "out.json"),
-                         r"(?s)missing from the new run  b .*missing from the reference  c ")
-        self.run_deck(deck, "--set", "skip=no room", status=3)
-        self.assertIn("no room", self.minimove("compare", reference, "out.json", status=1))
-        self.run_deck(deck, status=1, env={"FAULT": "last"})
-        self.assertRegex(self.minimove("compare", reference, "out.json", status=1), "FAILED +a ")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "driver/deck/host_list.hpp"
+#include "driver/formats/comparison.hpp"
 #include "driver/formats/mismatches.hpp"
 #include "driver/formats/table.hpp"
 #include "driver/kernels/registry.hpp"

@@ -1,11 +1,12 @@
 #include <iostream>
 
-#include "driver/cli/machine_commands.hpp"
+#include "driver/cli/flags.hpp"
 #include "driver/formats/mismatches.hpp"
 #include "driver/formats/table.hpp"
 #include "driver/kernels/registry.hpp"
 
 namespace minimove::driver {
+namespace {
 
 int audit_command(const std::string& path) {
   const RunFile file = read_run_file(path, registry());
@@ -24,6 +25,16 @@ int audit_command(const std::string& path) {
                                    : fmt::format("FAILED, with {} mismatches.", mismatches.size()))
             << '\n';
   return mismatches.empty() ? exit_ok : exit_wrong;
+}
+
+}  // namespace
+
+void add_audit_command(CLI::App& app, Actions& actions) {
+  const auto path = std::make_shared<std::string>();
+  CLI::App* audit =
+      app.add_subcommand("audit", "Recompute a result file's figures from its samples and its deck");
+  audit->add_option("RESULT", *path, "A result file")->required()->type_name("");
+  actions[audit] = [path] { return audit_command(*path); };
 }
 
 }  // namespace minimove::driver

@@ -113,6 +113,7 @@ int parse_and_run(Names arguments, const Invocation& invocation) {
   Actions actions{{&run, [&] { return run_command(decks, options, dry_run, invocation); }},
                   {&tune, [&] { return tune_command(tune_options, invocation); }},
                   {&info, [&] { return info_command(!decks.no_ceiling, invocation); }}};
+  add_audit_command(app, actions);
   add_machine_commands(app, actions);
   add_comparing_commands(app, actions);
   app.add_subcommand("rocblas-bench", "Take rocblas-bench's flags, and print as it does");

@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "driver/cli/comparing_commands.hpp"
+#include "driver/formats/comparison.hpp"
 #include "driver/formats/mismatches.hpp"
-#include "driver/formats/table.hpp"
 #include "driver/kernels/registry.hpp"
 
 namespace minimove::driver {

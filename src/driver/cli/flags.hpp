@@ -12,7 +12,9 @@ namespace minimove::driver {
 /// What each subcommand does once its flags are parsed. That returns the exit status.
 using Actions = std::map<const CLI::App*, std::function<int()>>;
 
-/// Those that judge the result files of one machine.
+void add_audit_command(CLI::App& app, Actions& actions);
+
+/// Those that join or follow the result files of one machine.
 void add_machine_commands(CLI::App& app, Actions& actions);
 
 /// Those that hold runs against each other.

@@ -3,8 +3,4 @@
 
 #include <string>
 
-namespace minimove::driver {
-
-int audit_command(const std::string& path);
-
-}  // namespace minimove::driver
+namespace minimove::driver {}  // namespace minimove::driver

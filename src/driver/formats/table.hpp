@@ -5,7 +5,6 @@
 
 #include "driver/model/run.hpp"
 #include "driver/model/summary.hpp"
-#include "driver/verdict/compare.hpp"
 
 namespace minimove::driver {
 
@@ -30,7 +29,5 @@ class Table {
 
 /// The spread across ranks, the drift, the counts, the score and the verdicts.
 void print_summary(std::ostream& out, const Run& run, const Summary& summary);
-
-void print_comparison(std::ostream& out, const Comparison& comparison);
 
 }  // namespace minimove::driver
