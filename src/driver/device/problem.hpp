@@ -47,6 +47,9 @@ class Problem {
   /// Judges the operands after exactly one call since reset().
   virtual Fault check() = 0;
 
+  /// How many calls have to be checked, each after a reset(), before it has passed.
+  virtual int64_t checked_calls() const { return 1; }
+
   virtual std::vector<Output> outputs() = 0;
 
   /// Where check() has a tolerance that could hide a lost term: the same problem on small whole numbers,

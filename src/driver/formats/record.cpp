@@ -6,6 +6,11 @@
 namespace minimove::driver {
 namespace {
 
+constexpr std::pair<const char*, double Gauges::*> gauge_fields[] = {
+    {"link_lanes", &Gauges::link_lanes}, {"link_gt_per_s", &Gauges::link_gt_per_s},
+    {"celsius", &Gauges::celsius},       {"memory_celsius", &Gauges::memory_celsius},
+    {"clock_mhz", &Gauges::clock_mhz},   {"memory_clock_mhz", &Gauges::memory_clock_mhz}};
+
 void encode_timing(const Record& record, Json& fields) {
   const Figures& f = record.figures;
   fields["seconds"] = {{"median", f.seconds.median},
@@ -33,6 +38,9 @@ void encode_timing(const Record& record, Json& fields) {
   fields["energy_joules"] = record.watts ? Json(*record.watts * f.seconds.median) : Json("unavailable");
   if (record.watts) fields["watts"] = *record.watts;
   fields["throttling"] = record.throttling;
+  for (const auto& [key, gauge] : gauge_fields) {
+    if (record.under_load.*gauge > 0) fields["under_load"][key] = record.under_load.*gauge;
+  }
 }
 
 Sampling sampling_named(const std::string& name) {
@@ -65,6 +73,8 @@ void decode_timing(const Json& fields, Record& record) {
   f.beyond_hardware = fields.at("beyond_hardware");
   if (fields.contains("watts")) record.watts = fields["watts"].get<double>();
   record.throttling = fields.value("throttling", record.throttling);
+  const Json& gauges = field_at(fields, "/under_load");
+  for (const auto& [key, gauge] : gauge_fields) record.under_load.*gauge = number_or_zero(gauges, key);
 }
 
 Json encode_plan(const Run& run, const Record& record) {

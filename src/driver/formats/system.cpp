@@ -35,6 +35,20 @@ std::vector<std::pair<std::string, Value>> pairs_of(const Json& object) {
   return pairs;
 }
 
+Json encode_counts(const EccCounts& counts) {
+  return {{"corrected", counts.corrected}, {"uncorrected", counts.uncorrected}};
+}
+
+EccCounts decode_counts(const Json& fields) {
+  const auto count = [&](const char* key) {
+    const double value = fields.at(key);
+    if (value < 0 || value > 0x1p53 || value != std::floor(value))
+      throw std::invalid_argument(fmt::format("{:g} is no count of ECC errors", value));
+    return static_cast<int64_t>(value);
+  };
+  return {count("corrected"), count("uncorrected")};
+}
+
 Json encode_device(const Device& device) {
   Json fields{{"kind", device.gpu ? "gpu" : "cpu"},
               {"name", device.name},
@@ -45,6 +59,11 @@ Json encode_device(const Device& device) {
               {"memory_clock_mhz", or_unavailable(device.gpu ? device.gpu->memory_clock_mhz : 0)},
               {"ecc", device.gpu ? or_unknown(device.gpu->ecc) : Json("unavailable")},
               {"peak_gbytes_per_s", or_unavailable(device.peak_gbytes_per_s)}};
+  if (!device.serial.empty()) fields["serial"] = device.serial;
+  if (device.ecc_log) {
+    fields["ecc_errors"] = encode_counts(device.ecc_log->errors);
+    fields["ecc_errors"]["counters"] = encode_counts(device.ecc_log->counters);
+  }
   if (!device.gpu) return fields;
   const Gpu& gpu = *device.gpu;
   if (gpu.visible > 0) fields.update({{"ordinal", gpu.ordinal}, {"visible", gpu.visible}});
@@ -89,6 +108,9 @@ Device decode_device(const Json& fields) {
                 fields.at("memory_bytes"),    fields.at("cache_bytes"),
                 fields.value("clock_mhz", 0), number_or_zero(fields, "peak_gbytes_per_s")};
   if (fields.at("kind") == "gpu") device.gpu = decode_gpu(fields);
+  device.serial = fields.value("serial", "");
+  if (const Json& errors = field_at(fields, "/ecc_errors"); !errors.is_null())
+    device.ecc_log = EccLog{decode_counts(errors.at("counters")), decode_counts(errors)};
   return device;
 }
 
@@ -127,6 +149,7 @@ Json encode(const std::optional<System>& system) {
               {"device", encode_device(system->device)},
               {"sensors", system->sensors},
               {"environment", object_of(system->environment)}};
+  if (!build.loose_arithmetic.empty()) fields["loose_arithmetic"] = build.loose_arithmetic;
   if (system->dies_per_energy_counter > 1)
     fields["dies_per_energy_counter"] = system->dies_per_energy_counter;
   if (!system->launch.tuning_sha256.empty()) fields["tuning_sha256"] = system->launch.tuning_sha256;
@@ -157,7 +180,8 @@ std::optional<System> decode_system(const Json& fields) {
                   fields.value("peers", ""),
                   fields.value("kokkos", ""),
                   fields.value("backend", ""),
-                  pairs_of<bool>(field_at(fields, "/kokkos_options"))};
+                  pairs_of<bool>(field_at(fields, "/kokkos_options")),
+                  fields.value("loose_arithmetic", Names())};
   system.host = fields.at("host");
   system.os = fields.value("os", "");
   system.cpu = {cpu.value("model", ""),

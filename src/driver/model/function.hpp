@@ -14,6 +14,7 @@ struct Function {
   bool sizable = false;  ///< It takes `memory_share` and `cache_multiple`.
   Ceiling ceiling = Ceiling::device;
   bool takes_indices = false;  ///< Its precision is i32 or i64.
+  bool must_run = false;       ///< A machine that cannot run a case of it fails that case.
 };
 
 /// A case of the function, with every key at its default.

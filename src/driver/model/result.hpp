@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "driver/model/function.hpp"
+#include "driver/model/health.hpp"
 #include "driver/model/statistics.hpp"
 
 namespace minimove::driver {
@@ -35,6 +36,7 @@ struct Observed {
   Trend soak;                        ///< The median of each pass.
   std::optional<Sampling> sampling;  ///< How it was timed. Files from before that was a choice lack it.
   std::string sampling_reason;       ///< Why it was not interleaved, if its deck would have had it so.
+  Gauges under_load;
 
   bool ran() const { return state == State::passed || state == State::unverified; }
 };

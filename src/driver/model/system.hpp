@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "driver/model/health.hpp"
 #include "driver/model/launch.hpp"
 #include "driver/model/types.hpp"
 
@@ -15,6 +16,7 @@ struct Build {
   std::string compiler, flags, peers, kokkos, backend;
   /// The Kokkos_ENABLE_ options of this back end that change results or speed.
   std::vector<std::pair<std::string, bool>> kokkos_options;
+  Names loose_arithmetic;  ///< What the compiled code shows of it, whatever `flags` says.
 };
 
 struct HostCpu {
@@ -43,6 +45,9 @@ struct Device {
   int clock_mhz = 0;
   double peak_gbytes_per_s = 0;  ///< Of the memory, or 0 where it cannot be worked out.
   std::optional<Gpu> gpu;
+  std::string
+      serial;  ///< Of its board, or of the host for a CPU, so devices may share one. Empty if unknown.
+  std::optional<EccLog> ecc_log;
 
   /// Whether its memory is the host's.
   bool one_pool() const { return !gpu || gpu->shares_host_memory == true; }

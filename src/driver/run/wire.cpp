@@ -11,8 +11,8 @@ namespace {
 
 template <class Wire>
 void carry(Wire& wire, Build& value) {
-  auto& [version, commit, dirty, compiler, flags, peers, kokkos, backend, options] = value;
-  wire(version, commit, dirty, compiler, flags, peers, kokkos, backend, options);
+  auto& [version, commit, dirty, compiler, flags, peers, kokkos, backend, options, loose] = value;
+  wire(version, commit, dirty, compiler, flags, peers, kokkos, backend, options, loose);
 }
 
 template <class Wire>
@@ -31,8 +31,8 @@ void carry(Wire& wire, Gpu& value) {
 
 template <class Wire>
 void carry(Wire& wire, Device& value) {
-  auto& [name, id, memory, cache, clock, peak, gpu] = value;
-  wire(name, id, memory, cache, clock, peak, gpu);
+  auto& [name, id, memory, cache, clock, peak, gpu, serial, ecc_log] = value;
+  wire(name, id, memory, cache, clock, peak, gpu, serial, ecc_log);
 }
 
 template <class Wire>
@@ -64,9 +64,9 @@ void carry(Wire& wire, Trend& value) {
 template <class Wire>
 void carry(Wire& wire, Observed& value) {
   auto& [state, reason, algorithm, shape, samples, moved, plan_bytes, plan_seconds, without_plan, candidates,
-         reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason] = value;
+         reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason, under_load] = value;
   wire(state, reason, algorithm, shape, samples, moved, plan_bytes, plan_seconds, without_plan, candidates,
-       reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason);
+       reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason, under_load);
 }
 
 template <class Wire>
