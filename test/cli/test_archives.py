@@ -83,11 +83,16 @@ class Archives(DriverTest):
             self.assert_file_refused("a.tar" + ending, pack(whole)[:-20 if ending else 530], "damaged or cut short")
         for data in (MATRIX.encode(), whole):
             self.assert_file_refused("a.gz", gzip.compress(data, 0).replace(b"1 1 4", b"1 1 5"), "checksum is wrong")
+        deck = gzip.compress(b"cases: [{function: swap, n: 4}]", 0).replace(b"n: 4", b"n: 5")
+        self.write("deck.gz", deck)
+        self.assertIn("checksum is wrong", self.minimove("run", "-", status=2, launcher=["sh", "-c", 'cat deck.gz | "$@"', "sh"]))
 
     def test_a_member_that_is_passed_over_counts_towards_the_limit(self):
         junk = tarfile.TarInfo("a/junk")
         junk.size = 1 << 30
         self.assert_file_refused("a.tar.bz2", bz2.compress(junk.tobuf()) + bz2.compress(bytes(1 << 22)) * 40, "unpacks to more than")
+        padded = gzip.compress(tarball({"a/a.mtx": MATRIX})) + gzip.compress(bytes(1 << 22)) * 40
+        self.assert_file_refused("a.tar.gz", padded, "unpacks to more than")
 
 
 class Pipes(DriverTest):

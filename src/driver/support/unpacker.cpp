@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fcntl.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -18,19 +19,24 @@ namespace {
 
 constexpr size_t block_bytes = 1 << 16;
 
-/// libarchive skips gzip's checksum, and so would pass a changed digit. zlib compares it. Stops at `most`.
-bool has_sound_gzip_checksum(const std::string& path, std::int64_t most) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) return false;
-  char block[block_bytes];
-  while (gztell(file.get()) <= most && gzread(file.get(), block, sizeof block) > 0) {
-  }
-  int code = Z_OK;
-  gzerror(file.get(), &code);
-  return code == Z_OK;
-}
-
 }  // namespace
+
+/// What libarchive reads. zlib takes off gzip, whose checksum libarchive would skip, and hands on any other
+/// file as it is.
+struct Unpacker::Source {
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file{nullptr, gzclose};
+  int system_error = 0;
+  char block[block_bytes];
+
+  /// Returns the bytes now in `block`, or -1.
+  int read() {
+    const int got = gzread(file.get(), block, sizeof block);
+    int code = Z_OK;
+    gzerror(file.get(), &code);
+    if (code == Z_ERRNO && system_error == 0) system_error = errno;
+    return code == Z_OK ? got : -1;
+  }
+};
 
 bool is_pipe(const std::string& path) {
   std::error_code ignored;
@@ -38,10 +44,14 @@ bool is_pipe(const std::string& path) {
 }
 
 Unpacker::Unpacker(std::string path, Archives archives)
-    : path_(std::move(path)), archive_(archive_read_new(), archive_read_free) {
-  if (!archive_) throw std::bad_alloc();
-  if (path_ != "-" && access(path_.c_str(), R_OK) != 0)
+    : path_(std::move(path)),
+      source_(std::make_shared<Source>()),
+      archive_(archive_read_new(), archive_read_free) {
+  const int descriptor = path_ == "-" ? dup(STDIN_FILENO) : open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
     throw InputError(Location(path_), fmt::format("cannot be opened: {}", std::strerror(errno)));
+  source_->file.reset(gzdopen(descriptor, "rb"));
+  if (!archive_ || !source_->file) throw std::bad_alloc();
   for (const auto support :
        {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
         archive_read_support_filter_zstd, archive_read_support_format_raw, archive_read_support_format_empty})
@@ -50,26 +60,33 @@ Unpacker::Unpacker(std::string path, Archives archives)
     archive_read_support_format_tar(archive_.get());
     archive_read_support_format_zip(archive_.get());
   }
-  if (archive_read_open_filename(archive_.get(), path_ == "-" ? nullptr : path_.c_str(), block_bytes) !=
-      ARCHIVE_OK)
-    refuse();
+  const auto next_block = [](archive*, void* source, const void** block) -> la_ssize_t {
+    *block = static_cast<Source*>(source)->block;
+    return static_cast<Source*>(source)->read();
+  };
+  if (archive_read_open(archive_.get(), source_.get(), nullptr, next_block, nullptr) != ARCHIVE_OK) refuse();
 }
 
 void Unpacker::refuse() const {
-  const int code = archive_errno(archive_.get());
-  // libarchive gives these two for faults in the data.
-  if (code > 0 && code != EILSEQ && code != EINVAL)
-    throw InputError(Location(path_), fmt::format("cannot be read: {}", std::strerror(code)));
-  const char* cause = archive_error_string(archive_.get());
+  if (source_->system_error != 0)
+    throw InputError(Location(path_),
+                     fmt::format("cannot be read: {}", std::strerror(source_->system_error)));
+  int code = Z_OK;
+  gzerror(source_->file.get(), &code);
+  const char* cause = code == Z_DATA_ERROR ? "its gzip data or checksum is wrong"
+                      : code == Z_OK       ? archive_error_string(archive_.get())
+                                           : nullptr;
   throw InputError(Location(path_), "the packed data is damaged or cut short" +
                                         (cause != nullptr ? ": " + one_line(trim(cause)) : ""));
 }
 
 void Unpacker::check_expansion() const {
-  // The second counts an archive's headers, and the first the holes of a sparse member.
-  const std::int64_t unpacked = std::max<std::int64_t>(unpacked_, archive_filter_bytes(archive_.get(), 0));
+  gzFile file = source_->file.get();
+  // The first counts the holes of a sparse member, and the others an archive's headers and padding.
+  const auto unpacked =
+      std::max<std::int64_t>({unpacked_, archive_filter_bytes(archive_.get(), 0), gztell(file)});
   if (unpacked <= free_unpacked_bytes ||
-      unpacked / most_expansion <= archive_filter_bytes(archive_.get(), -1))
+      unpacked / most_expansion <= (gzdirect(file) != 0 ? gztell(file) : gzoffset(file)))
     return;
   throw InputError(
       Location(path_),
@@ -99,11 +116,10 @@ std::optional<std::string> Unpacker::next_member() {
     const char* name = archive_entry_pathname(entry);
     return name != nullptr ? name : "?";
   }
-  const int outermost = archive_filter_count(archive_.get()) - 2;
-  if (outermost >= 0 && archive_filter_code(archive_.get(), outermost) == ARCHIVE_FILTER_GZIP &&
-      !is_pipe(path_) &&
-      !has_sound_gzip_checksum(path_, archive_filter_bytes(archive_.get(), outermost) + free_unpacked_bytes))
-    throw InputError(Location(path_), "the packed data is damaged or cut short: its gzip checksum is wrong");
+  // A tarball ends before gzip's checksum.
+  for (int got = 0; (got = source_->read()) != 0; check_expansion()) {
+    if (got < 0) refuse();
+  }
   return std::nullopt;
 }
 

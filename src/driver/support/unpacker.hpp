@@ -35,10 +35,13 @@ class Unpacker {
   bool is_archive() const;
 
  private:
+  struct Source;
+
   [[noreturn]] void refuse() const;
   void check_expansion() const;
 
   std::string path_;
+  std::shared_ptr<Source> source_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::int64_t unpacked_ = 0;
   bool in_member_ = false;
