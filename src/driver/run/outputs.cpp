@@ -30,8 +30,8 @@ void check_outputs(const Deck& deck, const RunOptions& options, const Names& inp
       throw InputError(Location(path), "is an input of this run, or another of its outputs");
     require_replaceable(path, kind);
   };
-  check(options.json, {"a result file", ".json", is_result_file});
-  // No extension vouches for a table or a vector: a .csv file may be a host list, and a .mtx file packed.
+  // A .json file may be a deck, a .csv file a host list, and a .mtx file a matrix.
+  check(options.json, {"a result file", nullptr, is_result_file});
   check(options.csv, {"a table of results", nullptr, is_table});
   check(options.junit, {"a JUnit report", ".xml", is_junit});
   for (const Case& c : deck.cases) {

@@ -23,13 +23,6 @@ bool holds_data(const std::string& path) {
   return !is_stream(path) && fs::file_size(path, error) > 0 && !error;
 }
 
-bool looks_like_input(const std::string& text) {
-  for (const char* mark : {"%%matrixmarket", "#rocalution", "cases:", "tests:", "\"cases\"", "\"tests\""}) {
-    if (text.find(mark) != std::string::npos) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void require_replaceable(const std::string& path, const OutputKind& kind) {
@@ -39,11 +32,10 @@ void require_replaceable(const std::string& path, const OutputKind& kind) {
   std::ifstream file(path, std::ios::binary);
   start.resize(file.read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
   if (kind.matches(start)) return;
-  const bool input = looks_like_input(lower(start));
-  if (!input && kind.extension != nullptr && ends_with(lower(canonical_path(path)), kind.extension)) return;
-  throw InputError(Location(path),
-                   fmt::format("will not be replaced: it {} not {}; name another file, or remove it",
-                               input ? "looks like an input, and is" : "is", kind.name));
+  if (kind.extension != nullptr && ends_with(lower(canonical_path(path)), kind.extension)) return;
+  throw InputError(
+      Location(path),
+      fmt::format("will not be replaced: it is not {}; name another file, or remove it", kind.name));
 }
 
 std::optional<std::string> set_aside(const std::string& path) {
