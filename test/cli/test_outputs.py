@@ -76,6 +76,15 @@ class Replacing(OutputTest):
                       self.minimove("rocsparse-bench", "-f", "hybmv", "--bench-x", "-m", "9", "--bench-o", "a.mtx", status=2))
         self.assertEqual({name: (self.folder / name).read_text() for name in others}, others)
 
+    def test_a_saved_vector_keeps_a_different_one_beside_it(self):
+        self.write("x.mtx", vector("real", [1, 2, 3, 4]))
+        self.assert_refused(self.deck("function: hybmv, matrix: {kind: stencil5, grid: 2}, x: x.mtx, save: x.mtx"), "is an input")
+        deck = self.deck("function: identity, n: 1", "function: inverse_permutation, n: 2, pattern: reverse, save: x.mtx")
+        self.assertRegex(self.minimove("run", deck, "--no-ceiling"), r"the earlier .*x.mtx is kept as .*/x.mtx.1\n")
+        self.assertNotIn("is kept", self.minimove("run", deck, "--no-ceiling"))
+        self.assertEqual({name: (self.folder / name).read_text() for name in self.names()[1:]},
+                         {"x.mtx": vector("integer", [1, 0]), "x.mtx.1": vector("real", [1, 2, 3, 4])})
+
     def test_an_output_replaces_only_its_own_kind(self):
         deck = self.deck("function: hybmv, matrix: {kind: stencil5, grid: 2}, save: y")
         for _ in range(2):

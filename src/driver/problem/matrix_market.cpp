@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "driver/support/numbers.hpp"
-#include "driver/support/output_file.hpp"
+#include "driver/support/output_guard.hpp"
 #include "driver/support/text.hpp"
 
 namespace minimove::driver {
@@ -243,7 +243,7 @@ Location locate_vector_element(const std::string& path, int64_t index) {
 }
 
 void write_matrix_market(const std::string& path, Precision precision, const std::byte* array, int64_t n) {
-  write_file(path, [&](std::ostream& out) {
+  write_file_keeping_other(path, [&](std::ostream& out) {
     const char* field = is_index(precision) ? "integer" : is_complex(precision) ? "complex" : "real";
     out << "%%MatrixMarket matrix array " << field << " general\n" << n << " 1\n";
     for (int64_t i = 0; i < n; ++i) {

@@ -8,8 +8,11 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
+#include <set>
 
 #include "driver/support/errors.hpp"
+#include "driver/support/hash.hpp"
 #include "driver/support/output_file.hpp"
 #include "driver/support/text.hpp"
 
@@ -48,6 +51,15 @@ std::optional<std::string> set_aside(const std::string& path) {
     if (link(target.c_str(), kept.c_str()) == 0 || rename(target.c_str(), kept.c_str()) == 0) return kept;
     throw MachineError(fmt::format("{}: cannot be kept as {}: {}", path, kept, std::strerror(errno)));
   }
+}
+
+void write_file_keeping_other(const std::string& path, const std::function<void(std::ostream&)>& write) {
+  static std::set<std::string> written;
+  const std::optional<std::string> kept =
+      written.insert(canonical_path(path)).second ? set_aside(path) : std::nullopt;
+  write_file(path, write);
+  if (!kept || (sha256_of_file(*kept) == sha256_of_file(path) && unlink(kept->c_str()) == 0)) return;
+  std::cerr << one_line(fmt::format("minimove: the earlier {} is kept as {}", path, *kept)) << '\n';
 }
 
 OutputLock::OutputLock(const std::string& path) : path_(companion_path(path, "lock")) {
