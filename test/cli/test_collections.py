@@ -43,6 +43,10 @@ class Collections(SweepTest):
             row, = self.listing(f"function: hybmv, matrix: {{file: '{file}', optional: true}}")
             self.assertIn("stands for no matrix", row[-1])
 
+    def test_a_mistyped_folder_is_named(self):
+        for deck in (ROOT / "inputs/collection.yaml", self.deck("function: hybmv, matrix: {file: '*.mtx'}")):
+            self.assert_refused(deck, "--matrices-dir: suitesprase is not a folder", flags=["--matrices-dir", "suitesprase"])
+
     def test_a_complex_file_takes_the_matching_precision_once(self):
         self.write("m/a.mtx", REAL)
         self.write("m/z.mtx", COMPLEX)

@@ -32,6 +32,9 @@ std::optional<Names> files_named(const std::string& name, const DeckEntry& entry
   if (entry.matrices_directory.empty() || (files && !files->empty())) return files;
   std::error_code ignored;
   if (!files && std::filesystem::exists(std::filesystem::path(entry.directory) / name, ignored)) return files;
+  if (std::filesystem::path(name).is_relative() &&
+      !std::filesystem::is_directory(entry.matrices_directory, ignored))
+    throw InputError(Location("--matrices-dir"), one_line(entry.matrices_directory) + " is not a folder");
   std::optional<Names> others = list_collection(name, entry.matrices_directory);
   return others ? others : files;
 }

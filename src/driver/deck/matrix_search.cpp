@@ -17,9 +17,6 @@ bool find_file(Case& c, MatrixSpec& matrix, const std::string& directory) {
   if (matrix.kind != MatrixKind::file || !is_missing(c.path(matrix.file))) return true;
   const bool searched = !directory.empty() && fs::path(matrix.file).is_relative();
   if (searched) {
-    std::error_code ignored;
-    if (!fs::is_directory(directory, ignored))
-      throw InputError(Location("--matrices-dir"), one_line(directory) + " is not a folder");
     if (const fs::path path = fs::absolute(directory) / matrix.file; !is_missing(path)) {
       matrix.found_at = path;
       return true;
