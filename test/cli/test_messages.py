@@ -16,6 +16,15 @@ class Causes(DriverTest):
         self.assert_refused(self.write("a.yaml", "# Note\nOur new nodes\n\n" + cases), "a.yaml:2: ", "'Our new nodes'", "begin with #")
         self.assert_refused(self.write("a.yaml", "name: Nodes: new\n" + cases), "a.yaml:1: ", "quote a value")
 
+    def test_what_a_web_page_leaves_in_a_pasted_file(self):
+        cases = f"cases:\n  - {{{SWAP}}}\n"
+        for text, line in ((f"```yaml\n{cases}```\n", 1), (f"{cases}```\n", 3)):
+            self.assert_refused(self.write("a.yaml", text), f"a.yaml:{line}: ", "a Markdown fence")
+        words = "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 2\n".split(" ")
+        for count, line in ((1, 1), (2, 1), (4, 1), (5, 2), (8, 3)):
+            self.write("a.mtx", " ".join(words[:count]) + "\u00a0" + " ".join(words[count:]))
+            self.assert_refused(self.deck("function: hybmv, matrix: {file: a.mtx}"), f"a.mtx:{line}: this line has a no-break space")
+
     def test_a_bad_number_for_kokkos(self):
         deck = self.deck(SWAP)
         for value in ("abc", "0", "-1", "", "2x", "1000000", "99999999999999999999"):

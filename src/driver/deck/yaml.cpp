@@ -191,6 +191,9 @@ std::vector<NodePtr> parse_yaml(const Source& source) {
     }
   } catch (const YAML::Exception& error) {
     const std::string_view line = line_at(source, error.mark);
+    if (const std::string_view start = trim(line).substr(0, 3); start == "```")
+      throw InputError(locate(source, error.mark),
+                       "not valid YAML: this line is a Markdown fence; remove it");
     const bool tab = line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string::npos;
     // The parser meets a no-break space as part of a word, and so may stumble only on the next line.
     YAML::Mark before = error.mark;

@@ -96,17 +96,20 @@ class MarketReader {
             fmt::format("more entries than the {} that line {} promises", promised, size_line));
       if (first_upper_line_ != 0 && has_lower_) refuse_entries_in_both_triangles();
     } catch (const std::invalid_argument& error) {
-      throw InputError(file_.where(), error.what());
+      throw InputError(file_.where(), has_no_break_space() ? "this line has a no-break space; use a plain one"
+                                                           : error.what());
     }
     return std::move(entries_);
   }
 
  private:
+  bool has_no_break_space() const { return line_.find("\xC2\xA0") != std::string::npos; }
+
   bool next_line() {
-    std::string_view line;
-    if (!file_.read_line(line)) return false;
-    fields_ = Fields(line);
-    if (fields_.done() && (skipped_ += line.size() + 1) > most_comment_bytes + 8 * entries_.row.size()) {
+    line_ = {};
+    if (!file_.read_line(line_)) return false;
+    fields_ = Fields(line_);
+    if (fields_.done() && (skipped_ += line_.size() + 1) > most_comment_bytes + 8 * entries_.row.size()) {
       throw std::invalid_argument("comments and blank lines are past the limit of " +
                                   bytes_text(most_comment_bytes));
     }
@@ -123,7 +126,8 @@ class MarketReader {
   void read_banner() {
     for (std::string word; word != "%%matrixmarket" && word != "%matrixmarket";
          word = lower(fields_.word())) {
-      if (!next_line() || !fields_.done()) {
+      const bool spoilt = word.find("%matrixmarket") < 2 && has_no_break_space();
+      if (spoilt || !next_line() || !fields_.done()) {
         throw std::invalid_argument(
             "not a Matrix Market file: it must start with a banner such as "
             "'%%MatrixMarket matrix coordinate real general'");
@@ -223,6 +227,7 @@ class MarketReader {
 
   InputFile& file_;
   int64_t sought_element_;
+  std::string_view line_;
   Fields fields_;
   Entries entries_;
   bool array_ = false, pattern_ = false, integer_ = false, unsigned_ = false, has_lower_ = false;
