@@ -161,7 +161,7 @@ class Benches(DriverTest):
                               ("--parallel_devices", "rocblas-bench -f swap --parallel_devices 2"),
                               ("'gemm'", "rocblas-bench -f gemm"), ("--sizen", "rocblas-bench -f swap -n -1"),
                               ("f16_r", "rocblas-bench -f swap -r f16_r"), ("'axpyi'", "rocsparse-bench"),
-                              ("--smtx", "rocsparse-bench -f hybmv --smtx a.smtx"),
+                              ("must end in .smtx", "rocsparse-bench -f hybmv --smtx a.bsmtx"),
                               ("--bench-x", "rocsparse-bench -f hybmv --bench-n 2")):
             self.assertIn(name, self.minimove(*command.split(), status=2))
 

@@ -84,6 +84,8 @@ MatrixShape check_matrix_file(const Case& c, const MatrixSpec& matrix) {
 
 Numbers read_vector_file(const Case& c, const char* key, const std::string& file, int64_t length) {
   Entries entries = read_named(key, c.path(file));
+  if (!entries.valued)
+    throw KeyError(key, fmt::format("'{}': {} is a pattern, with no values", key, quote(file)));
   const int64_t found = entries.rows * entries.cols;
   if (entries.rows != 1 && entries.cols != 1 && found != 0) {
     throw KeyError(

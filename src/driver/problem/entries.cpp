@@ -1,10 +1,13 @@
 #include "driver/problem/entries.hpp"
 
+#include <numeric>
 #include <tuple>
 #include <vector>
 
 #include "driver/problem/binary_csr.hpp"
 #include "driver/problem/matrix_market.hpp"
+#include "driver/problem/rocsparseio.hpp"
+#include "driver/problem/smtx.hpp"
 #include "driver/support/matrix_names.hpp"
 #include "driver/support/parallel.hpp"
 
@@ -85,30 +88,48 @@ void sum_duplicates(Csr& csr) {
   csr.values.im.resize(complex ? kept : 0);
 }
 
+/// The pattern in which each entry of `blocks` has become a full block.
+Csr spread_blocks(const Csr& blocks, int64_t high, int64_t wide) {
+  Csr csr{blocks.rows * high, blocks.cols * wide, Buffer<int64_t>(blocks.rows * high + 1),
+          Buffer<int32_t>(blocks.nnz() * high * wide)};
+  int64_t at = csr.row_ptr[0] = 0;
+  for (int64_t row = 0; row < csr.rows; ++row) {
+    for (int64_t e = blocks.row_ptr[row / high]; e < blocks.row_ptr[row / high + 1]; ++e, at += wide)
+      std::iota(csr.col.data() + at, csr.col.data() + at + wide, static_cast<int32_t>(blocks.col[e] * wide));
+    csr.row_ptr[row + 1] = at;
+  }
+  return csr;
+}
+
 }  // namespace
 
 int64_t Entries::expanded() const {
   int64_t count = row.size();
   for (int64_t e = 0; e < row.size(); ++e) count += is_mirrored(*this, e) ? 1 : 0;
-  return count;
+  return count * block_rows * block_cols;
 }
 
 int64_t Entries::distinct() const {
-  Buffer<int64_t> places(expanded());
+  Buffer<int64_t> places(expanded() / (block_rows * block_cols));
   int64_t* out = places.data();
   for (int64_t e = 0; e < row.size(); ++e) {
     *out++ = row[e] * cols + col[e];
     if (is_mirrored(*this, e)) *out++ = col[e] * cols + row[e];
   }
   std::sort(places.begin(), places.end());
-  return std::unique(places.begin(), places.end()) - places.begin();
+  return (std::unique(places.begin(), places.end()) - places.begin()) * block_rows * block_cols;
 }
 
 Csr to_csr(Entries entries) {
+  const bool valued = entries.valued;
+  const int64_t high = entries.block_rows, wide = entries.block_cols;
+  entries.rows /= high;
+  entries.cols /= wide;
   Csr csr = bucket_by_row(entries);
   entries = Entries();
   sort_rows(csr);
   sum_duplicates(csr);
+  if (!valued) return spread_blocks(csr, high, wide);
   return csr;
 }
 
@@ -132,7 +153,11 @@ Entries read_entries(const std::string& path) {
         "is a pipe or a device, but a matrix or vector is read more than once; save it as a file");
   }
   InputFile file(path, Unpacker::Archives::opened);
-  return has_csr_ending(file.name()) ? read_binary_csr(file) : read_matrix_market(file);
+  const std::string ending = ending_of(file.name());
+  if (ending == ".csr" || file.starts_with(binary_csr_start)) return read_binary_csr(file);
+  if (ending == ".rocsparseio" || file.starts_with(rocsparseio_start)) return read_rocsparseio(file);
+  if (ending == ".smtx" || ending == ".bsmtx") return read_smtx(file, ending == ".bsmtx");
+  return read_matrix_market(file);
 }
 
 }  // namespace minimove::driver

@@ -13,6 +13,10 @@ struct Entries {
   Symmetry symmetry = Symmetry::general;
   Buffer<int32_t> row, col;
   Numbers values;
+  bool valued = true;  ///< If not, the values are ones that stand in for those of the case's seed.
+  int64_t block_rows = 1,
+          block_cols =
+              1;  ///< Without values, an entry may be a full block. `row` and `col` then count blocks.
 
   /// The number of entries once mirrored, with duplicates still counted.
   int64_t expanded() const;
@@ -27,8 +31,8 @@ Csr to_csr(Entries entries);
 /// The elements of a matrix of one row or one column.
 Numbers to_vector(Entries entries);
 
-/// Reads Matrix Market, or rocALUTION's binary format if the name ends in .csr; either may be compressed, or
-/// in an archive.
+/// Reads .csr, .rocsparseio, .smtx and .bsmtx files, of which the first two may have any name, and otherwise
+/// Matrix Market. Each may be compressed, or in an archive.
 Entries read_entries(const std::string& path);
 
 }  // namespace minimove::driver

@@ -10,6 +10,7 @@
 #include "driver/formats/table.hpp"
 #include "driver/kernels/hyb/parameters.hpp"
 #include "driver/kernels/permutation/parameters.hpp"
+#include "driver/support/matrix_names.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -29,9 +30,12 @@ const std::vector<BenchFlag> rocsparse_working_flags{
     {{"-i", "--iters"}, "10", "Timed calls"},
     {{"-v", "--verify"}, "0", "1: check the result"},
     {{"-d", "--device"}, "0", "The GPU to use"},
-    {{"--file"}, nullptr, "A .mtx or .csr matrix file"},
+    {{"--file"}, nullptr, "A matrix file of any of these five kinds"},
+    {{"--rocsparseio"}, nullptr, "A CSR matrix in rocSPARSE's binary format"},
     {{"--rocalution"}, nullptr, "A .csr matrix file"},
     {{"--mtx"}, nullptr, "A Matrix Market file"},
+    {{"--smtx"}, nullptr, "A .smtx pattern"},
+    {{"--bsmtx"}, nullptr, "A .bsmtx pattern of blocks"},
     {{"--matrices-dir"}, "", "Where the matrix files are"},
     {{"--dimx"}, "0", "With --dimy, a 9-point Laplacian"},
     {{"--dimy"}, "0", ""},
@@ -60,14 +64,19 @@ const std::vector<BenchFlag> rocsparse_flags = with_idle_flags(
 
 /// Upstream takes the first source that is given, in this order. A file keeps its own name.
 std::string matrix_source(const BenchFlags& flags, std::string& file) {
-  for (const std::string flag : {"--file", "--rocalution", "--mtx"}) {
+  for (const std::string flag : {"--file", "--rocsparseio", "--rocalution", "--mtx", "--smtx", "--bsmtx"}) {
     if (!flags.given(flag)) continue;
     file = std::filesystem::path(flags.text("--matrices-dir")) / flags.text(flag);
-    const std::string extension = flag == "--mtx" ? ".mtx" : ".csr";
+    const std::string extension = flag == "--rocalution" ? ".csr" : "." + flag.substr(2);
     std::error_code ignored;
     if (flag != "--file" && !std::filesystem::exists(file, ignored) &&
         std::filesystem::exists(file + extension, ignored))
       file += extension;
+    if (ends_with(flag, "smtx") && ending_of(file) != extension)
+      throw InputError(
+          Location(flag),
+          fmt::format("the name of {} must end in {}, since nothing in such a file shows its format",
+                      quote(file), extension));
     return "zero";
   }
   if (flags.given("--laplacian-dim")) {

@@ -180,11 +180,8 @@ class Translator {
           std::filesystem::path(directory) / (ends_with(stem, extension) ? stem : stem + extension);
       std::error_code ignored;
       matrix.set("file", scalar_node(path, where_));
-      if (extension != ".csr" && extension != ".mtx") {
-        put("skip", "the " + extension + " format is not read; convert the matrix to Matrix Market");
-      } else if (!std::filesystem::exists(path, ignored)) {
+      if (!std::filesystem::exists(path, ignored))
         put("skip", "the matrix file " + path.string() + " is missing; see --matrices-dir");
-      }
     } else {
       matrix.set("kind", scalar_node(source, where_));
       const auto take = [&](const char* ours, const char* theirs, const char* otherwise) {

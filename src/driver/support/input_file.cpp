@@ -90,6 +90,14 @@ bool InputFile::read_line(std::string_view& line) {
   return true;
 }
 
+bool InputFile::starts_with(std::string_view start) {
+  if (buffer_.empty()) {
+    buffer_.resize(longest_line);
+    end_ = unpack(buffer_.data(), buffer_.size());
+  }
+  return std::string_view(buffer_.data(), end_).substr(0, start.size()) == start;
+}
+
 size_t InputFile::read(void* to, size_t bytes) {
   const size_t held = std::min(bytes, end_ - begin_);
   std::copy_n(buffer_.data() + begin_, held, static_cast<char*>(to));

@@ -26,6 +26,9 @@ class InputFile {
   /// Returns how many bytes there were, which is fewer only at the end.
   size_t read(void* to, size_t bytes);
 
+  /// Whether the file begins so. It takes nothing, and must come before any reading.
+  bool starts_with(std::string_view start);
+
   /// The line read last.
   Location where() const {
     return Location(member_.empty() ? path_ : path_ + "(" + one_line(member_) + ")", line_);

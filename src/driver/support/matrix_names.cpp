@@ -12,18 +12,17 @@ std::filesystem::path without_compression(const std::filesystem::path& path) {
   return contains(endings, lower(path.extension().string())) ? path.stem() : path.filename();
 }
 
+}  // namespace
+
 std::string ending_of(const std::string& path) {
   return lower(without_compression(path).extension().string());
 }
 
-}  // namespace
-
 bool has_matrix_ending(const std::string& path) {
-  static const Names endings{".mtx", ".mm", ".csr", ".tar", ".tgz", ".tbz2", ".txz", ".tzst", ".zip"};
+  static const Names endings{".mtx", ".mm",  ".csr",  ".rocsparseio", ".smtx", ".bsmtx",
+                             ".tar", ".tgz", ".tbz2", ".txz",         ".tzst", ".zip"};
   return contains(endings, ending_of(path));
 }
-
-bool has_csr_ending(const std::string& path) { return ending_of(path) == ".csr"; }
 
 std::string matrix_name(const std::string& path) {
   const std::filesystem::path name = without_compression(path);

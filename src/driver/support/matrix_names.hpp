@@ -8,8 +8,8 @@ namespace minimove::driver {
 /// Whether it ends as a matrix file or an archive does, compressed or not.
 bool has_matrix_ending(const std::string& path);
 
-/// Whether it ends in .csr, compressed or not.
-bool has_csr_ending(const std::string& path);
+/// In lower case, and apart from that of a compression: "a.CSR.gz" gives ".csr".
+std::string ending_of(const std::string& path);
 
 /// Without the folder and those endings: "HB/bcsstk13.tar.gz" gives "bcsstk13".
 std::string matrix_name(const std::string& path);
