@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <iostream>
 
 #include "driver/deck/values.hpp"
@@ -35,7 +36,8 @@ const std::vector<BenchFlag> rocblas_working_flags{
     {{"--parallel_devices"}, "0", "0 or 1; for more, start `minimove run` on several ranks"},
     {{"--device"}, "0", "The GPU to use"},
     {{"--yaml"}, nullptr, "Time the cases of a deck or a log"},
-    {{"-I", "--include-dir"}, "", "Where the deck's includes are"},
+    {{"--data"}, nullptr, "Time the cases of a binary file from rocblas_gentest.py"},
+    {{"-I", "--include-dir"}, "", "Where the deck's includes are, or the data's rocblas_common.yaml"},
     {{"--function_filter"}, "", "Only the functions that contain this"},
     {{"--name_filter"}, "", "Only the tests whose name contains this"},
     {{"--variant"}, "tuned", "baseline, tuned or vendor"},
@@ -75,28 +77,51 @@ RocmTest test_from_flags(const BenchFlags& flags) {
   return test;
 }
 
-std::vector<RocmTest> tests_from_deck(const BenchFlags& flags) {
-  for (const BenchFlag& flag : rocblas_flags) {
+bool takes_file(const BenchFlags& flags) { return flags.given("--yaml") || flags.given("--data"); }
+
+/// As upstream, a file's cases outrank the flags.
+void note_outranked_flags(const BenchFlags& flags) {
+  const Names beside_file{"--yaml", "--data",   "--include-dir", "--function_filter",   "--name_filter",
+                          "--test", "--device", "--variant",     "--log_function_name", "--log_datatype",
+                          "--z"};
+  Names outranked;
+  for (const BenchFlag& flag : rocblas_working_flags) {
     const std::string& name = flag.names.back();
-    const Names beside_deck{"--yaml",         "--include-dir", "--function_filter", "--name_filter",
-                            "--test",         "--device",      "--variant",         "--log_function_name",
-                            "--log_datatype", "--z",           "--parallel_devices"};
-    if (flags.given(name) && !flag.idle && !contains(beside_deck, name))
-      throw InputError(Location(name), "cannot be honoured beside --yaml, whose cases set it");
+    if (flags.given(name) && !contains(beside_file, name)) outranked.push_back(name);
   }
+  if (!outranked.empty())
+    std::cerr << "minimove: without effect on the cases of a file: " << join(outranked, ", ") << '\n';
+}
+
+std::string layout_file(const std::string& data, const std::string& directory) {
+  const auto path =
+      std::filesystem::path(directory.empty() ? directory_of(data) : directory) / "rocblas_common.yaml";
+  if (std::error_code ignored; std::filesystem::exists(path, ignored)) return path;
+  throw InputError(Location("--data"),
+                   fmt::format("needs the rocblas_common.yaml that {} was made with, which gives its layout; "
+                               "put it beside the file, or give its folder to -I",
+                               quote(data)));
+}
+
+std::vector<RocmTest> tests_from_file(const BenchFlags& flags) {
+  if (flags.given("--yaml") && flags.given("--data"))
+    throw InputError(Location("--data"), "cannot stand beside --yaml");
+  note_outranked_flags(flags);
   const std::string& directory = flags.text("--include-dir");
+  const std::string& path = flags.text(flags.given("--data") ? "--data" : "--yaml");
   ForeignTests foreign;
-  std::vector<RocmTest> tests = expand_rocm(
-      parse_yaml(read_with_includes(flags.text("--yaml"), directory.empty() ? Names() : Names{directory})),
-      foreign);
+  std::vector<RocmTest> tests =
+      flags.given("--data")
+          ? read_binary_tests(path, layout_file(path, directory), foreign)
+          : expand_rocm(parse_yaml(read_with_includes(path, directory.empty() ? Names() : Names{directory})),
+                        foreign);
   if (foreign.entries > 0) std::cerr << "minimove: " << describe(foreign) << '\n';
   return tests;
 }
 
 std::vector<Case> wanted_cases(const BenchFlags& flags) {
   std::vector<RocmTest> tests;
-  for (RocmTest& test :
-       flags.given("--yaml") ? tests_from_deck(flags) : std::vector{test_from_flags(flags)}) {
+  for (RocmTest& test : takes_file(flags) ? tests_from_file(flags) : std::vector{test_from_flags(flags)}) {
     const std::string& function = test["function"]->text;
     const std::string name = test.count("name") != 0 ? test["name"]->text : "rocblas-bench";
     if (!contains(rocblas_functions, function) ||
@@ -109,7 +134,7 @@ std::vector<Case> wanted_cases(const BenchFlags& flags) {
     tests.push_back(std::move(test));
   }
   if (tests.empty()) throw InputError("no case of a function that miniMove has is left to run");
-  return bench_cases(tests, flags.text("--variant"), flags.given("--yaml"));
+  return bench_cases(tests, flags.text("--variant"), takes_file(flags));
 }
 
 /// The sizes that upstream prints for a function, as names and values.

@@ -32,6 +32,11 @@ bool is_rocm_document(const Node& document);
 /// Expands the tests of our functions as upstream does, without duplicates, and only counts the others.
 std::vector<RocmTest> expand_rocm(const std::vector<NodePtr>& documents, ForeignTests& foreign);
 
+/// As expand_rocm, for a file of rocblas-bench's --data. `layout_path` is the rocblas_common.yaml that it was
+/// made with. Throws InputError.
+std::vector<RocmTest> read_binary_tests(const std::string& path, const std::string& layout_path,
+                                        ForeignTests& foreign);
+
 /// Whether an upstream function is one of ours.
 bool is_our_rocm_function(const std::string& name);
 
