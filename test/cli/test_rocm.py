@@ -27,6 +27,12 @@ COMMON = """Definitions:
 Known bugs:
   - {function: sw*, N: 7}
 """
+LAYOUT = """Datatypes:
+  - count: c_int
+  - number: {bases: [c_uint32], attr: {f32_r: 151, f64_c: 155}}
+Arguments: [function: c_char*12, api: c_int8, N: c_int64, incx: c_int64, incy: c_int64, a_type: number, iters: count,
+            alpha: c_double, cold_iters: c_int32]
+"""
 
 
 class RocmDecks(DriverTest):
@@ -152,13 +158,39 @@ class Benches(DriverTest):
         row = self.sparse(*"-f hybmv --laplacian-dim 20 -i 2 --indextype d --storage 1 --format 2 --spmv_alg 0".split())
         self.assertEqual([row[key] for key in ("M", "N", "import", "itype")], ["400", "400", "L2D", "i32"])
 
+    def test_parallel_devices_each_print_a_row(self):
+        command = "rocblas-bench -f swap -n 77 -t 1 --parallel_devices 2".split()
+        if "OpenMP" not in self.minimove("rocblas-bench", "-f", "swap"):
+            self.skipTest("a GPU build needs two devices")
+        self.assertIn("which the 2 runs share", self.minimove(*command))
+        self.assertRegex(self.stdout, r"(?s)^Device 0 of 2\n.*\n77,1,1, 2, 10, .*\nDevice 1 of 2\n.*\n77,1,1, 2, 10, ")
+        self.assertEqual(self.minimove(*command, status=1, env={"FAULT": "last"}).count("swap failed"), 2)
+        self.assertIn("device 1 was ended by signal 9", self.minimove(*command, status=3, env={"FAULT": "kill"}))
+
+    def test_a_data_file_is_read_by_the_layout_of_its_release(self):
+        def record(function, api, n, a_type):
+            return struct.pack("<12sb3xqqqIidi4x", function.encode(), api, n, 1, -2, a_type, 3, 1, 0)
+        sample = b"".join(bytes(89 * field % 256 ^ i for i in range(size)).ljust(room, b"\0") for field, (size, room) in enumerate(
+            [(12, 12), (1, 4), (8, 8), (8, 8), (8, 8), (4, 4), (4, 4), (8, 8), (4, 8)]))
+        data = b"rocBLAS\0" + sample + b"ROCblas\0" + record("swap", 0, 9, 155) + record("gemm", 0, 5, 151) + record("swap", 1, 7, 151)
+        self.write("a.data", data)
+        self.assertIn("needs the rocblas_common.yaml", self.minimove("rocblas-bench", "--data", "a.data", status=2))
+        self.write("rocblas_common.yaml", LAYOUT)
+        printed = self.minimove("rocblas-bench", "--data", "a.data", "--log_datatype", "-n", "4")
+        self.assertRegex(printed, r"(?s)\n(f64_c,){5}9,1,-2, 0, 3, .*\n(f32_r,){5}7,1,-2, 0, 3, .*a file: --sizen\n.*\(gemm\)")
+        self.write("old/rocblas_common.yaml", LAYOUT.replace("N: c_int64", "N: c_int32"))
+        self.write("cut.data", data[:-1])
+        for flags, cause in (("a.data -I old", "a.data: its records are not laid out as"), ("cut.data", "cut.data:3: the file ends"),
+                             ("rocblas_common.yaml", "not a rocBLAS data file"), ("a.data --yaml a.yaml", "cannot stand beside")):
+            self.assertIn(cause, self.minimove("rocblas-bench", "--data", *flags.split(), status=2))
+
     def test_a_link_of_that_name_answers(self):
         (self.folder / "rocblas-bench").symlink_to(BIN / "minimove")
         self.assertIn("rocblas-GB/s", self.call(["./rocblas-bench", "-f", "swap"]))
 
     def test_what_cannot_be_honoured_is_refused_by_name(self):
         for name, command in (("--atomics", "rocblas-bench -f swap --atomics"),
-                              ("--parallel_devices", "rocblas-bench -f swap --parallel_devices 2"),
+                              ("--parallel_devices", "rocblas-bench -f swap --parallel_devices 65"),
                               ("'gemm'", "rocblas-bench -f gemm"), ("--sizen", "rocblas-bench -f swap -n -1"),
                               ("f16_r", "rocblas-bench -f swap -r f16_r"), ("'axpyi'", "rocsparse-bench"),
                               ("must end in .smtx", "rocsparse-bench -f hybmv --smtx a.bsmtx"),

@@ -20,7 +20,11 @@ const BenchFlag& flag_named(const std::vector<BenchFlag>& known, std::string_vie
   throw InputError(fmt::format("the flag {} cannot be honoured; {}", quote(name), suggest(name, all)));
 }
 
-Names with_device(Names kokkos_flags, const BenchFlags& flags) {
+Names with_device(Names kokkos_flags, const BenchFlags& flags, const DeviceSeat& seat) {
+  if (seat.devices > 1) {
+    if (device::is_gpu()) kokkos_flags.push_back(fmt::format("--kokkos-device-id={}", seat.device));
+    return kokkos_flags;
+  }
   const int64_t device = flags.integer("--device", 0, 1023);
   if (device > 0 && !device::is_gpu())
     throw InputError(Location("--device"), "a CPU build has only device 0");
@@ -115,17 +119,19 @@ std::vector<Case> bench_cases(const std::vector<RocmTest>& tests, const std::str
   return cases;
 }
 
-Bench::Bench(Invocation invocation, const BenchFlags& flags)
-    : session_(with_device(invocation.kokkos_flags, flags)),
-      system_(describe_system(1, sensors_)),
-      runner_(system_.device, sensors_, {1, false, std::move(invocation.tamper)}) {
+Bench::Bench(Invocation invocation, const BenchFlags& flags, const DeviceSeat& seat)
+    : session_(with_device(invocation.kokkos_flags, flags, seat)),
+      system_(describe_system(seat.devices, sensors_)),
+      runner_(system_.device, sensors_, {seat.devices, false, std::move(invocation.tamper)}),
+      meet_(seat.meet) {
+  if (seat.device > 0) return;
   print_warnings(system_);
   if (const Names idle = flags.idle(); !idle.empty())
     std::cerr << "minimove: without effect on these functions: " << join(idle, ", ") << '\n';
 }
 
 Result Bench::run(const Case& c) {
-  Result result = runner_.run(c);
+  Result result = runner_.run(c, meet_);
   ran_ = ran_ || result.ran();
   failed_ = failed_ || result.state == State::failed;
   if (!result.reason.empty())

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "driver/rocm/commands.hpp"
+#include "driver/rocm/parallel_devices.hpp"
 #include "driver/rocm/tests.hpp"
 
 namespace minimove::driver {
@@ -53,7 +54,7 @@ std::vector<Case> bench_cases(const std::vector<RocmTest>& tests, const std::str
 /// Kokkos on one device, for running cases one by one.
 class Bench {
  public:
-  Bench(Invocation invocation, const BenchFlags& flags);
+  Bench(Invocation invocation, const BenchFlags& flags, const DeviceSeat& seat = {});
 
   /// Says on the error stream why a case did not run, and keeps the worst status.
   Result run(const Case& c);
@@ -68,6 +69,7 @@ class Bench {
   Sensors sensors_;
   System system_;
   Runner runner_;
+  std::function<void()> meet_;
   bool ran_ = false, failed_ = false;
 };
 

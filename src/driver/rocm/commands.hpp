@@ -5,7 +5,7 @@
 
 namespace minimove::driver {
 
-int rocblas_bench_command(const Names& arguments, Invocation invocation);
+int rocblas_bench_command(const Names& arguments, const Invocation& invocation);
 int rocsparse_bench_command(const Names& arguments, Invocation invocation);
 
 }  // namespace minimove::driver

@@ -33,7 +33,7 @@ const std::vector<BenchFlag> rocblas_working_flags{
     {{"-t", "--test"}, "0", "1: check the result"},
     {{"--init", "--initialization"}, "hpl", "hpl, rand_int or trig_float"},
     {{"--api"}, "0", "0 to 5; all make the same 64-bit call"},
-    {{"--parallel_devices"}, "0", "0 or 1; for more, start `minimove run` on several ranks"},
+    {{"--parallel_devices"}, "0", "Run on this many devices at once, from device 0 on"},
     {{"--device"}, "0", "The GPU to use"},
     {{"--yaml"}, nullptr, "Time the cases of a deck or a log"},
     {{"--data"}, nullptr, "Time the cases of a binary file from rocblas_gentest.py"},
@@ -182,23 +182,11 @@ void print_row(const BenchFlags& flags, const Result& result) {
   std::cout << join(names, ",") << '\n' << join(values, ",") << std::endl;
 }
 
-}  // namespace
-
-int rocblas_bench_command(const Names& arguments, Invocation invocation) {
-  const BenchFlags flags(rocblas_flags, arguments);
-  if (flags.given("--help")) {
-    flags.print_help("rocblas-bench");
-    return exit_ok;
-  }
-  if (flags.given("--version")) {
-    std::cout << "miniMove " << build_info.version << ' ' << build_info.commit << '\n';
-    return exit_ok;
-  }
-  if (flags.integer("--parallel_devices", 0) > 1)
-    throw InputError(Location("--parallel_devices"),
-                     "a process has one device; start `minimove run` on several ranks");
-  const std::vector<Case> cases = wanted_cases(flags);
-  Bench bench(std::move(invocation), flags);
+int run_cases(const std::vector<Case>& cases, const BenchFlags& flags, const Invocation& invocation,
+              const DeviceSeat& seat) {
+  Bench bench(invocation, flags, seat);
+  if (seat.devices > 1)
+    std::cout << (seat.device > 0 ? "\n" : "") << "Device " << seat.device << " of " << seat.devices << '\n';
   print_system(std::cout, bench.system());
   std::cout << '\n';
   for (const Case& c : cases) {
@@ -209,6 +197,27 @@ int rocblas_bench_command(const Names& arguments, Invocation invocation) {
                 << " has no row: --iters is under 1, so nothing was timed\n";
   }
   return bench.exit_status();
+}
+
+}  // namespace
+
+int rocblas_bench_command(const Names& arguments, const Invocation& invocation) {
+  const BenchFlags flags(rocblas_flags, arguments);
+  if (flags.given("--help")) {
+    flags.print_help("rocblas-bench");
+    return exit_ok;
+  }
+  if (flags.given("--version")) {
+    std::cout << "miniMove " << build_info.version << ' ' << build_info.commit << '\n';
+    return exit_ok;
+  }
+  const auto devices = static_cast<int>(flags.integer("--parallel_devices", 0, 64));
+  const std::vector<Case> cases = wanted_cases(flags);
+  if (devices <= 1 || takes_file(flags)) return run_cases(cases, flags, invocation, {});
+  if (!device::is_gpu())
+    std::cerr << "minimove: a CPU build has one device, which the " << devices << " runs share\n";
+  return on_each_device(devices,
+                        [&](const DeviceSeat& seat) { return run_cases(cases, flags, invocation, seat); });
 }
 
 }  // namespace minimove::driver
