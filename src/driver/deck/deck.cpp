@@ -57,15 +57,18 @@ bool has_weight(const std::vector<Case>& cases) {
   return std::any_of(cases.begin(), cases.end(), [](const Case& c) { return c.weight > 0; });
 }
 
-/// Whether the entries name a weight that --set is about to replace.
-bool hides_weight(const std::vector<DeckEntry>& entries, const Node& overrides) {
-  const auto names_weight = [](const NodePtr& map) {
+/// Whether a case has the amount, or the entries name one that --set has replaced.
+bool is_written(const char* key, double Case::*amount, const std::vector<Case>& cases,
+                const std::vector<DeckEntry>& entries, const Node& overrides) {
+  const auto names_key = [&](const NodePtr& map) {
     return map && std::any_of(map->entries.begin(), map->entries.end(),
-                              [](const auto& e) { return folded(e.key) == "weight"; });
+                              [&](const auto& e) { return folded(e.key) == key; });
   };
-  return overrides.find("weight") && std::any_of(entries.begin(), entries.end(), [&](const DeckEntry& entry) {
-           return names_weight(entry.keys) || names_weight(entry.defaults);
-         });
+  if (!overrides.find(key))
+    return std::any_of(cases.begin(), cases.end(), [&](const Case& c) { return c.*amount > 0; });
+  return std::any_of(entries.begin(), entries.end(), [&](const DeckEntry& entry) {
+    return names_key(entry.keys) || names_key(entry.defaults);
+  });
 }
 
 void check_saves(const Deck& deck) {
@@ -105,7 +108,8 @@ Deck load_deck(const DeckOptions& options, const Registry& registry, Dialect& fo
   deck.left_out = foreign.left_out();
   deck.changes = changes_of(options);
   deck.cases = expand_entries(entries, overrides, registry, true);
-  deck.scored = has_weight(deck.cases) || hides_weight(entries, overrides);
+  deck.scored = has_weight(deck.cases) || is_written("weight", &Case::weight, deck.cases, entries, overrides);
+  deck.floored = is_written("floor", &Case::floor, deck.cases, entries, overrides);
   const size_t all = deck.cases.size();
   select_cases(options, deck.cases);
   if (deck.cases.empty()) {

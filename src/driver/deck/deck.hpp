@@ -17,6 +17,7 @@ struct Deck {
   Names files;           ///< The decks, and what they include.
   Names changes;         ///< The flags that filtered or overrode the decks.
   bool scored = false;   ///< Whether, as written, the decks give any case a weight.
+  bool floored = false;  ///< The same for a floor.
   bool ceiling = false;  ///< Whether any of the decks wants the ceiling measured.
   std::string left_out;  ///< A line on the tests of functions that are not ours.
 };

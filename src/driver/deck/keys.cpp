@@ -41,6 +41,8 @@ struct SlotReader {
                                 quote(node.text)));
   }
 
+  void operator()(slot::Limit limit) const { (*this)(slot::Allowance{&limit.value->emplace()}); }
+
   /// The variant has been read by now.
   void operator()(slot::ByVariant amount) const {
     if (!node.is_map()) return (*this)(slot::Amount{amount.value});

@@ -16,6 +16,9 @@ enum class Sampling { automatic, interleaved, sequential };
 inline const Names sampling_names{"auto", "interleaved", "sequential"};
 inline const std::string& name_of(Sampling sampling) { return sampling_names[static_cast<size_t>(sampling)]; }
 
+/// For noise, for a device's distance from the others, and for drift.
+inline constexpr double usual_allowance = 0.05;
+
 struct Function;
 
 /// What all functions have in common. docs/decks.md describes each key.
@@ -40,7 +43,8 @@ struct Case {
   Sampling sampling = Sampling::automatic;
 
   double memory_share = 0, cache_multiple = 0, weight = 0, floor = 0;
-  double max_noise = 0.05, max_spread = 0.05;
+  double max_noise = usual_allowance;
+  std::optional<double> max_spread, max_below_median, max_drift;  ///< If the deck states them.
 
   /// Keys that this case has had to drop, and why. That is fine if another case of its sweep uses them.
   std::vector<std::pair<std::string, std::string>> dropped;

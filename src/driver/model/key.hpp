@@ -33,6 +33,11 @@ struct Allowance {
   double* value;
 };
 
+/// An allowance that a deck need not state.
+struct Limit {
+  std::optional<double>* value;
+};
+
 /// An amount, or a map from variants to amounts.
 struct ByVariant {
   double* value;
@@ -66,8 +71,8 @@ enum class Shown { named, bare, hidden };
 
 struct Key {
   std::string_view name;
-  std::variant<slot::Count, slot::Amount, slot::Factor, slot::Allowance, slot::ByVariant, slot::File,
-               slot::Choice, Precision*, bool*, std::string*, std::complex<double>*, MatrixSpec*>
+  std::variant<slot::Count, slot::Amount, slot::Factor, slot::Allowance, slot::Limit, slot::ByVariant,
+               slot::File, slot::Choice, Precision*, bool*, std::string*, std::complex<double>*, MatrixSpec*>
       slot;
   Shown shown = Shown::named;
   bool selects = false;  ///< Its value decides whether other keys apply.

@@ -60,6 +60,9 @@ struct ValueOf {
   Found operator()(slot::Allowance share) const {
     return *share.value < 1 ? Found(*share.value) : fmt::format("{:.12g}%", 100 * *share.value);
   }
+  Found operator()(slot::Limit limit) const {
+    return *limit.value ? (*this)(slot::Allowance{&**limit.value}) : Found();
+  }
   Found operator()(slot::File file) const { return (*this)(file.value); }
   Found operator()(slot::Choice choice) const { return (*choice.names)[choice.get(choice.value)]; }
   Found operator()(const Precision* precision) const { return name_of(*precision); }
@@ -120,7 +123,9 @@ Keys keys_of(Case& c, Role role) {
   return {{"weight", slot::Amount{&c.weight}},
           {"floor", slot::ByVariant{&c.floor}},
           {"max_noise", slot::Allowance{&c.max_noise}},
-          {"max_spread", slot::Allowance{&c.max_spread}}};
+          {"max_spread", slot::Limit{&c.max_spread}},
+          {"max_below_median", slot::Limit{&c.max_below_median}},
+          {"max_drift", slot::Limit{&c.max_drift}}};
 }
 
 Settings params_of(const Case& c) {

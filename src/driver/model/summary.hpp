@@ -27,12 +27,25 @@ struct Ratio {
   size_t peer = 0;  ///< The case of the fastest peer.
 };
 
+/// What the devices of one kind are held against in a case.
+struct Norm {
+  std::string kind;
+  size_t ranks;
+  double median, allowance;
+};
+
 /// A case's rates across the ranks that timed it.
 struct Spread {
   size_t index, ranks;
   double min, mean, max, spread;
   bool within_limit;
   std::vector<size_t> slow, fast;
+  std::vector<Norm> norms;  ///< Empty if only the spread is judged.
+};
+
+struct ShortHost {
+  std::string host;
+  size_t devices, expected;
 };
 
 /// The ranks and hosts that stand out.
@@ -41,6 +54,7 @@ struct MachineSummary {
   std::vector<size_t> slow, failed, lost, shared_devices, far_from_gpu;
   Names missing_hosts;
   std::vector<Spread> cases;
+  std::vector<ShortHost> short_hosts;
 };
 
 struct Summary {
@@ -53,9 +67,13 @@ struct Summary {
   int exit_status = 0;
   std::vector<Ratio> ratios;
   bool brief = false;  ///< Of a run under way: only the counts, and that it is incomplete.
+  Names provisos;      ///< The flags that changed the deck. With any, an acceptance is at best provisional.
+  Names bad_hosts;     ///< Slow, wrong, lost, missing or short of devices; sorted.
 
   const char* verdict_name() const { return validity.failed() ? "INVALID" : "VALID"; }
-  const char* acceptance_name() const { return acceptance.failed() ? "failed" : "passed"; }
+  const char* acceptance_name() const {
+    return acceptance.failed() ? "failed" : provisos.empty() ? "passed" : "provisional";
+  }
 };
 
 }  // namespace minimove::driver

@@ -135,7 +135,7 @@ class Acceptance {
     std::sort(rates.begin(), rates.end());
     const double mean = std::accumulate(rates.begin(), rates.end(), 0.0) / static_cast<double>(rates.size());
     const double spread = mean > 0 ? (rates.back() - rates.front()) / mean : 0;
-    const double limit = run_.cases[index].max_spread;
+    const double limit = run_.cases[index].max_spread.value_or(usual_allowance);
     // If the rule is broken, some rank is more than half the allowance from the middle one.
     const double middle = rates[rates.size() / 2];
     const auto beyond = [&](double sign) {
