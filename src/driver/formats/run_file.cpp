@@ -35,9 +35,13 @@ void write_whole_numbers_plainly(nlohmann::json& value) {
   }
 }
 
-/// Of the cases as JSON with sorted keys, no blanks, and whole numbers without a point.
+/// Of the cases as JSON with sorted keys, no blanks, and whole numbers without a point. The first
+/// release left out a max_spread of 5%, and its decks keep their hashes.
 std::string hash_of_cases(const Json& cases) {
   nlohmann::json sorted(cases);
+  for (nlohmann::json& c : sorted) {
+    if (c.contains("max_spread") && c["max_spread"] == 0.05) c.erase("max_spread");
+  }
   write_whole_numbers_plainly(sorted);
   return sha256(sorted.dump());
 }
@@ -65,6 +69,7 @@ Json encode_deck(const Run& run) {
   return {{"name", deck.name},
           {"sha256", deck.sha256},
           {"scored", deck.scored},
+          {"floored", deck.floored},
           {"changes", deck.changes},
           {"files", encode_files(deck.files)},
           {"inputs", encode_files(deck.inputs)},
@@ -77,7 +82,8 @@ DeckFacts decode_deck(const Json& deck) {
           deck.at("scored"),
           deck.at("changes").get<Names>(),
           decode_files(field_at(deck, "/files")),
-          decode_files(field_at(deck, "/inputs"))};
+          decode_files(field_at(deck, "/inputs")),
+          deck.value("floored", false)};
 }
 
 Json encode_course(const Run& run) {
@@ -148,7 +154,8 @@ void read_head(const Json& head, const Location& where, const Registry& registry
 DeckFacts describe_deck(const Deck& deck) {
   return {deck.name,          hash_of_cases(encode_cases(deck.cases)),
           deck.scored,        deck.changes,
-          hashed(deck.files), hashed(input_files(deck))};
+          hashed(deck.files), hashed(input_files(deck)),
+          deck.floored};
 }
 
 void RunWriter::touch(size_t index) {

@@ -25,6 +25,16 @@ void Run::put(Record record) {
   place = std::make_shared<const Record>(std::move(record));
 }
 
+void Run::take_records(size_t rank, Run& from, size_t its_rank) {
+  for (size_t index = 0; index < cases.size(); ++index) {
+    const auto held = std::move(from.records_[index * from.ranks() + its_rank]);
+    if (!held) continue;
+    Record record = *held;
+    record.rank = rank;
+    put(std::move(record));
+  }
+}
+
 const std::optional<System>& Run::system() const {
   const auto found =
       std::find_if(systems.begin(), systems.end(), [](const auto& system) { return system.has_value(); });

@@ -17,6 +17,7 @@ struct DeckFacts {
   bool scored = false;
   Names changes;
   std::vector<FileHash> files, inputs;
+  bool floored = false;  ///< Whether, as written, it has a floor. Files of version 1 do not say.
 };
 
 /// The format of result files that this release writes.
@@ -27,6 +28,15 @@ struct Resume {
   std::string time;
   std::string sha256;     ///< Of the file as it was then.
   size_t cases_kept = 0;  ///< The others were run after it.
+};
+
+/// One of the runs that a merged file was made of.
+struct Part {
+  std::string file, sha256;
+  int version = schema_version;
+  std::string started;
+  bool stopped = false;
+  std::vector<Resume> resumes;
 };
 
 class Run {
@@ -43,6 +53,12 @@ class Run {
   std::map<size_t, std::string> lost;          ///< The ranks that gave out, and how.
   std::vector<std::optional<System>> systems;  ///< One for each rank that got as far as describing itself.
 
+  /// Only a merged run has parts. Its resumes are theirs.
+  std::vector<Part> parts;
+  std::vector<size_t> part_of;  ///< One for each rank.
+  /// The ranks of the attempts that were replaced, as a run of their own with the same cases and parts.
+  std::shared_ptr<const Run> earlier;
+
   /// Makes room for these cases on these ranks.
   void shape(std::vector<Case> all_cases, Names rank_hosts);
 
@@ -51,6 +67,9 @@ class Run {
 
   /// In place of any earlier record of its case and rank.
   void put(Record record);
+
+  /// Gives a rank the records of a rank of another run of the same cases, which is left without them.
+  void take_records(size_t rank, Run& from, size_t its_rank);
 
   /// That of the first rank that has one.
   const std::optional<System>& system() const;
