@@ -64,7 +64,7 @@ class Replacing(OutputTest):
         others = {"b.yaml": deck.read_text(), "b.json": '{"cases": [{"function": "swap", "n": 1}]}', "a.mtx": matrix,
                   "x.mtx": vector("real", [1]), "hosts": "node[1-4]\n", "a.tar.gz": "\x1f\x8b\x08", "deck.csv": "Tests: []\n",
                   "hosts.csv": "node1,node2\n", "c.json": "{CASES : []}", "hosts.json": "node1\n",
-                  "packed.mtx": "\x1f\x8b\x08"}
+                  "deck.xml": deck.read_text(), "packed.mtx": "\x1f\x8b\x08"}
         for name, text in others.items():
             self.write(name, text)
             for flag in ("--json", "--csv", "--junit"):

@@ -134,7 +134,7 @@ int rocsparse_sweep(const Names& arguments, Invocation invocation) {
     if (choice.back() == 0) yargs.push_back(join(varying, " "));
     runs.emplace_back(words, rocsparse_case(parse_rocsparse_flags(words)));
   });
-  require_replaceable(line.output, {"the file of an earlier sweep", nullptr, is_sweep_file});
+  require_replaceable(line.output, {"the file of an earlier sweep", is_sweep_file});
 
   Bench bench(std::move(invocation), parse_rocsparse_flags(runs[0].first));
   const std::time_t now = std::time(nullptr);

@@ -30,13 +30,12 @@ void check_outputs(const Deck& deck, const RunOptions& options, const Names& inp
       throw InputError(Location(path), "is an input of this run, or another of its outputs");
     require_replaceable(path, kind);
   };
-  // A .json file may be a deck, a .csv file a host list, and a .mtx file a matrix.
-  check(options.json, {"a result file", nullptr, is_result_file});
-  check(options.csv, {"a table of results", nullptr, is_table});
-  check(options.junit, {"a JUnit report", ".xml", is_junit});
+  check(options.json, {"a result file", is_result_file});
+  check(options.csv, {"a table of results", is_table});
+  check(options.junit, {"a JUnit report", is_junit});
   for (const Case& c : deck.cases) {
     for (const std::string& file : files_of(c, slot::File::Use::written))
-      check(c.path(file), {"a saved vector", nullptr, is_saved_vector});
+      check(c.path(file), {"a saved vector", is_saved_vector});
   }
   if (options.resume && is_stream(options.json))
     throw InputError(Location(options.json), "cannot be resumed: it is a device, a pipe or a descriptor");

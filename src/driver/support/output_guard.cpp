@@ -35,7 +35,6 @@ void require_replaceable(const std::string& path, const OutputKind& kind) {
   std::ifstream file(path, std::ios::binary);
   start.resize(file.read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
   if (kind.matches(start)) return;
-  if (kind.extension != nullptr && ends_with(lower(canonical_path(path)), kind.extension)) return;
   throw InputError(
       Location(path),
       fmt::format("will not be replaced: it is not {}; name another file, or remove it", kind.name));

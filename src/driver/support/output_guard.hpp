@@ -12,12 +12,11 @@ namespace minimove::driver {
 
 struct OutputKind {
   const char* name;                         ///< As in "it is not a result file".
-  const char* extension;                    ///< With its point. Null if an input may have it, as .json.
   bool (*matches)(std::string_view start);  ///< Whether a file that begins so is one.
 };
 
 /// As require_writable. Also throws InputError if the path holds something other than an earlier output of
-/// the kind, unless its name has the kind's extension.
+/// the kind. Its name does not count: a .json file may be a deck, and a .csv file a host list.
 void require_replaceable(const std::string& path, const OutputKind& kind);
 
 /// Gives the file at `path` the first free name of PATH.1, PATH.2 and so on, and returns that. Returns
