@@ -84,6 +84,13 @@ class ExactCheck(Products):
                 self.assertRegex(result["reason"], r"^y\[0\]: expected .*, in the exact check on small whole numbers$")
                 self.assertNotIn("seconds", result)
 
+    def test_a_row_past_the_size_of_a_small_matrix_is_checked_too(self):
+        case = "function: hybmv, matrix: {kind: band, rows: 4200000, width: 1, dense_rows: 1}, precision: s"
+        right, = self.results(case, defaults="timing: false")
+        wrong, = self.results(case, defaults="timing: false", status=1, env={"FAULT": "lost_term"})
+        self.assertEqual(right["status"], "passed")
+        self.assertIn("in the exact check", wrong["reason"])
+
     def test_a_term_that_a_larger_one_hides_is_checked_too(self):
         case = self.product("uneven", [1e20, 1], [1, 1], "precision: d")
         for result in self.results(case, defaults=OURS, status=1, env={"FAULT": "lost_term"}):
