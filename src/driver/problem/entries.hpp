@@ -14,9 +14,8 @@ struct Entries {
   Buffer<int32_t> row, col;
   Numbers values;
   bool valued = true;  ///< If not, the values are ones that stand in for those of the case's seed.
-  int64_t block_rows = 1,
-          block_cols =
-              1;  ///< Without values, an entry may be a full block. `row` and `col` then count blocks.
+  /// Without values, an entry may be a full block. `row` and `col` then count blocks.
+  int64_t block_rows = 1, block_cols = 1;
 
   /// The number of entries once mirrored, with duplicates still counted.
   int64_t expanded() const;

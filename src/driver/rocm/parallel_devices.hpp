@@ -8,8 +8,8 @@ namespace minimove::driver {
 /// One of the processes.
 struct DeviceSeat {
   int device = 0, devices = 1;
-  std::function<void()> meet = [] {
-  };  ///< The first call waits until every other process has called it or ended.
+  /// The first call waits until every other process has called it or ended.
+  std::function<void()> meet = [] {};
 };
 
 /// Calls `work` in `devices` new processes at once, and prints their standard outputs in order. Each of them
