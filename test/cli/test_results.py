@@ -151,12 +151,13 @@ class NothingLost(DriverTest):
 
     def test_a_soak_verifies_every_pass_and_reports_drift(self):
         deck = self.deck(THREE[0], defaults="iters: 1, cold_iters: 0")
-        result, = self.run_deck(deck, "--duration", "4s", env={"FAULT": "slowing"})["results"]
+        result, = self.run_deck(deck, "--duration", "4s", status=1, env={"FAULT": "slowing"})["results"]
         self.assertGreater(result["soak"]["drift"], 0)
-        self.assertIn("time drifted by +", self.printed)
+        self.assertRegex(self.printed, r"(?s)time drifted by \+.*Acceptance: failed.*slowed during the soak")
         self.assert_refused(deck, "a soak", flags=["--json", "out.json", "--resume"])
         # The first pass sleeps for 0 ms and the later ones for 20 ms and more, which is under this floor.
-        self.minimove("run", deck, "--duration", "4s", "--set", "floor=2e-4", status=1, env={"FAULT": "slowing"})
+        self.assertIn("under its floor", self.minimove("run", deck, "--duration", "4s", "--set", "floor=2e-4", status=1,
+                                                       env={"FAULT": "slowing"}))
         result, = self.run_deck(deck, "--duration", "1h", status=1, env={"FAULT": "late"})["results"]
         self.assertIn("in pass 3 of the soak", result["reason"])
         self.minimove("audit", "out.json")

@@ -64,7 +64,7 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
   CLI::Option* resume =
       run.add_flag("--resume", options.resume, "Go on from the result file, if there is one")->needs(json);
   add_quantity(run, "--duration", options.duration, times,
-               "Repeat and re-verify for this long (90, 30m, 2h), and report drift")
+               "Repeat and re-verify for this long (90, 30m, 2h), and fail on drift")
       ->type_name("TIME")
       ->excludes(resume);
   run.add_option("--hosts", options.hosts_file, "Fail acceptance if a host in this list is missing")

@@ -5,6 +5,7 @@
 #include "driver/formats/record.hpp"
 #include "driver/support/output_file.hpp"
 #include "driver/verdict/standings.hpp"
+#include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -95,7 +96,9 @@ void write_csv(const std::string& path, const Run& run) {
                                                          {"over_baseline", "/over/baseline"},
                                                          {"over_kokkos_kernels", "/over/kokkos-kernels"},
                                                          {"over_vendor", "/over/vendor"},
-                                                         {"over_peer", "/over/peer"}};
+                                                         {"over_peer", "/over/peer"},
+                                                         {"deck_changes", "/deck_changes"}};
+  const std::string changes = join(run.deck.changes, " ");
   write_file(path, [&](std::ostream& out) {
     for (const auto& column : columns) out << (&column == columns ? "" : ",") << column.first;
     out << '\n';
@@ -104,6 +107,7 @@ void write_csv(const std::string& path, const Run& run) {
       if (!record.present) continue;
       Json fields = encode(run, record);
       fields["over"] = speed_ups(run, record);
+      fields["deck_changes"] = changes;
       for (const auto& column : columns) {
         if (&column != columns) out << ',';
         const Json& value = field_at(fields, column.second);
@@ -134,7 +138,11 @@ void write_junit(const std::string& path, const Run& run, const Summary& summary
     }
   }
   junit.add_verdict("verdict", summary.validity);
-  junit.add_verdict("acceptance", summary.acceptance);
+  if (summary.acceptance.failed() || summary.provisos.empty()) {
+    junit.add_verdict("acceptance", summary.acceptance);
+  } else {
+    junit.add("minimove", "acceptance", 0, "skipped", "provisional: " + proviso_text(summary));
+  }
   write_file(path, [&](std::ostream& out) {
     out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\""
         << xml_text(run.deck.name) << "\" tests=\"" << junit.tests << "\" failures=\""

@@ -13,6 +13,22 @@ Json encode_ranks(const Run& run, const std::vector<size_t>& ranks) {
   return list;
 }
 
+Json encode_norms(const std::vector<Norm>& norms) {
+  Json list = Json::array();
+  for (const Norm& norm : norms) {
+    list.push_back(
+        {{"kind", norm.kind}, {"ranks", norm.ranks}, {"median", norm.median}, {"allowance", norm.allowance}});
+  }
+  return list;
+}
+
+Json encode_short_hosts(const std::vector<ShortHost>& hosts) {
+  Json list = Json::array();
+  for (const ShortHost& host : hosts)
+    list.push_back({{"host", host.host}, {"devices", host.devices}, {"expected", host.expected}});
+  return list;
+}
+
 Json encode_machine(const Run& run, const MachineSummary& machine) {
   Json cases = Json::array();
   for (const Spread& row : machine.cases) {
@@ -26,6 +42,7 @@ Json encode_machine(const Run& run, const MachineSummary& machine) {
                      {"within_limit", row.within_limit},
                      {"slow_ranks", row.slow},
                      {"fast_ranks", row.fast}});
+    if (run.version > 1) cases.back()["kinds"] = encode_norms(row.norms);
   }
   Json fields{{"ranks", run.ranks()},
               {"hosts", machine.hosts},
@@ -35,6 +52,7 @@ Json encode_machine(const Run& run, const MachineSummary& machine) {
               {"missing_hosts", machine.missing_hosts},
               {"shared_devices", encode_ranks(run, machine.shared_devices)},
               {"cases", cases}};
+  if (run.version > 1) fields["short_hosts"] = encode_short_hosts(machine.short_hosts);
   // Left out when empty, as it is in the files that were written before ranks were placed.
   if (!machine.far_from_gpu.empty()) fields["far_from_gpu"] = encode_ranks(run, machine.far_from_gpu);
   return fields;
@@ -69,7 +87,9 @@ Json encode(const Run& run, const Summary& summary) {
               {"reasons", summary.validity.reasons},
               {"acceptance", summary.acceptance.applies ? Json(summary.acceptance_name()) : Json()},
               {"acceptance_reasons", summary.acceptance.reasons}};
-  if (run.version > 1) fields["remarks"] = summary.remarks;
+  if (run.version > 1)
+    fields.update(
+        {{"provisos", summary.provisos}, {"bad_hosts", summary.bad_hosts}, {"remarks", summary.remarks}});
   if (summary.machine) fields["machine"] = encode_machine(run, *summary.machine);
   if (summary.brief) fields["brief"] = true;
   fields["exit_status"] = summary.exit_status;

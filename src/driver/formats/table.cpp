@@ -48,6 +48,11 @@ void print_spreads(std::ostream& out, const Run& run, const MachineSummary& mach
   for (const Spread& row : machine.cases) {
     out << fmt::format("{:>9} {:>9} {:>9} {:6.1f}% {:6}  {}\n", rate_text(row.min), rate_text(row.mean),
                        rate_text(row.max), 100 * row.spread, row.ranks, run.case_text(row.index));
+    for (const Norm& norm : row.norms) {
+      out << fmt::format(
+          "{:46}median {}, allowance {:g}%{}\n", "", rate_text(norm.median), 100 * norm.allowance,
+          row.norms.size() > 1 ? fmt::format(", for {} of {}", norm.ranks, one_line(norm.kind)) : "");
+    }
   }
 }
 
@@ -58,6 +63,9 @@ void print_named_ranks(std::ostream& out, const Run& run, const MachineSummary& 
   print("Slow", machine.slow);
   print("Failed", machine.failed);
   print("Lost", machine.lost);
+  for (const ShortHost& host : machine.short_hosts)
+    out << fmt::format("Short of devices: {}, with {} of {}\n", one_line(host.host), host.devices,
+                       host.expected);
   print("Shares its device", machine.shared_devices);
   print("Far from its GPU", machine.far_from_gpu);
 }
@@ -185,6 +193,8 @@ void print_summary(std::ostream& out, const Run& run, const Summary& summary) {
         << (score.rate ? rate_text(*score.rate) + " GB/s" : "none") << '\n';
   print_verdict(out, "Verdict: ", summary.verdict_name(), summary.validity);
   print_verdict(out, "Acceptance: ", summary.acceptance_name(), summary.acceptance);
+  if (!summary.acceptance.failed() && !summary.provisos.empty())
+    out << "  - " << proviso_text(summary) << '\n';
 }
 
 }  // namespace minimove::driver

@@ -1,9 +1,10 @@
-// Floors, and the rules for a machine of many ranks. docs/acceptance.md has them.
+// Floors, drift, and the rules for a machine of many ranks. docs/acceptance.md has them.
 #include <algorithm>
 #include <numeric>
 #include <set>
-#include <sstream>
 
+#include "driver/verdict/allowance.hpp"
+#include "driver/verdict/hosts.hpp"
 #include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
@@ -18,76 +19,52 @@ std::vector<size_t> ranks_where(const Run& run, size_t index, const Test& test) 
   return ranks;
 }
 
-/// Host lists and uname differ on domains, so a bare name stands for any of them.
-std::string bare_name(const std::string& host) { return lower(host.substr(0, host.find('.'))); }
-
-/// The CPUs in a list such as "0-3,8", or the one name of a GPU.
-Names parts_of_device(const System& system) {
-  if (system.device.gpu) return {system.device.id};
-  Names cpus;
-  std::istringstream list(system.cpu.binding);
-  for (int first = 0, last = 0; list >> first; list.ignore()) {
-    last = first;
-    if (list.peek() == '-') list.ignore() >> last;
-    for (int cpu = std::max(first, 0); cpu <= std::min(last, 8191); ++cpu)
-      cpus.push_back(std::to_string(cpu));
-  }
-  return cpus;
-}
-
-std::set<size_t> ranks_sharing_a_device(const Run& run) {
-  std::map<std::string, std::vector<size_t>> by_host;
-  for (size_t rank = 0; rank < run.ranks(); ++rank) {
-    if (run.systems[rank]) by_host[run.hosts[rank]].push_back(rank);
-  }
-  std::set<size_t> sharing;
-  for (const auto& [host, ranks] : by_host) {
-    std::map<std::string, size_t> users;
-    for (const size_t rank : ranks) {
-      for (const std::string& part : parts_of_device(run.systems[rank].value())) {
-        if (const auto [user, first] = users.emplace(part, rank); !first)
-          sharing.insert({user->second, rank});
-      }
-    }
-  }
-  return sharing;
-}
-
-std::vector<size_t> ranks_far_from_their_gpu(const Run& run) {
-  std::vector<size_t> far;
-  for (size_t rank = 0; rank < run.ranks(); ++rank) {
-    const std::optional<System>& system = run.systems[rank];
-    if (system && system->device.gpu && system->device.gpu->far_from_cpus == true) far.push_back(rank);
-  }
-  return far;
-}
-
 class Acceptance {
  public:
-  explicit Acceptance(const Run& run) : run_(run) {
+  Acceptance(const Run& run, size_t devices_per_host) : run_(run), first_version_(run.version == 1) {
     for (size_t index = 0; index < run.cases.size(); ++index) {
       check_floor(index);
-      if (run.ranks() == 1) continue;
       check_states(index);
-      check_spread(index);
+      if (run.ranks() > 1) check_rates(index);
+      if (!first_version_) check_drift(index);
     }
     for (const auto& [rank, reason] : run.lost)
       reasons.push_back(run.rank_text(rank) + " was lost: " + one_line(reason));
-    check_hosts();
+    check_hosts(devices_per_host);
   }
 
   MachineSummary machine() const {
     std::vector<size_t> lost;
     for (const auto& entry : run_.lost) lost.push_back(entry.first);
-    const std::set<size_t> sharing = ranks_sharing_a_device(run_);
     return {std::set<std::string>(run_.hosts.begin(), run_.hosts.end()).size(),
             {slow_.begin(), slow_.end()},
             {failed_.begin(), failed_.end()},
             lost,
-            {sharing.begin(), sharing.end()},
+            ranks_sharing_a_device(run_),
             ranks_far_from_their_gpu(run_),
             missing_hosts_,
-            cases_};
+            cases_,
+            short_hosts_};
+  }
+
+  Names bad_hosts() const {
+    std::set<std::string> hosts(missing_hosts_.begin(), missing_hosts_.end());
+    for (const std::set<size_t>* ranks : {&slow_, &failed_, &unfinished_}) {
+      for (const size_t rank : *ranks) hosts.insert(run_.hosts[rank]);
+    }
+    for (const auto& entry : run_.lost) hosts.insert(run_.hosts[entry.first]);
+    for (const ShortHost& lacking : short_hosts_) hosts.insert(lacking.host);
+    return {hosts.begin(), hosts.end()};
+  }
+
+  /// What the rules could not settle.
+  void add_remarks(Names& remarks) const {
+    const auto add = [&](const char* text, const std::set<size_t>& ranks) {
+      if (!ranks.empty()) remarks.push_back(text + run_.ranks_text({ranks.begin(), ranks.end()}));
+    };
+    add("only its own noise keeps a device from being called slow, so test it again: ", excused_);
+    add("a device is well above the median of its kind, so the others may all be slow: ", fast_);
+    add("a device is the only one of its kind, so it is held against no other: ", alone_);
   }
 
   Names reasons;
@@ -121,69 +98,165 @@ class Acceptance {
       const auto ranks = ranks_where(run_, index, [&](const Record& r) { return r.is(state); });
       if (ranks.empty() || (state == State::skipped && !some_ran)) continue;
       failed_.insert(ranks.begin(), ranks.end());
+      if (first_version_ && run_.ranks() == 1) continue;
       reasons.push_back(fmt::format("{}{}{}: {}", run_.case_text(index),
                                     state == State::failed ? " failed" : " was skipped", on(ranks),
                                     one_line(run_.record(index, ranks[0]).reason)));
     }
+    const auto absent = ranks_where(run_, index, [](const Record& r) { return !r.present; });
+    if (some_ran) unfinished_.insert(absent.begin(), absent.end());
   }
 
-  void check_spread(size_t index) {
-    std::vector<double> rates;
-    for (const size_t rank : ranks_where(run_, index, [](const Record& r) { return r.timed(); }))
-      rates.push_back(run_.record(index, rank).sustained());
-    if (rates.empty()) return;
-    std::sort(rates.begin(), rates.end());
+  void check_rates(size_t index) {
+    std::vector<size_t> ranks = ranks_where(run_, index, [](const Record& r) { return r.timed(); });
+    if (ranks.empty()) return;
+    rates_.resize(run_.ranks());
+    for (const size_t rank : ranks) rates_[rank] = run_.record(index, rank).sustained();
+    std::stable_sort(ranks.begin(), ranks.end(), [&](size_t a, size_t b) { return rates_[a] < rates_[b]; });
+    const std::vector<double> rates = rates_of(ranks);
     const double mean = std::accumulate(rates.begin(), rates.end(), 0.0) / static_cast<double>(rates.size());
     const double spread = mean > 0 ? (rates.back() - rates.front()) / mean : 0;
-    const double limit = run_.cases[index].max_spread.value_or(usual_allowance);
-    // If the rule is broken, some rank is more than half the allowance from the middle one.
-    const double middle = rates[rates.size() / 2];
-    const auto beyond = [&](double sign) {
-      return ranks_where(run_, index, [&](const Record& r) {
-        return spread > limit && r.timed() && sign * (r.sustained() - middle) > limit * mean / 2;
-      });
-    };
-    const std::vector<size_t> slow = beyond(-1);
-    const std::vector<size_t> fast = beyond(1);
-    slow_.insert(slow.begin(), slow.end());
-    cases_.push_back(
-        {index, rates.size(), rates.front(), mean, rates.back(), spread, spread <= limit, slow, fast});
-    if (spread <= limit) return;
-    reasons.push_back(fmt::format("{} spreads by {:.3g}% of its mean, over {:g}%: {}", run_.case_text(index),
-                                  100 * spread, 100 * limit,
-                                  slow.empty() ? "unusually fast" + on(fast) : "slow" + on(slow)));
+    Spread row{index, rates.size(), rates.front(), mean, rates.back(), spread, true};
+    const Case& c = run_.cases[index];
+    if (first_version_ || c.max_spread) check_spread(rates[rates.size() / 2], row);
+    if (!first_version_ && (!c.max_spread || c.max_below_median)) {
+      std::map<std::string, std::vector<size_t>> kinds;
+      for (const size_t rank : ranks) kinds[kind_of(run_.systems[rank].value())].push_back(rank);
+      for (const auto& [kind, members] : kinds) check_kind(kind, members, row);
+    }
+    for (std::vector<size_t>* named : {&row.slow, &row.fast}) {
+      std::sort(named->begin(), named->end());
+      named->erase(std::unique(named->begin(), named->end()), named->end());
+    }
+    slow_.insert(row.slow.begin(), row.slow.end());
+    cases_.push_back(std::move(row));
   }
 
-  void check_hosts() {
-    std::set<std::string> seen;
-    for (const std::string& host : run_.hosts) seen.insert({lower(host), bare_name(host)});
-    std::set<std::string> bare_hosts;
-    for (const std::string& host : run_.hosts) {
-      if (host.find('.') == std::string::npos) bare_hosts.insert(lower(host));
+  std::vector<double> rates_of(const std::vector<size_t>& ranks) const {
+    std::vector<double> rates;
+    rates.reserve(ranks.size());
+    for (const size_t rank : ranks) rates.push_back(rates_[rank]);
+    return rates;
+  }
+
+  void check_spread(double middle, Spread& row) {
+    const double limit = run_.cases[row.index].max_spread.value_or(usual_allowance);
+    row.within_limit = row.spread <= limit;
+    if (row.within_limit) return;
+    // Some rank is then more than half the allowance from the middle one.
+    const auto beyond = [&](double sign) {
+      return ranks_where(run_, row.index, [&](const Record& r) {
+        return r.timed() && sign * (r.sustained() - middle) > limit * row.mean / 2;
+      });
+    };
+    row.slow = beyond(-1);
+    row.fast = beyond(1);
+    reasons.push_back(fmt::format(
+        "{} spreads by {:.3g}% of its mean, over {:g}%: {}", run_.case_text(row.index), 100 * row.spread,
+        100 * limit, row.slow.empty() ? "unusually fast" + on(row.fast) : "slow" + on(row.slow)));
+  }
+
+  /// `ranks` go from the slowest to the fastest.
+  void check_kind(const std::string& kind, const std::vector<size_t>& ranks, Spread& row) {
+    const size_t upper = ranks[upper_third(ranks.size())];
+    const Allowance allowance = allowance_below_median(run_.cases[row.index], run_.systems[upper].value(),
+                                                       run_.record(row.index, upper).figures.seconds.median);
+    const double median = rates_[ranks[healthy_median(rates_of(ranks), allowance.share)]];
+    row.norms.push_back({kind, ranks.size(), median, allowance.share});
+    if (ranks.size() == 1 && row.ranks > 1) alone_.insert(ranks[0]);
+    std::vector<size_t> slow;
+    for (const size_t rank : ranks) {
+      const double limit = allowance.with_noise(run_.record(row.index, rank).figures.seconds.spread);
+      if (rates_[rank] < median * (1 - limit)) {
+        slow.push_back(rank);
+      } else if (rates_[rank] < median * (1 - allowance.share)) {
+        excused_.insert(rank);
+      } else if (median < rates_[rank] * (1 - limit)) {
+        row.fast.push_back(rank);
+        fast_.insert(rank);
+      }
     }
-    for (const std::string& host : run_.expected_hosts) {
-      if (seen.count(lower(host)) == 0 && bare_hosts.count(bare_name(host)) == 0)
-        missing_hosts_.push_back(host);
-    }
+    if (slow.empty()) return;
+    row.within_limit = false;
+    row.slow.insert(row.slow.end(), slow.begin(), slow.end());
+    reasons.push_back(fmt::format("{} is {:.3g}% below its median of {:.4g} GB/s, over {:g}%: slow{}",
+                                  run_.case_text(row.index), 100 * (1 - rates_[slow[0]] / median), median,
+                                  100 * allowance.share, on(slow)));
+  }
+
+  void check_drift(size_t index) {
+    const auto allowance = [&](const Record& r) {
+      return allowance_for_drift(run_.cases[index], run_.systems[r.rank].value(), r.figures.seconds.median);
+    };
+    std::vector<size_t> slowed = ranks_where(run_, index, [&](const Record& r) {
+      return r.timed() && r.soak.count > 1 && r.soak.drift() > allowance(r).with_noise(noise_of_soak(r));
+    });
+    if (slowed.empty()) return;
+    slow_.insert(slowed.begin(), slowed.end());
+    std::stable_sort(slowed.begin(), slowed.end(), [&](size_t a, size_t b) {
+      return run_.record(index, a).soak.drift() > run_.record(index, b).soak.drift();
+    });
+    const Record& worst = run_.record(index, slowed[0]);
+    reasons.push_back(fmt::format("{} slowed during the soak, with a drift of {:.1f}%, over {:g}%{}",
+                                  run_.case_text(index), 100 * worst.soak.drift(),
+                                  100 * allowance(worst).share, on(slowed)));
+  }
+
+  void check_hosts(size_t devices_per_host) {
+    missing_hosts_ = missing_hosts_of(run_);
     if (!missing_hosts_.empty())
       reasons.push_back(one_line("expected hosts are missing: " + join(missing_hosts_, ", ")));
+    if (!first_version_) short_hosts_ = short_hosts_of(run_, devices_per_host);
+    Names lacking;
+    for (const ShortHost& host : short_hosts_)
+      lacking.push_back(fmt::format("{} has {} of {}", host.host, host.devices, host.expected));
+    if (!lacking.empty()) reasons.push_back(one_line("hosts are short of devices: " + join(lacking, ", ")));
   }
 
   const Run& run_;
-  std::set<size_t> slow_, failed_;
+  bool first_version_;         ///< Its rules were the floors and the spread alone.
+  std::vector<double> rates_;  ///< By rank, in the case at hand.
+  std::set<size_t> slow_, failed_, unfinished_, excused_, fast_, alone_;
   Names missing_hosts_;
+  std::vector<ShortHost> short_hosts_;
   std::vector<Spread> cases_;
 };
 
+/// A flag may have lowered a floor, or dropped the case that would have failed.
+void weigh_changes(const Run& run, Summary& summary) {
+  if (run.deck.changes.empty()) return;
+  const std::string flags = one_line(join(run.deck.changes, " "));
+  if (run.version == 1) {
+    summary.remarks.push_back("its acceptance is not that of the deck as written, which was changed by " +
+                              flags);
+    return;
+  }
+  summary.provisos = run.deck.changes;
+  if (run.deck.floored)
+    summary.acceptance.reasons.push_back("the deck has floors, and was changed by " + flags);
+}
+
 }  // namespace
 
-void add_acceptance(const Run& run, Summary& summary) {
-  Acceptance acceptance(run);
-  const bool whole_machine = run.ranks() > 1 || !run.expected_hosts.empty();
-  const bool applies = whole_machine || std::any_of(run.cases.begin(), run.cases.end(),
-                                                    [](const Case& c) { return c.floor > 0; });
-  if (applies && !summary.complete) acceptance.reasons.emplace_back("the run is incomplete");
-  summary.acceptance = {applies, acceptance.reasons};
+bool has_floor(const std::vector<Case>& cases) {
+  return std::any_of(cases.begin(), cases.end(), [](const Case& c) { return c.floor > 0; });
+}
+
+void add_acceptance(const Run& run, Summary& summary, const Demands& demands) {
+  Acceptance acceptance(run, demands.devices_per_host);
+  summary.bad_hosts = acceptance.bad_hosts();
+  const bool whole_machine = run.ranks() > 1 || !run.expected_hosts.empty() || demands.devices_per_host > 0;
+  const bool applies = whole_machine || demands.acceptance ||
+                       (run.version > 1 && (run.duration > 0 || run.deck.floored)) || has_floor(run.cases);
+  if (!applies) {
+    // The first release kept the reasons of a rank that was lost, though it gave no verdict.
+    if (run.version == 1) summary.acceptance.reasons = acceptance.reasons;
+    return;
+  }
+  if (!summary.complete) acceptance.reasons.emplace_back("the run is incomplete");
+  summary.acceptance = {true, acceptance.reasons};
+  weigh_changes(run, summary);
+  acceptance.add_remarks(summary.remarks);
   if (whole_machine) summary.machine = acceptance.machine();
 }
 

@@ -33,6 +33,11 @@ int exit_status_of(const Summary& summary) {
   return summary.complete && summary.passed + summary.unverified > 0 ? exit_ok : exit_cannot_run;
 }
 
+std::string proviso_text(const Summary& summary) {
+  return one_line("it does not hold for the deck as written, which was changed by " +
+                  join(summary.provisos, " "));
+}
+
 size_t& count_for(const Record& record, Summary& summary) {
   return !record.present                  ? summary.missing
          : record.state == State::passed  ? summary.passed
@@ -61,7 +66,7 @@ std::optional<size_t> fastest_peer(const Run& run, size_t first, size_t end) {
   return fastest;
 }
 
-Summary summarise(const Run& run) {
+Summary summarise(const Run& run, const Demands& demands) {
   Summary summary;
   summary.total = run.cases.size() * run.ranks();
   for (size_t index = 0; index < run.cases.size(); ++index) {
@@ -69,8 +74,8 @@ Summary summarise(const Run& run) {
   }
   summary.complete = summary.missing == 0 && !run.stopped;
   add_score(run, summary);
-  add_acceptance(run, summary);
   summary.remarks = remarks_on(run);
+  add_acceptance(run, summary, demands);
   summary.exit_status = exit_status_of(summary);
   summary.ratios = ratios_of(run);
   return summary;
