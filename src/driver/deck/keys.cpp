@@ -32,16 +32,8 @@ struct SlotReader {
 
   void operator()(slot::Factor factor) const { *factor.value = read_amount(name, node, 0x1p63); }
 
-  /// A bare 5 could be a fraction or a percentage, and as a fraction it would switch a rule off.
-  void operator()(slot::Allowance share) const {
-    *share.value = read_amount(name, node, 100);
-    if (*share.value < 1 || ends_with(trim(node.text), "%")) return;
-    throw InputError(
-        node.where, fmt::format("'{}' is {}; write a percentage such as 5%, or a fraction such as 0.05", name,
-                                quote(node.text)));
-  }
-
-  void operator()(slot::Limit limit) const { (*this)(slot::Allowance{&limit.value->emplace()}); }
+  void operator()(slot::Allowance share) const { *share.value = read_allowance(name, node); }
+  void operator()(slot::Limit limit) const { *limit.value = read_allowance(name, node); }
 
   /// The variant has been read by now.
   void operator()(slot::ByVariant amount) const {
@@ -92,6 +84,15 @@ struct SlotReader {
 };
 
 }  // namespace
+
+double read_allowance(const std::string& key, const Node& node) {
+  const double share = read_amount(key, node, 100);
+  // A bare 5 could be a fraction or a percentage, and as a fraction it would switch a rule off.
+  if (share < 1 || ends_with(trim(node.text), "%")) return share;
+  throw InputError(node.where,
+                   fmt::format("'{}' is {}; write a percentage such as 5%, or a fraction such as 0.05", key,
+                               quote(node.text)));
+}
 
 Names key_names(const std::vector<const Function*>& functions) {
   Names names{"function"};

@@ -12,6 +12,9 @@ Names key_names(const std::vector<const Function*>& functions);
 /// Whether the key's values are whole numbers.
 bool takes_count(const Function& function, const std::string& key);
 
+/// A fraction or a percentage.
+double read_allowance(const std::string& key, const Node& node);
+
 /// Sets one key, other than `function`, from one value.
 void read_key(Case& c, const std::string& key, const Node& value);
 

@@ -1,0 +1,210 @@
+// The acceptance rules and a contract, on simulated machines.
+#include <random>
+
+#include "driver/kernels/registry.hpp"
+#include "driver/verdict/contract.hpp"
+#include "driver/verdict/summary.hpp"
+#include "support.hpp"
+
+namespace minimove::driver::test {
+namespace {
+
+using Ranks = std::vector<size_t>;
+
+Case simulated_case(const std::string& function) {
+  Case c = default_case(*std::find_if(registry().begin(), registry().end(),
+                                      [&](const Function& f) { return f.name == function; }));
+  c.name = function;
+  for (const Key& key : c.own->keys()) {
+    if (key.name == "n") *std::get<slot::Count>(key.slot).value = 100'000'000;
+  }
+  c.own->complete(c);
+  return c;
+}
+
+/// One case on GPUs, whose speeds are relative to one that takes `seconds`.
+class SimulatedMachine {
+ public:
+  explicit SimulatedMachine(const std::vector<double>& speeds, const Case& c = simulated_case("swap"),
+                            size_t per_host = 1, double seconds = 1e-3)
+      : seconds_(seconds) {
+    Names hosts;
+    for (size_t rank = 0; rank < speeds.size(); ++rank) hosts.push_back(fmt::format("n{}", rank / per_host));
+    run.shape({c}, hosts);
+    run.stopped = false;
+    for (size_t rank = 0; rank < speeds.size(); ++rank) {
+      System& system = run.systems[rank].emplace();
+      system.build.commit = "040e271f";
+      system.device = {"simulated", std::to_string(rank), 1 << 30, 1 << 20, 0, 0, Gpu()};
+      time(rank, speeds[rank]);
+    }
+  }
+
+  /// `passes` are the times of a soak, relative to the first.
+  void time(size_t rank, double speed, double noise = 0.01, const std::vector<double>& passes = {}) {
+    Observed observed{State::passed};
+    for (const double step : {-1.0, -0.5, 0.0, 0.5, 1.0})
+      observed.samples.seconds.push_back(seconds_ / speed * (1 + step * noise));
+    for (const double pass : passes) observed.soak.add(seconds_ / speed * pass);
+    if (!passes.empty()) run.duration = 60;
+    run.put(record_of(observed, run.cases[0], 0, rank, run.systems[rank].value()));
+  }
+
+  Ranks slow() const {
+    const Summary summary = summarise(run);
+    EXPECT_EQ(summary.acceptance.failed(), !summary.machine.value().slow.empty());
+    return summary.machine.value().slow;
+  }
+  std::string remarks() const { return join(summarise(run).remarks, "; "); }
+
+  driver::Run run;
+
+ private:
+  double seconds_;
+};
+
+TEST(Acceptance, OfTenThousandDevicesJustThoseThatAreATenthSlowAreNamed) {
+  for (const size_t slow_in_ten : {0, 1, 5, 6}) {
+    std::mt19937 random(slow_in_ten);
+    std::normal_distribution<double> scatter(1, 0.01);
+    std::vector<double> speeds;
+    Ranks slow;
+    for (size_t rank = 0; rank < 10'000; ++rank) {
+      if (rank % 10 < slow_in_ten) slow.push_back(rank);
+      speeds.push_back(scatter(random) * (rank % 10 < slow_in_ten ? 0.9 : 1));
+    }
+    EXPECT_EQ(SimulatedMachine(speeds).slow(), slow) << slow_in_ten;
+  }
+}
+
+TEST(Acceptance, AFewDevicesAreHeldAgainstTheHigherMedian) {
+  EXPECT_EQ(SimulatedMachine({1, 0.96}).slow(), Ranks());
+  EXPECT_EQ(SimulatedMachine({1, 0.94}).slow(), Ranks{1});
+  EXPECT_EQ(SimulatedMachine({0.8, 1, 1.1}).slow(), Ranks{0});
+  EXPECT_EQ(SimulatedMachine({0.9, 1, 0.9, 1}).slow(), (Ranks{0, 2}));
+  const SimulatedMachine one_fast({1, 1.2, 1});
+  EXPECT_EQ(one_fast.slow(), Ranks());
+  EXPECT_NE(one_fast.remarks().find("may all be slow: rank 1 on n1"), std::string::npos);
+}
+
+TEST(Acceptance, OnlyDevicesOfOneKindAreCompared) {
+  SimulatedMachine machine({1, 1, 0.5, 0.5, 0.4, 0.1});
+  for (const size_t rank : {2, 3, 4}) machine.run.systems[rank]->device.name = "older";
+  machine.run.systems[5]->build.backend = "Serial";
+  EXPECT_EQ(machine.slow(), Ranks{4});
+  EXPECT_NE(machine.remarks().find("against no other: rank 5 on n5"), std::string::npos);
+}
+
+TEST(Acceptance, NoiseExcusesALittleAndIsRemarkedOn) {
+  SimulatedMachine machine({1, 1, 1, 1, 1, 0.93});
+  machine.time(3, 0.93, 0.08);
+  machine.time(4, 0.89, 0.9);
+  EXPECT_EQ(machine.slow(), (Ranks{4, 5}));
+  EXPECT_NE(machine.remarks().find("test it again: rank 3 on n3"), std::string::npos);
+}
+
+TEST(Acceptance, CasesThatTheHostBoundsOrThatMayBeNoisyGetMoreRoom) {
+  const std::vector<double> speeds{1, 1, 1, 1, 1, 0.9, 0.8, 0.7, 0.5};
+  Case c = simulated_case("swap");
+  EXPECT_EQ(SimulatedMachine(speeds, c).slow(), (Ranks{5, 6, 7, 8}));
+  EXPECT_EQ(SimulatedMachine(speeds, c, 1, 5e-6).slow(), (Ranks{6, 7, 8}));
+  EXPECT_EQ(SimulatedMachine(speeds, simulated_case("set_vector")).slow(), (Ranks{6, 7, 8}));
+  c.max_noise = 0.25;
+  EXPECT_EQ(SimulatedMachine(speeds, c).slow(), (Ranks{7, 8}));
+  c.max_noise = 100;
+  EXPECT_EQ(SimulatedMachine(speeds, c).slow(), Ranks{8});
+  c.max_below_median = 0.6;
+  EXPECT_EQ(SimulatedMachine(speeds, c).slow(), Ranks());
+}
+
+TEST(Acceptance, TheSpreadRulesADeckThatStatesItAndVersionOneButNoContract) {
+  SimulatedMachine machine({0.97, 1, 1.03});
+  EXPECT_EQ(machine.slow(), Ranks());
+  machine.run.version = 1;
+  EXPECT_EQ(machine.slow(), Ranks{0});
+  EXPECT_EQ(summarise(machine.run, Contract()).exit_status, exit_ok);
+  machine.run.version = 2;
+  machine.run.cases[0].max_spread = 0.05;
+  EXPECT_EQ(machine.slow(), Ranks{0});
+  Contract contract;
+  EXPECT_EQ(summarise(machine.run, contract).exit_status, exit_ok);
+  contract.max_below_median = 0.02;
+  EXPECT_EQ(summarise(machine.run, contract).bad_hosts, Names{"n0"});
+  machine.run.cases[0].max_spread = 0.5;
+  EXPECT_EQ(machine.slow(), Ranks());
+  machine.run.cases[0].max_below_median = 0.02;
+  EXPECT_EQ(machine.slow(), Ranks{0});
+}
+
+TEST(Acceptance, ASoakFailsIfItSlowsEvenWhereAllDevicesDo) {
+  SimulatedMachine machine({1});
+  const auto verdict = [&](const std::vector<double>& passes) {
+    machine.time(0, 1, 0.01, passes);
+    return std::string(summarise(machine.run).acceptance_name());
+  };
+  EXPECT_EQ(verdict({1, 1, 1, 1.04}), "passed");
+  EXPECT_EQ(verdict({1.3, 1, 1, 1}), "passed");
+  EXPECT_EQ(verdict({0.9, 1.1, 1, 1, 1, 1, 0.97, 1.17}), "passed");
+  EXPECT_EQ(verdict({1, 1, 1, 1.07}), "failed");
+  machine.run.cases[0].max_noise = 100;
+  EXPECT_EQ(verdict({1, 1.1, 1.2, 1.3}), "failed");
+  EXPECT_EQ(summarise(machine.run).bad_hosts, Names{"n0"});
+  machine.run.version = 1;
+  EXPECT_EQ(summarise(machine.run).exit_status, exit_ok);
+  Contract contract;
+  EXPECT_EQ(summarise(machine.run, contract).exit_status, exit_wrong);
+  contract.max_drift = 0.31;
+  EXPECT_EQ(summarise(machine.run, contract).exit_status, exit_ok);
+}
+
+TEST(Acceptance, AHostThatLacksADeviceIsNamed) {
+  SimulatedMachine machine(std::vector<double>(15, 1), simulated_case("swap"), 4);
+  EXPECT_EQ(summarise(machine.run).acceptance.reasons, Names{"hosts are short of devices: n3 has 3 of 4"});
+  machine.run.systems[5]->device.id = "4";
+  EXPECT_EQ(summarise(machine.run).bad_hosts, (Names{"n1", "n3"}));
+  Contract contract;
+  contract.devices_per_host = 3;
+  EXPECT_EQ(summarise(machine.run, contract).exit_status, exit_ok);
+  contract.devices_per_host = 5;
+  EXPECT_EQ(summarise(machine.run, contract).bad_hosts.size(), 4U);
+  for (const size_t rank : {12, 13, 14}) machine.run.systems[rank]->device.name = "larger";
+  EXPECT_EQ(summarise(machine.run).bad_hosts, Names{"n1"});
+}
+
+TEST(Acceptance, TheBadHostsAreTheSlowWrongLostUnfinishedAndMissing) {
+  SimulatedMachine machine({1, 1, 0.5, 1, 1, 1});
+  Record wrong = machine.run.record(0, 3);
+  wrong.state = State::failed;
+  machine.run.put(wrong);
+  machine.run.lost[4] = "it hung";
+  Record absent;
+  absent.rank = 5;
+  machine.run.put(absent);
+  machine.run.expected_hosts = {"n0", "n6"};
+  EXPECT_EQ(summarise(machine.run).bad_hosts, (Names{"n2", "n3", "n4", "n5", "n6"}));
+}
+
+TEST(Acceptance, AContractHoldsEveryRankToItsCommit) {
+  SimulatedMachine machine({1, 1, 1});
+  Contract contract;
+  contract.commit = "040e271";
+  EXPECT_EQ(summarise(machine.run, contract).exit_status, exit_ok);
+  machine.run.systems[1]->build.dirty = true;
+  machine.run.systems[2]->build.commit = "unknown";
+  EXPECT_EQ(summarise(machine.run, contract).acceptance.reasons,
+            (Names{"the revision is 'unknown', not the contract's commit 040e271, on rank 2 on n2 (2)",
+                   "the source was modified after its commit, on rank 1 on n1 (1)"}));
+}
+
+TEST(Acceptance, OnlyTheBuyersDeckMayWidenAnAllowance) {
+  Contract contract;
+  contract.cases = {simulated_case("swap")};
+  Case loosened = contract.cases[0];
+  loosened.max_noise = loosened.max_below_median.emplace(0.3);
+  EXPECT_EQ(summarise(SimulatedMachine({1, 1, 0.9}, loosened).run, contract).bad_hosts, Names{"n2"});
+  contract.cases[0].max_noise = 0.25;
+  EXPECT_EQ(summarise(SimulatedMachine({1, 1, 0.9}).run, contract).exit_status, exit_ok);
+}
+
+}  // namespace
+}  // namespace minimove::driver::test
