@@ -31,8 +31,8 @@ class Integers {
       // The Deep Learning Matrix Collection puts a comma after a size.
       if (error != std::errc() ||
           (stop != text.data() + text.size() && text.substr(stop - text.data()) != ","))
-        throw InputError(where_,
-                         fmt::format("{} is among the {}, but is not a whole number", quote(text), what));
+        throw InputError(where_, fmt::format("{} is among the {}, but is not a whole number{}", quote(text),
+                                             what, remedy(text)));
       numbers.push_back(number);
     }
     return numbers;
@@ -53,6 +53,13 @@ class Integers {
 
  private:
   static constexpr int end = -1;
+
+  static const char* remedy(const std::string& word) {
+    if (word.find('\0') != std::string::npos) return "; this is binary or UTF-16, so save it as UTF-8 text";
+    if (word.find("\xC2\xA0") != std::string::npos) return "; it has a no-break space, so use a plain one";
+    return word.find(',') != std::string::npos ? "; put a space between numbers, and no comma inside one"
+                                               : "";
+  }
 
   bool is_blank() const { return letter_ == ' ' || (letter_ >= '\t' && letter_ <= '\r'); }
 
