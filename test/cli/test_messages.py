@@ -65,7 +65,7 @@ class Text(DriverTest):
         run = self.run_deck(deck, "--no-ceiling", "--csv", "out.csv", "--junit", "out.xml", status=1)
         self.assertEqual(run["results"][0]["name"], text)
         forms = [self.printed, self.minimove("run", deck, "--dry-run"), self.minimove("audit", "out.json"),
-                 self.minimove("compare", "out.json", "out.json"),
+                 self.minimove("compare", "out.json", "out.json", status=1),
                  *((self.folder / name).read_text(encoding="utf-8") for name in ("out.csv", "out.xml"))]
         for form in forms:
             self.assertIn(shown, form)

@@ -160,7 +160,7 @@ class Growth(OutputTest):
         self.assertEqual([killed["summary"][key] for key in ("brief", "complete", "missing", "verdict", "acceptance")],
                          [True, False, 1, "INVALID", "failed"])
         self.assertIn("INCOMPLETE, with 1 not run", self.minimove("audit", "out.json"))
-        self.minimove("compare", "out.json", "out.json")
+        self.assertIn("incomplete", self.minimove("compare", "out.json", "out.json", status=1))
         self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
         forged = {**killed, "summary": {**killed["summary"], "verdict": "VALID"}}
         self.assertIn("summary.verdict", self.minimove("audit", self.write("forged.json", json.dumps(forged)), status=1))

@@ -15,7 +15,7 @@ int compare_command(const std::string& reference, const std::string& fresh, doub
   const Comparison comparison = compare(before, after, tolerance_percent / 100);
   print_comparison(std::cout, comparison);
   if (!comparison.any_in_common) throw InputError("the two runs have no case in common");
-  return comparison.regressed ? exit_wrong : exit_ok;
+  return comparison.passed() ? exit_ok : exit_wrong;
 }
 
 }  // namespace minimove::driver

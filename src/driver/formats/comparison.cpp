@@ -18,6 +18,8 @@ void print_comparison(std::ostream& out, const Comparison& comparison) {
     out << fmt::format("Score ratio, {}: {:.3f} ({:.4g} GB/s against {:.4g})\n", name_of(tier),
                        after / before, after, before);
   for (const std::string& remark : comparison.remarks) out << one_line(remark) << '\n';
+  for (const std::string& fault : comparison.faults) out << one_line(fault) << '\n';
+  out << "Comparison: " << (comparison.passed() ? "passed" : "FAILED") << '\n';
 }
 
 }  // namespace minimove::driver

@@ -2,33 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
+#include <set>
 
-#include "driver/model/settings.hpp"
+#include "driver/verdict/matching.hpp"
 #include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
 namespace {
-
-/// The index of each case, by what it computes. How long it is sampled and how it is scored play no part,
-/// and a size that the machine sets stays a share, so that unlike machines match.
-std::map<std::string, size_t> cases_by_identity(const Run& run) {
-  static const Names no_part{"iters", "cold_iters", "calls_per_sample", "verify", "repeat",  "weight",
-                             "floor", "max_noise",  "max_spread",       "skip",   "sampling"};
-  std::map<std::string, size_t> cases;
-  std::map<std::string, size_t> repeats;
-  for (size_t index = 0; index < run.cases.size(); ++index) {
-    std::string identity = run.cases[index].function->name;
-    for (const Setting& setting : entry_of(run.cases[index])) {
-      if (contains(no_part, setting.key) || setting.file == slot::File::Use::written) continue;
-      const std::string text = describe(setting.value);
-      identity += fmt::format("\n{}={}", setting.key,
-                              setting.file ? std::filesystem::path(text).filename().string() : text);
-    }
-    cases[fmt::format("{}\n{}", identity, repeats[identity]++)] = index;
-  }
-  return cases;
-}
 
 /// One case on some ranks of one run.
 struct Side {
@@ -88,26 +68,105 @@ std::vector<RankGroup> rank_groups(const Run& reference, const Run& fresh) {
   return groups;
 }
 
-void add_scores(const Run& reference, const Run& fresh, Comparison& found) {
+void add_faults_of(const char* which, const Summary& summary, Names& faults) {
+  if (!summary.complete) {
+    faults.push_back(fmt::format("The {} run is incomplete: {} of its {} results are missing.", which,
+                                 summary.missing, summary.total));
+  }
+  const Names& reasons = summary.validity.reasons;
+  if (summary.validity.failed()) {
+    faults.push_back(fmt::format("The {} run is INVALID: {}{}.", which, reasons[0],
+                                 reasons.size() > 1 ? fmt::format("; and {} more", reasons.size() - 1) : ""));
+  }
+}
+
+struct Host {
+  std::string name;
+  size_t ranks = 0;
+  std::set<std::string> devices;
+};
+
+std::map<std::string, Host> hosts_of(const Run& run, bool with_domains) {
+  std::map<std::string, Host> hosts;
+  for (size_t rank = 0; rank < run.ranks(); ++rank) {
+    const std::string& name = run.hosts[rank];
+    Host& host = hosts[lower(with_domains ? name : name.substr(0, name.find('.')))];
+    host.name = name;
+    ++host.ranks;
+    if (const auto& system = run.systems[rank]) host.devices.insert(system->device.id);
+  }
+  return hosts;
+}
+
+/// Runs with a host in common are of one machine, which must not have shrunk.
+void compare_hosts(const Run& reference, const Run& fresh, Comparison& found) {
+  const auto names_domains = [](const Run& run) {
+    return std::all_of(run.hosts.begin(), run.hosts.end(),
+                       [](const std::string& host) { return host.find('.') != std::string::npos; });
+  };
+  const bool with_domains = names_domains(reference) && names_domains(fresh);
+  const std::map<std::string, Host> before = hosts_of(reference, with_domains);
+  const std::map<std::string, Host> after = hosts_of(fresh, with_domains);
+  if (std::none_of(before.begin(), before.end(), [&](const auto& host) { return after.count(host.first); })) {
+    found.remarks.emplace_back("The two runs have no host in common, so they are compared only as wholes.");
+    return;
+  }
+  for (const auto& [key, was] : before) {
+    const auto now = after.find(key);
+    if (now == after.end()) {
+      found.faults.push_back(fmt::format("The host {} has vanished from the new run.", was.name));
+      continue;
+    }
+    Names gone;
+    std::set_difference(was.devices.begin(), was.devices.end(), now->second.devices.begin(),
+                        now->second.devices.end(), std::back_inserter(gone));
+    const std::string absent = gone.empty() ? "" : "; not in the new run: " + join(gone, ", ");
+    if (now->second.ranks < was.ranks || now->second.devices.size() < was.devices.size()) {
+      found.faults.push_back(
+          fmt::format("A device has vanished from {}: it had {} ranks, and has {} on {} "
+                      "devices{}.",
+                      was.name, was.ranks, now->second.ranks, now->second.devices.size(), absent));
+    } else if (!gone.empty()) {
+      found.remarks.push_back(fmt::format("A device of {} was replaced{}.", was.name, absent));
+    }
+  }
+}
+
+/// All that is not a matter of one case.
+void compare_wholes(const Run& reference, const Run& fresh, Comparison& found) {
   const Summary before = summarise(reference);
   const Summary after = summarise(fresh);
+  add_faults_of("reference", before, found.faults);
+  add_faults_of("new", after, found.faults);
+  const Names differences = deck_differences(reference, fresh);
+  if (!differences.empty()) {
+    found.faults.push_back(fmt::format("The new run is of a different deck: {}.", join(differences, "; ")));
+  } else if (reference.deck.sha256 != fresh.deck.sha256) {
+    found.remarks.emplace_back("The two decks have the same cases and weights, but are not identical.");
+  }
   for (const Score& now : after.scores) {
     for (const Score& was : before.scores) {
-      if (was.tier == now.tier && was.rate && now.rate)
+      if (was.tier == now.tier && was.rate && now.rate && differences.empty())
         found.scores.push_back({now.tier, *was.rate, *now.rate});
     }
   }
-  if (before.validity.failed()) found.remarks.emplace_back("The reference run is INVALID.");
-  if (after.validity.failed()) found.remarks.emplace_back("The new run is INVALID.");
-  if (reference.deck.sha256 != fresh.deck.sha256)
-    found.remarks.emplace_back("The two runs are of different decks.");
-  if (reference.deck.inputs != fresh.deck.inputs)
-    found.remarks.emplace_back("The two runs read different input files.");
+  compare_hosts(reference, fresh, found);
+  if (after.machine && !after.machine->missing_hosts.empty())
+    found.faults.push_back("The new run lacks hosts of its list: " +
+                           join(after.machine->missing_hosts, ", "));
+  if (reference.deck.changes != fresh.deck.changes)
+    found.remarks.emplace_back("The two runs were not filtered and overridden alike.");
   const auto tuning_of = [](const Run& run) {
     return run.system() ? run.system()->launch.tuning_sha256 : "";
   };
   if (tuning_of(reference) != tuning_of(fresh))
     found.remarks.emplace_back("The two runs were not given the same --tuning.");
+  for (const auto& [which, summary] : {std::pair{"reference", &before}, std::pair{"new", &after}}) {
+    if (summary->complete && summary->acceptance.failed())
+      found.remarks.push_back(fmt::format("The {} run fails its acceptance.", which));
+    for (const std::string& remark : summary->remarks)
+      found.remarks.push_back(fmt::format("Of the {} run: {}.", which, remark));
+  }
 }
 
 class Comparer {
@@ -158,20 +217,13 @@ class Comparer {
 }  // namespace
 
 Comparison compare(const Run& reference, const Run& fresh, double tolerance) {
-  std::vector<std::optional<size_t>> partners(reference.cases.size());
+  const std::vector<std::optional<size_t>> partners = match_cases(reference, fresh);
   std::vector<bool> matched(fresh.cases.size());
-  const std::map<std::string, size_t> fresh_cases = cases_by_identity(fresh);
-  for (const auto& [identity, index] : cases_by_identity(reference)) {
-    const auto found = fresh_cases.find(identity);
-    if (found == fresh_cases.end()) continue;
-    partners[index] = found->second;
-    matched[found->second] = true;
-  }
-
   Comparer comparer(reference, fresh, tolerance);
   for (size_t index = 0; index < partners.size(); ++index) {
-    if (partners[index]) {
-      comparer.compare_case(index, *partners[index]);
+    if (const std::optional<size_t> partner = partners[index]) {
+      matched[*partner] = true;
+      comparer.compare_case(index, *partner);
     } else {
       comparer.note_missing("missing from the new run", reference, index);
     }
@@ -180,7 +232,7 @@ Comparison compare(const Run& reference, const Run& fresh, double tolerance) {
     if (!matched[index]) comparer.note_missing("missing from the reference", fresh, index);
   }
   comparer.found.any_in_common = std::count(matched.begin(), matched.end(), true) > 0;
-  add_scores(reference, fresh, comparer.found);
+  compare_wholes(reference, fresh, comparer.found);
   return comparer.found;
 }
 

@@ -20,8 +20,11 @@ struct Comparison {
   std::vector<Row> rows;
   std::map<std::string, size_t> tally;  ///< Of the calls on whole cases.
   std::vector<Scores> scores;
+  Names faults;  ///< Why it cannot vouch for the new run, whatever the rates are.
   Names remarks;
   bool any_in_common = false, regressed = false;
+
+  bool passed() const { return !regressed && faults.empty(); }
 };
 
 /// `tolerance` is a share, such as 0.05.

@@ -1,0 +1,48 @@
+"""`compare`: its calls on the rates, and all else that keeps it from passing a run."""
+import unittest
+
+from simulated import CASES, DEFAULTS, SimulatedTest
+from support import ROOT
+
+
+class Compare(SimulatedTest):
+    def setUp(self):
+        super().setUp()
+        self.run_file = self.measured()
+        self.simulate("old.json", self.run_file, 100)
+
+    def compare(self, fresh, *flags, status=1):
+        return self.minimove("compare", "old.json", fresh, *flags, status=status)
+
+    def test_the_tolerance_decides_what_is_slower(self):
+        fresh = self.simulate("new.json", self.run_file, 100, swap=90)
+        self.assertRegex(self.compare(fresh), "(?s)2 slower, 4 the same.*Score ratio, tuned: 0.949.*Comparison: FAILED")
+        self.assertRegex(self.compare(fresh, "--tolerance", "15", status=0), "(?s)6 the same.*Comparison: passed")
+
+    def test_an_edited_rate_or_weight_is_refused(self):
+        for change in (lambda run: run["results"][0].update(gbytes_per_s=900), lambda run: run["deck"]["cases"][0].update(weight=9)):
+            self.assertIn("edited.json: it fails the audit", self.compare(self.edit("old.json", change), status=2))
+
+    def test_a_killed_or_invalid_run_fails_on_either_side(self):
+        self.assertIn("The new run is INVALID", self.compare("out.json", "--tolerance", "100"))
+        self.assertIn("The reference run is INVALID", self.minimove("compare", "out.json", "old.json", status=1))
+        released = ROOT / "test/released/1.json"
+        self.assertRegex(self.minimove("compare", released, released, status=1), "(?s)Score ratio, tuned: 1.000.*is INVALID")
+        self.measured("name: a, function: swap, n: 9", "name: b, function: swap, n: 9", status=-9, env={"FAULT": "kill", "FAULT_CASE": "b"})
+        self.assertIn("incomplete: 2 of its 4 results", self.minimove("compare", "out.json", "out.json", "--tolerance", "100", status=1))
+
+    def test_another_deck_fails_and_has_no_score_ratio(self):
+        for cases, cause in ((CASES[:2], "it lacks spmv"), ((*CASES, "name: more, function: swap, n: 99"), "it adds more"),
+                             ((CASES[0].replace("999", "998"), *CASES[1:]), "it lacks copy"),
+                             ((CASES[0].replace("weight: 1", "weight: 5"), *CASES[1:]), "it gives another weight to copy")):
+            printed = self.compare(self.simulate("new.json", self.measured(*cases), 100))
+            self.assertIn("different deck: " + cause, printed)
+            self.assertNotIn("Score ratio", printed)
+
+    def test_floors_and_sample_counts_may_differ(self):
+        fresh = self.simulate("new.json", self.measured(defaults=DEFAULTS.replace("iters: 5", "iters: 6") + ", floor: 1e-9"), 100)
+        self.assertIn("are not identical", self.compare(fresh, status=0))
+
+
+if __name__ == "__main__":
+    unittest.main()
