@@ -30,4 +30,13 @@ const Registry& registry() {
   return functions;
 }
 
+std::string kernel_of(const Function& function) {
+  Registry so_far;
+#define MINIMOVE_FIND_CASE_FILE(kernel) \
+  add_##kernel##_functions(so_far);     \
+  if (&function < registry().data() + so_far.size()) return #kernel;
+  MINIMOVE_CASE_FILES(MINIMOVE_FIND_CASE_FILE)
+  return function.name;
+}
+
 }  // namespace minimove::driver
