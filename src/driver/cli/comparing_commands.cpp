@@ -6,7 +6,7 @@ namespace minimove::driver {
 
 void add_comparing_commands(CLI::App& app, Actions& actions) {
   struct Options {
-    std::string reference, fresh;
+    std::string reference, fresh, bids, json;
     double tolerance = 5;
   };
   const auto options = std::make_shared<Options>();
@@ -21,6 +21,16 @@ void add_comparing_commands(CLI::App& app, Actions& actions) {
   actions[compare] = [options] {
     return compare_command(options->reference, options->fresh, options->tolerance);
   };
+
+  CLI::App* rank = app.add_subcommand("rank", "Order bids against a reference system");
+  rank->add_option("BIDS", options->bids, "A YAML file that names the reference and the bids")
+      ->required()
+      ->check(named)
+      ->type_name("");
+  rank->add_option("--json", options->json, "Write the ranking to this file")
+      ->check(named)
+      ->type_name("FILE");
+  actions[rank] = [options] { return rank_command(options->bids, options->json); };
 }
 
 }  // namespace minimove::driver

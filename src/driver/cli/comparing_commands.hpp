@@ -7,4 +7,7 @@ namespace minimove::driver {
 
 int compare_command(const std::string& reference, const std::string& fresh, double tolerance_percent);
 
+/// `json` may be empty.
+int rank_command(const std::string& path, const std::string& json);
+
 }  // namespace minimove::driver
