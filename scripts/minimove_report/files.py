@@ -1,4 +1,4 @@
-"""Reads a result file's text, and writes the page."""
+"""Reads an input, and writes the page."""
 import bz2
 import gzip
 import lzma
@@ -13,7 +13,7 @@ OPENERS: Dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".
 OUTPUT_ENDINGS = {".html", ".htm", ".svg"}
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     if path.suffix.lower() == ".zst":
         raise ValueError(f"zstd is not read; use: zstd -dc {path} | minimove-report -")
     source: IO[bytes] = sys.stdin.buffer if str(path) == "-" else OPENERS.get(path.suffix.lower(), open)(path, "rb")
@@ -23,7 +23,7 @@ def read_text(path: Path) -> str:
             data += block
             if len(data) > MOST_BYTES:
                 raise ValueError("it is larger than the limit of 2 GiB")
-    return data.decode("utf-8-sig")
+    return bytes(data)
 
 
 def check_output(output: Path, inputs: Sequence[Path]) -> None:

@@ -1,26 +1,16 @@
-"""The page: a section for each run."""
-import sys
+"""The page's section for one run."""
 from collections import Counter
-from importlib.util import find_spec
 from statistics import fmean
-from typing import Sequence
 
-from . import series
-from .markup import MOST_ROWS, escape, table, tag
+from . import machine, series, standing
+from .driver import Check
+from .markup import CAN_DRAW, NO_CHARTS, escape, table, tag
 from .run import Json, Run
 
-CAN_DRAW = find_spec("matplotlib") is not None
 if CAN_DRAW:
     from . import charts
 
-NO_CHARTS = f"The charts are left out, since they need matplotlib, which {sys.executable} does not have."
 MOST_CHARTS = 48
-STYLE = """body{font:15px/1.45 system-ui,sans-serif;color:#1c2430;max-width:1120px;margin:2em auto;padding:0 1em}
-h2{border-top:2px solid #1c2430;padding-top:.6em;margin-top:1.6em}table{border-collapse:collapse;font-size:13px}
-td,th{padding:3px 10px;border-bottom:1px solid #dde1e6;text-align:left}.n{text-align:right;white-space:nowrap}
-.tile{display:inline-block;margin:0 10px 10px 0;padding:8px 16px;border-radius:6px;background:#eef1f5}
-.tile strong{display:block;font-size:22px}.good{background:#dcf3e4}.bad{background:#fde0e0}
-svg{max-width:100%;height:auto;margin:0 12px 12px 0;vertical-align:top}"""
 
 
 def payback_text(plan: Json) -> str:
@@ -29,43 +19,6 @@ def payback_text(plan: Json) -> str:
         return ""
     products = plan["pays_after_products" if "pays_against" in plan else "break_even_products"]
     return f"plan {'never pays' if products is None else f'pays after {products:.0f}'} against {plan.get('pays_against', 'baseline')}"
-
-
-def verdict(run: Run) -> str:
-    summary = run.summary
-    tiles = [(name, value, "good" if value in ("VALID", "passed") else "bad") for name, value in (
-        ("Verdict", summary["verdict"]), ("Acceptance", summary["acceptance"]),
-        ("Run", None if summary["complete"] else "incomplete")) if value]
-    tiles += [(f"Score, {tier}", f"{score:.4g} GB/s" if score else "none", "") for tier, score in summary["score"].items()]
-    tiles += [(state.capitalize(), summary[state], "bad" if state == "failed" else "")
-              for state in ("passed", "failed", "skipped", "unverified") if summary[state]]
-    system = run.system
-    about = (f"{system['device']['name']}, {system['backend']}, Kokkos {system['kokkos']}; ranks: "
-             f"{len(run.file['run']['hosts'])}; started {run.file['run']['started']}; commit {str(system['commit'])[:12]}"
-             f"{' (modified)' if system['dirty'] else ''}; deck SHA-256 {run.file['deck']['sha256'][:16]}")
-    warned = Counter(warning for each in run.file.get("systems", [system]) if each for warning in each.get("warnings", []))
-    warnings = [f"Warning, on {count} of {len(run.file['run']['hosts'])} ranks: {warning}" for warning, count in warned.items()]
-    reasons = (warnings + summary["reasons"] + summary["acceptance_reasons"])[:MOST_ROWS]
-    return (tag("p", escape(about))
-            + "".join(tag("div", escape(name) + tag("strong", escape(str(value))), class_=f"tile {mood}")
-                      for name, value, mood in tiles)
-            + tag("ul", "".join(tag("li", escape(reason)) for reason in reasons)))
-
-
-def nodes(run: Run) -> str:
-    machine = run.summary.get("machine")
-    if not machine:
-        return ""
-    cases = [(f"{facts['name']}, {run.cases[facts['case']]['variant']}", run.timed(facts["case"]), facts)
-             for facts in machine["cases"][:MOST_ROWS] if facts["mean"] > 0]
-    kinds = {"slow": "slow", "failed": "failed", "lost": "lost", "shared_devices": "shares its device",
-             "far_from_gpu": "far from its GPU"}
-    named = [(word, f"rank {entry['rank']} on {entry['host']}", entry["device"] or "")
-             for kind, word in kinds.items() for entry in machine.get(kind, [])]
-    named = [("missing", host, "") for host in machine["missing_hosts"]] + named
-    return (tag("h3", escape(f"Spread across {machine['ranks']} ranks on {machine['hosts']} hosts"))
-            + (charts.spread_chart(cases) if cases and CAN_DRAW else "")
-            + (table(("Finding", "Where", "Device"), named) if named else ""))
 
 
 def skipped_files(run: Run) -> str:
@@ -80,12 +33,12 @@ def skipped_files(run: Run) -> str:
                                                           for file, cause in causes])
 
 
-def speed_up_picture(run: Run) -> str:
+def speed_up_picture(run: Run, note: str = "") -> str:
     if not CAN_DRAW:
         raise ValueError(NO_CHARTS)
     if not (speeds := series.speed_ups(run)):
         raise ValueError("it has no ratios to draw")
-    return charts.speed_up_chart(run.system["device"]["name"], speeds)
+    return charts.speed_up_chart(run.system["device"]["name"] + note, speeds)
 
 
 def speed_ups(run: Run) -> str:
@@ -134,12 +87,7 @@ def results(run: Run) -> str:
     return tag("h3", "Results") + table(("Name", "Type", "Variant", "Status", "GB/s", "Of ceiling", "Details", "Notes"), lines)
 
 
-def section(run: Run) -> str:
-    return (tag("h2", escape(f"{run.file['deck']['name']} ({run.path.name})")) + verdict(run) + nodes(run) + speed_ups(run)
+def section(name: str, run: Run, check: Check) -> str:
+    return (tag("h2", escape(f"{run.file['deck']['name']} ({name})")) + standing.verdict(run, check) + machine.spread(run)
+            + machine.findings(run) + machine.health(run) + standing.history(run) + speed_ups(run)
             + (profiles(run) + rates(run) if CAN_DRAW else "") + skipped_files(run) + results(run))
-
-
-def page(sections: Sequence[str]) -> str:
-    head = '<meta charset="utf-8">' + tag("title", "miniMove report") + tag("style", STYLE)
-    body = tag("h1", "miniMove report") + ("" if CAN_DRAW else tag("p", escape(NO_CHARTS))) + "".join(sections)
-    return "<!DOCTYPE html>" + tag("html", tag("head", head) + tag("body", body), lang="en")

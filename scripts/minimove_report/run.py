@@ -2,11 +2,9 @@
 import json
 import re
 from collections import defaultdict
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from statistics import fmean
 from typing import Any, Dict, List, NamedTuple
-
-from .files import read_text
 
 Json = Dict[str, Any]
 ENDINGS = re.compile(r"(\.(mtx|mm|csr|tar|tgz|tbz2|txz|tzst|zip))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
@@ -26,6 +24,7 @@ class Row(NamedTuple):
     algorithm: str
     sampling: str
     plan: Json
+    gauges: Json
 
 
 class Problem(NamedTuple):
@@ -49,7 +48,8 @@ def slim(fields: Json) -> Any:
         return fields
     return Row(fields["case"], fields["rank"], fields["status"], fields.get("reason", ""), fields["params"],
                fields.get("gbytes_per_s", 0), fields.get("seconds", {}).get("median", 0), fields.get("share_of_ceiling", 0),
-               fields.get("working_set_bytes", 0), fields.get("algorithm", ""), fields.get("sampling", ""), fields.get("plan", {}))
+               fields.get("working_set_bytes", 0), fields.get("algorithm", ""), fields.get("sampling", ""), fields.get("plan", {}),
+               fields.get("under_load", {}))
 
 
 def flat_keys(params: Json) -> Dict[str, str]:
@@ -62,14 +62,20 @@ def flat_keys(params: Json) -> Dict[str, str]:
     return keys
 
 
+def parse(data: bytes) -> Json:
+    file: Json = json.loads(data.decode("utf-8-sig"), object_hook=slim)
+    return file
+
+
 class Run:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.file: Json = json.loads(read_text(path), object_hook=slim)
+    def __init__(self, file: Json) -> None:
+        self.file = file
         if self.file["schema_version"] not in (1, 2):
             raise ValueError(f"schema_version {self.file['schema_version']} is newer than this script")
         self.summary: Json = self.file["summary"]
         self.system: Json = self.file["system"] or defaultdict(lambda: defaultdict(str))
+        self.systems: List[Json] = [system or {} for system in self.file.get("systems", [self.file["system"]])]
+        self.hosts: List[str] = self.file["run"]["hosts"]
         self.cases: List[Json] = self.file["deck"]["cases"]
         self.rows: Dict[int, List[Row]] = defaultdict(list)
         for row in self.file.pop("results"):

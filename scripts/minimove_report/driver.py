@@ -1,0 +1,106 @@
+"""Has the driver check each file, since it alone knows the rules."""
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, List, NamedTuple, Optional, Sequence
+
+from .run import Json
+
+MISMATCH = "Mismatch: "
+REMARK = "Remark: "
+
+
+class Check(NamedTuple):
+    faults: Sequence[str] = ()  # Where the file was edited or damaged.
+    undone: str = ""  # Why it could not be checked.
+    remarks: Sequence[str] = ()
+
+
+class Unchecked(Exception):
+    """The driver gave no answer."""
+
+
+class Refused(Exception):
+    """The driver calls its input bad."""
+
+
+def find_driver() -> Optional[Path]:
+    """The one that was installed or built with this script comes before the one on the PATH."""
+    home = Path(__file__).resolve().parents[1]
+    link = Path(sys.argv[0])
+    folders: List[Any] = [os.environ.get("MINIMOVE_BIN"), link.is_symlink() and link.absolute().parent]
+    if home.name == "scripts":
+        folders += sorted(home.parent.glob("build/bin")) + sorted(home.parent.glob("build-*/bin"))
+    else:
+        folders.append(home.parent.parent / "bin")
+    for name in [*(str(Path(folder, "minimove").absolute()) for folder in folders if folder), "minimove"]:
+        if found := shutil.which(name):
+            return Path(found)
+    return None
+
+
+def alike(stated: Any, derived: Any) -> bool:
+    """Logarithms may differ in their last bits between C libraries."""
+    if isinstance(stated, dict) and isinstance(derived, dict):
+        return stated.keys() == derived.keys() and all(alike(stated[key], derived[key]) for key in stated)
+    if isinstance(stated, list) and isinstance(derived, list):
+        return len(stated) == len(derived) and all(map(alike, stated, derived))
+    if isinstance(stated, (int, float)) and isinstance(derived, float):
+        return abs(stated - derived) <= 1e-9 * abs(derived)
+    return bool(stated == derived)
+
+
+class Driver:
+    def __init__(self, program: Optional[str]) -> None:
+        self.program = shutil.which(program) or shutil.which(os.path.abspath(program)) if program else find_driver()
+        if program and not self.program:
+            raise Refused("--driver names no program")
+
+    def call(self, arguments: Sequence[Any], data: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+        if not self.program:
+            raise Unchecked("no minimove program was found; name one with --driver, or put it on the PATH")
+        try:
+            done = subprocess.run([self.program, *arguments], input=data, capture_output=True)
+        except OSError as error:
+            raise Unchecked(f"{self.program} cannot be run: {error.strerror}") from None
+        cause = done.stderr.decode(errors="replace").strip().replace("minimove: ", "", 1)
+        if done.returncode == 2:
+            raise Refused(cause)
+        if done.returncode not in (0, 1):
+            raise Unchecked(f"{self.program} ended with status {done.returncode}: {cause[-300:]}")
+        return done
+
+    def audit(self, data: bytes) -> Check:
+        """Of the very bytes that the page is made from."""
+        try:
+            done = self.call(["audit", "-"], data)
+        except Unchecked as cause:
+            return Check(undone=str(cause))
+        lines = done.stdout.decode(errors="replace").split("\n")
+        faults, remarks = ([line[len(start):] for line in lines if line.startswith(start)] for start in (MISMATCH, REMARK))
+        if faults or (done.returncode == 0 and any(line.startswith("Audit: consistent") for line in lines)):
+            return Check(faults, remarks=remarks)
+        return Check(undone=f"{self.program} did not say that the file is consistent")
+
+    def derive(self, command: str, inputs: Sequence[Path], flags: Sequence[str] = ()) -> Json:
+        """What `rank` or `trend` makes of its inputs, each of which it audits."""
+        with tempfile.TemporaryDirectory() as folder:
+            output = Path(folder, "derived.json")
+            self.call([command, *(path.absolute() for path in inputs), *flags, "--json", output])
+            if not output.exists():
+                raise Unchecked(f"{self.program} {command} wrote no file")
+            derived: Json = json.loads(output.read_bytes())
+        return derived
+
+    def check_derived(self, stated: Json, keys: Sequence[str], command: str, inputs: Sequence[Path], flags: Sequence[str] = ()) -> Check:
+        """Makes a ranking or a trend again, and holds these keys of the stated one against it."""
+        try:
+            derived = self.derive(command, inputs, flags)
+        except (Unchecked, Refused) as cause:
+            return Check(undone=f"minimove {command} cannot make it again: {cause}")
+        return Check([f"'{key}' is not what minimove {command} now gives; the file was edited, or its inputs have changed"
+                      for key in keys if not alike(stated.get(key), derived.get(key))])
