@@ -7,6 +7,8 @@
 //   count
 #include <csignal>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <thread>
 #include <utility>
 
@@ -19,6 +21,8 @@ namespace minimove::driver {
 namespace {
 
 std::string variable(const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; }
+
+std::string rank_name() { return variable("OMPI_COMM_WORLD_RANK") + variable("PMI_RANK"); }
 
 void sleep_ms(int milliseconds) { std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds)); }
 
@@ -69,6 +73,17 @@ bool plant_wrong_answer(const std::string& fault, Case c, Problem& problem, Call
   return true;
 }
 
+/// As if the ranks shared one bus: a call is slow while another rank makes calls, and rank 0's is the
+/// slowest.
+void starve(int) {
+  namespace fs = std::filesystem;
+  const bool first = rank_name() == "0";
+  if (!first) std::ofstream("busy") << '.';
+  std::error_code absent;
+  const auto since = fs::file_time_type::clock::now() - fs::last_write_time("busy", absent);
+  sleep_ms(!first ? 10 : !absent && since < std::chrono::milliseconds(500) ? 100 : 1);
+}
+
 void plant(const std::string& fault, const Case& c, Problem& problem, Implementation& implementation) {
   const auto out = [&problem] { return problem.outputs()[0]; };
   const auto spoil_last = [out](int) { flip_bit(out(), out().bytes - 1, 6); };
@@ -90,11 +105,18 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
       {"guard", [out](int) { flip_bit(out(), out().bytes, 0); }},
       {"flaky", [out](int call) { call % 2 == 0 ? flip_bit(out(), 0, 0) : void(); }},
       {"slow", [](int) { sleep_ms(4 * std::stoi(variable("PACE_MS"))); }},
+      {"starved", starve},
       {"slowing", [pass = cases_seen](int) { sleep_ms(20 * (pass - 1)); }},
       {"noisy", [](int call) { sleep_ms(call % 2 * 200); }},
       {"hang", [](int) { sleep_ms(600000); }},
       {"memory", [](int) { throw std::bad_alloc(); }},
       {"late_error", [](int call) { call == 5 ? throw std::runtime_error("planted error") : void(); }},
+      // Rank 0 is slow, and the others fail once they have made more calls than their samples need.
+      {"error_in_waiting",
+       [c](int call) {
+         if (rank_name() == "0") return sleep_ms(100);
+         if (call > 2 * c.iters + 1) throw std::runtime_error("planted error");
+       }},
       {"late_term", [](int call) { call == 5 ? void(std::raise(SIGTERM)) : void(); }},
       {"stop", [](int call) { call == 1 ? void(std::raise(SIGSTOP)) : void(); }},
       {"kill", [](int) { std::raise(SIGKILL); }},
@@ -142,8 +164,7 @@ void tamper(const Case& c, Problem& problem, Implementation& implementation) {
     return variable(name).empty() || variable(name) == value;
   };
   if (!variable("FAULT").empty() && selects("FAULT_CASE", c.name) &&
-      selects("FAULT_VARIANT", name_of(c.variant)) &&
-      selects("FAULT_RANK", variable("OMPI_COMM_WORLD_RANK") + variable("PMI_RANK"))) {
+      selects("FAULT_VARIANT", name_of(c.variant)) && selects("FAULT_RANK", rank_name())) {
     plant(variable("FAULT"), c, problem, implementation);
   }
 }

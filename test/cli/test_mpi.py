@@ -45,6 +45,23 @@ class Ranks(DriverTest):
         self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
         self.assertIn("rank 2 on", (self.folder / "page.html").read_text())
 
+    def test_a_starved_rank_is_not_left_to_run_alone(self):
+        # Rank 0 takes 100 ms a call until the others have been idle for 500 ms, and 1 ms from then on.
+        deck = self.deck("function: swap, n: 100", defaults="iters: 21, cold_iters: 0, max_spread: 50%")
+        run = self.run_deck(deck, "--no-ceiling", status=1, launcher=[MPIEXEC, "-n", "3"], env={**OPEN_MPI, "FAULT": "starved"})
+        self.assertEqual((self.named(run, "slow"), self.statuses(run)), ([0], ["passed"] * 3))
+        self.assertEqual([len(r["seconds"]["samples"]) for r in run["results"]], [21] * 3)
+        self.minimove("audit", "out.json")
+
+    def test_an_error_in_the_load_fails_that_case_alone(self):
+        for sampling in ("sequential", "interleaved"):
+            deck = self.deck(*(f"name: {name}, function: swap, n: 100" for name in "ab"),
+                             defaults=f"variant: [baseline, tuned], sampling: {sampling}, iters: 3, cold_iters: 0, max_spread: 1000%")
+            run = self.run_deck(deck, "--no-ceiling", status=1, launcher=[MPIEXEC, "-n", "2"],
+                                env={**OPEN_MPI, "FAULT": "error_in_waiting", "FAULT_CASE": "a", "FAULT_VARIANT": "tuned"})
+            self.assertEqual(self.statuses(run), ["passed"] * 3 + ["failed"] + ["passed"] * 4)
+            self.assertEqual((run["results"][3]["reason"], self.named(run, "lost")), ("planted error", []))
+
     def test_the_wrong_rank_and_the_one_out_of_memory_are_named(self):
         for fault, status in (("last", "failed"), ("memory", "skipped")):
             run = self.launch(status=1, FAULT=fault, FAULT_RANK="1", FAULT_CASE="b")

@@ -31,6 +31,7 @@ void Coordinator::receive(int rank, Message kind, std::string_view text) {
   } else {
     if (kind == Message::close && !text.empty()) collector_.lose(rank, std::string(text));
     ending_pass_ = ending_pass_ || kind == Message::end_of_pass;
+    at_work_ = at_work_ || kind == Message::meet;
     leave_busy(rank, kind == Message::close ? Phase::closed : Phase::waiting);
     release_if_all_wait();
   }
@@ -46,7 +47,8 @@ void Coordinator::leave_busy(int rank, Phase phase) {
 void Coordinator::release_if_all_wait() {
   if (busy_ > 0 || waiting_ == 0) return;
   collector_.checkpoint();
-  const bool again = std::exchange(ending_pass_, false) && collector_.wants_another_pass();
+  const bool again = ending_pass_ ? collector_.wants_another_pass() : at_work_;
+  ending_pass_ = at_work_ = false;
   const std::string release = pack(Release{again, collector_.progress_of(0)});
   if (absence_ > 0 && ++meetings_since_absence_ == 2) absence_ = 0;
   for (size_t rank = 0; rank < ranks_.size(); ++rank) {

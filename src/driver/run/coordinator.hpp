@@ -9,7 +9,7 @@
 
 namespace minimove::driver {
 
-enum class Message : int { join = 1, meet, record, end_of_pass, close, answer };
+enum class Message : int { join = 1, meet, done, record, end_of_pass, close, answer };
 
 /// The answer to a rank that was given up on and has woken too late. It waits for the job to be ended.
 inline constexpr const char* dismissed = "dismissed";
@@ -49,6 +49,7 @@ class Coordinator {
   std::vector<Rank> ranks_;
   size_t busy_, waiting_ = 0, silent_ = 0;
   bool ending_pass_ = false;
+  bool at_work_ = false;  ///< Whether a rank has come to this meeting with more to do, and not as `done`.
   double timeout_;
   Answer answer_;
   WakingClock clock_;

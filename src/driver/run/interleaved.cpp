@@ -19,27 +19,29 @@ void Runner::require_memory_together(const std::vector<Result>& results) {
   if (!wanted.empty()) require_memory(memory_together(wanted), wanted[0].memory);
 }
 
-/// The ranks meet twice, as they do for a case that runs alone, so that --timeout means the same for both.
+/// The ranks meet before and after a peer's algorithms are compared, so that --timeout means what it does for
+/// a case alone.
 std::optional<Implementation> Runner::prepare(Result& result, const Meet& meet) {
   bool met = false;
   const auto meet_once = [&] {
-    if (!std::exchange(met, true)) meet();
+    if (!std::exchange(met, true)) meet({});
   };
   std::optional<Implementation> ready;
   try {
     if (!result.resolved.skip.empty()) throw Skip(result.resolved.skip);
-    ready = try_candidates(result, Company::others, meet_once);
+    ready = try_candidates(result, Company::others, meet_once, [](const Load&) {});
   } catch (const OutOfMemory&) {
     throw;
   } catch (const Skip& cause) {
     end_by(cause, result);
   }
   meet_once();
-  meet();
+  meet({});
   return ready;
 }
 
-void Runner::interleave(std::vector<Result>& results, size_t& current, const Meet& meet) {
+void Runner::interleave(std::vector<Result>& results, size_t& current, const Meet& meet,
+                        const Meet& wait_for_all) {
   for (Result& result : results) {
     if (result.resolved.skip.empty()) result.resolved = resolve_size(result.resolved, device_);
   }
@@ -59,19 +61,26 @@ void Runner::interleave(std::vector<Result>& results, size_t& current, const Mee
   if (timed.size() == 1) {
     Result& result = results[current];
     const Implementation& implementation = ready[current].value();
-    meet();
+    meet({});
     // A peer that had a choice of algorithms has been timed already.
     if (!result.sampling)
       in_phase(result.resolved, "timing", [&] { time(timer, implementation.call, HUGE_VAL, result); });
     result.sampling_reason = "no other variant ran";
-    return finish_timing(timer, implementation, result);
+    finish_timing(timer, implementation, result);
+    return wait_for_all(load_of(timer.clock_of(implementation.call), result.samples.calls_per_sample));
   }
 
   std::vector<TimeCalls> clocks(results.size());
-  for (const size_t i : timed) clocks[i] = timer.clock_of(ready[i].value().call);
+  Load load;  // The latest batch, which is of the variant `current`.
+  for (const size_t i : timed) {
+    clocks[i] = [&load, clock = timer.clock_of(ready[i].value().call)](int64_t calls) {
+      load = load_of(clock, calls);
+      return clock(calls);
+    };
+  }
   std::vector<Samples> samples =
       take_samples_in_turn(timer.counts(), clocks, [&](size_t i, const std::function<void()>& turn) {
-        meet();
+        meet(load);
         if (turn) in_phase(results[current = i].resolved, "timing", turn);
       });
   for (const size_t i : timed) {
@@ -81,20 +90,21 @@ void Runner::interleave(std::vector<Result>& results, size_t& current, const Mee
     result.watts.reset();  // The energy counters tick too seldom to tell one turn from the next.
     finish_timing(timer, ready[i].value(), result);
   }
+  wait_for_all(
+      load_of(timer.clock_of(ready[current].value().call), results[current].samples.calls_per_sample));
 }
 
-std::vector<Result> Runner::run_interleaved(const std::vector<Case>& variants, const Meet& meet) {
-  // The most that a variant can need: two to be prepared, one a round, and two to be run again alone.
-  size_t meetings_left = variants.size() * (2 + most_rounds + 2);
-  const Meet counted = [&] {
-    --meetings_left;
-    meet();
+std::vector<Result> Runner::run_interleaved(const std::vector<Case>& variants, const Meet& meet,
+                                            const Meet& wait_for_all) {
+  bool waited = false;
+  const Meet wait_once = [&](const Load& load) {
+    if (!std::exchange(waited, true)) wait_for_all(load);
   };
   std::vector<Result> results(variants.begin(), variants.end());
   size_t current = 0;
   std::string obstacle;
   try {
-    interleave(results, current, counted);
+    interleave(results, current, meet, wait_once);
   } catch (const MachineError&) {
     throw;
   } catch (const std::exception& error) {
@@ -103,13 +113,13 @@ std::vector<Result> Runner::run_interleaved(const std::vector<Case>& variants, c
     problem_.reset();
     obstacle = memory ? "the variants do not fit in memory together" : "another variant could not be timed";
   }
-  for (size_t i = 0; i < variants.size() && !obstacle.empty(); ++i) {
+  for (size_t i = 0; i < variants.size() && !obstacle.empty() && !waited; ++i) {
     // A failure stands, even if a second try would pass.
-    if (results[i].state != State::failed) results[i] = run_in_step(variants[i], counted);
+    if (results[i].state != State::failed) results[i] = run_in_step(variants[i], meet);
     if (results[i].sampling) results[i].sampling_reason = obstacle;
-    counted();
+    meet({});
   }
-  while (meetings_left > 0) counted();
+  wait_once({});
   return results;
 }
 

@@ -25,7 +25,8 @@ class LocalLink : public Link {
     joined_ = true;
     return answer;
   }
-  void meet() override { collector_->checkpoint(); }
+  void meet(const std::function<void()>&) override { collector_->checkpoint(); }
+  void wait_for_all(const std::function<void()>&) override {}
   void submit(const Report& report) override { collector_->add(0, report); }
   bool another_pass() override { return collector_->wants_another_pass(); }
   int close(const std::string& failure) override {

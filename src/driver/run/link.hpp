@@ -1,6 +1,8 @@
 // How a rank reaches the Collector: by a plain call, or over MPI.
 #pragma once
 
+#include <functional>
+
 #include "driver/host/host.hpp"
 #include "driver/run/collector.hpp"
 
@@ -31,8 +33,12 @@ class Link {
   /// As Collector::welcome.
   virtual Welcome join(const System& system) = 0;
 
-  /// Waits for every rank that is still alive, and for the result file to catch up.
-  virtual void meet() = 0;
+  /// Waits for every rank that is still alive, and for the result file to catch up. Meanwhile it calls `load`
+  /// again and again, if there is one. What that throws is thrown once the meeting is over.
+  virtual void meet(const std::function<void()>& load) = 0;
+
+  /// As meet(), for as many meetings as the other ranks hold before they call this too.
+  virtual void wait_for_all(const std::function<void()>& load) = 0;
 
   virtual void submit(const Report& report) = 0;
 

@@ -144,7 +144,8 @@ class MpiLink : public Link {
   }
 
   Welcome join(const System& system) override { return unpack<Welcome>(ask(Message::join, pack(system))); }
-  void meet() override { attend(Message::meet); }
+  void meet(const std::function<void()>& load) override { attend_under_load(Message::meet, load); }
+  void wait_for_all(const std::function<void()>& load) override { attend_under_load(Message::done, load); }
   void submit(const Report& report) override { tell(Message::record, pack(report)); }
   bool another_pass() override { return attend(Message::end_of_pass); }
 
@@ -177,6 +178,7 @@ class MpiLink : public Link {
   static void pause(int microseconds) {
     std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
   }
+  static void rest() { pause(200); }
   double patience() const { return 3 * timeout_ + 10; }
 
   [[noreturn]] void abort_job(int status) {
@@ -242,8 +244,8 @@ class MpiLink : public Link {
     return message;
   }
 
-  std::string await_answer(double limit, bool interruptible) {
-    for (WakingClock watch; watch.seconds() < limit; pause(200)) {
+  std::string await_answer(double limit, bool interruptible, const std::function<void()>& meanwhile = rest) {
+    for (WakingClock watch; watch.seconds() < limit; meanwhile()) {
       watch.tick();
       if (const auto answer = poll(answers_)) {
         if (answer->text != dismissed) return answer->text;
@@ -254,9 +256,9 @@ class MpiLink : public Link {
     give_up_on_rank_0();
   }
 
-  std::string ask(Message kind, const std::string& text) {
+  std::string ask(Message kind, const std::string& text, const std::function<void()>& meanwhile = rest) {
     tell(kind, text);
-    return await_answer(patience(), true);
+    return await_answer(patience(), true, meanwhile);
   }
 
   /// Unlike a collective, this can name the ranks that never finish their preparations.
@@ -282,10 +284,25 @@ class MpiLink : public Link {
     if (!empties_in_time(outbox)) abort_job(exit_wrong);
   }
 
-  bool attend(Message meeting) {
-    const auto release = unpack<Release>(ask(meeting, ""));
+  bool attend(Message meeting, const std::function<void()>& meanwhile = rest) {
+    const auto release = unpack<Release>(ask(meeting, "", meanwhile));
     if (rank != 0) rank_0_progress_ = release.rank_0_progress;
     return release.again;
+  }
+
+  /// A rank that left before its answer came would be a meeting ahead of the others from then on.
+  void attend_under_load(Message meeting, const std::function<void()>& load) {
+    std::exception_ptr error;
+    const auto meanwhile = [&] {
+      try {
+        load && !error ? load() : rest();
+      } catch (const std::exception&) {
+        error = std::current_exception();
+      }
+    };
+    while (attend(meeting, meanwhile) && meeting == Message::done) {
+    }
+    if (error) std::rethrow_exception(error);
   }
 
   void coordinate() {

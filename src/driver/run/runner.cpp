@@ -61,6 +61,10 @@ void Runner::time(CaseTimer& timer, const Call& call, double to_beat, Result& re
     result.watts = (*joules_after - *joules_before) / seconds;
 }
 
+Runner::Load Runner::load_of(const TimeCalls& clock, int64_t calls) {
+  return [clock, calls] { clock(calls); };
+}
+
 Fault Runner::check_twin(size_t which, Company company, Result& result) {
   const Case& c = result.resolved;
   try {
@@ -81,7 +85,8 @@ Fault Runner::check_twin(size_t which, Company company, Result& result) {
 }
 
 std::optional<Implementation> Runner::try_candidates(Result& result, Company company,
-                                                     const std::function<void()>& before_timing) {
+                                                     const std::function<void()>& before_timing,
+                                                     const Meet& after_timing) {
   const Case c = result.resolved;
   const bool alone = company == Company::alone;
   const Candidates candidates = in_phase(c, "set-up", [&] {
@@ -127,6 +132,8 @@ std::optional<Implementation> Runner::try_candidates(Result& result, Company com
         CaseTimer timer(c, problem, device_.cache_bytes);
         in_phase(c, alone ? "timing" : "selection", [&] { time(timer, implementation.call, best, trial); });
         if (alone) finish_timing(timer, implementation, trial);
+        if (which + 1 == candidates.size())
+          after_timing(load_of(timer.clock_of(implementation.call), trial.samples.calls_per_sample));
         median = statistics_of(trial.samples.seconds).median;
         medians.emplace_back(trial.algorithm, median);
       }
@@ -164,12 +171,12 @@ void Runner::end_by(const std::exception& error, Result& result) {
   result = std::move(ended);
 }
 
-Result Runner::run(const Case& c, const std::function<void()>& before_timing) {
+Result Runner::run(const Case& c, const std::function<void()>& before_timing, const Meet& after_timing) {
   Result result(c);
   try {
     if (!c.skip.empty()) throw Skip(c.skip);
     result.resolved = resolve_size(c, device_);
-    try_candidates(result, Company::alone, before_timing);
+    try_candidates(result, Company::alone, before_timing, after_timing);
   } catch (const MachineError&) {
     throw;
   } catch (const std::exception& error) {
@@ -179,12 +186,16 @@ Result Runner::run(const Case& c, const std::function<void()>& before_timing) {
 }
 
 Result Runner::run_in_step(const Case& c, const Meet& meet) {
-  bool met = false;
-  const auto meet_once = [&] {
-    if (!std::exchange(met, true)) meet();
+  int held = 0;
+  const auto hold = [&](int meetings, const Load& load) {
+    while (held < meetings) {
+      ++held;
+      meet(load);
+    }
   };
-  Result result = run(c, meet_once);
-  if (c.timing) meet_once();
+  Result result = run(
+      c, [&] { hold(1, {}); }, [&](const Load& load) { hold(2, load); });
+  if (c.timing) hold(2, {});
   return result;
 }
 

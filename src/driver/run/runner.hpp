@@ -28,19 +28,26 @@ class Runner {
   Runner(Device device, Sensors sensors, Options options)
       : device_(std::move(device)), sensors_(std::move(sensors)), options_(std::move(options)) {}
 
-  /// before_timing is called before each implementation is timed. A fault of the case goes into the result.
+  /// More of the calls that were just timed, whose times are dropped. A rank that waits makes them, so that
+  /// the others are still timed on a busy machine. It is null if there are none to make.
+  using Load = std::function<void()>;
+
+  /// Keeps the ranks in step, as Link::meet does.
+  using Meet = std::function<void(const Load&)>;
+
+  /// before_timing is called before each implementation is timed, and after_timing after the last of them.
+  /// A fault of the case goes into the result.
   Result run(
-      const Case& c, const std::function<void()>& before_timing = [] {});
+      const Case& c, const std::function<void()>& before_timing = [] {},
+      const Meet& after_timing = [](const Load&) {});
 
-  /// Keeps the ranks in step. It is called equally often on all of them, whatever becomes of their cases.
-  using Meet = std::function<void()>;
-
-  /// As run(), with one meeting before the case is timed.
+  /// As run(), with one meeting before a timed case and one after, whatever becomes of it.
   Result run_in_step(const Case& c, const Meet& meet);
 
   /// Runs the timed variants of one problem, and samples them in turn. If they cannot be held ready together,
-  /// runs them one at a time; their results then say why.
-  std::vector<Result> run_interleaved(const std::vector<Case>& variants, const Meet& meet);
+  /// runs them one at a time; their results then say why. It ends with one call of wait_for_all.
+  std::vector<Result> run_interleaved(const std::vector<Case>& variants, const Meet& meet,
+                                      const Meet& wait_for_all);
 
  private:
   /// Whether other variants hold memory, and wait to be sampled together with this one.
@@ -53,14 +60,16 @@ class Runner {
   /// Verifies each candidate, and leaves the fastest in `result`. Among others, that one is returned if it is
   /// to be timed, and a sole candidate is not timed here.
   std::optional<Implementation> try_candidates(Result& result, Company company,
-                                               const std::function<void()>& before_timing);
+                                               const std::function<void()>& before_timing,
+                                               const Meet& after_timing);
   /// Checks candidate `which` on the problem's exact twin, if it has one.
   Fault check_twin(size_t which, Company company, Result& result);
   void time(CaseTimer& timer, const Call& call, double to_beat, Result& result) const;
+  static Load load_of(const TimeCalls& clock, int64_t calls);
   void finish_timing(CaseTimer& timer, const Implementation& implementation, Result& result) const;
 
   /// `current` follows the variant at work, so that it names the one that threw.
-  void interleave(std::vector<Result>& results, size_t& current, const Meet& meet);
+  void interleave(std::vector<Result>& results, size_t& current, const Meet& meet, const Meet& wait_for_all);
   std::optional<Implementation> prepare(Result& result, const Meet& meet);
 
   /// Ends a case that an exception has stopped.

@@ -20,7 +20,8 @@ struct Welcome {
 
 /// The answer to a rank that waits at a meeting.
 struct Release {
-  bool again = false;           ///< At the end of a pass: whether to go through the deck again.
+  /// At the end of a pass, whether to go through the deck again; otherwise, whether some rank has more to do.
+  bool again = false;
   std::string rank_0_progress;  ///< As Collector::progress_of, in case rank 0 is lost.
 };
 

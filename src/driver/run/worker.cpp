@@ -34,7 +34,8 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
   const std::vector<VariantGroup> groups = variant_groups(deck.cases);
   std::vector<Observed> soaked(options.duration > 0 ? deck.cases.size() : 0);
   long pass = 0;
-  const auto meet = [&] { link.meet(); };
+  const Runner::Meet meet = [&](const Runner::Load& load) { link.meet(load); };
+  const Runner::Meet wait_for_all = [&](const Runner::Load& load) { link.wait_for_all(load); };
   const auto is_wanted = [&](size_t index) { return pass == 1 || soaked[index].ran(); };
   // A case that has left a soak on this rank still goes through its meetings with the others.
   const auto case_at = [&](size_t index) {
@@ -57,7 +58,7 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
       Result result = runner.run_in_step(case_at(index), meet);
       if (result.sampling) result.sampling_reason = group.reason;
       submit(index, result);
-      meet();
+      meet({});
     }
   };
   const auto run_together = [&](const VariantGroup& group) {
@@ -66,8 +67,8 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
     std::vector<Case> variants;
     for (size_t index = group.first; index < group.end; ++index) variants.push_back(case_at(index));
     size_t index = group.first;
-    for (const Result& result : runner.run_interleaved(variants, meet)) submit(index++, result);
-    meet();
+    for (const Result& result : runner.run_interleaved(variants, meet, wait_for_all)) submit(index++, result);
+    meet({});
   };
   do {
     ++pass;
@@ -86,7 +87,7 @@ int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invo
     System system = describe_system(link.local_ranks(), sensors);
     if (link.rank == 0) print_warnings(system);  // Now, since some of them explain a crash.
     system.launch = apply_tuning(options);
-    link.meet();
+    link.meet({});
     const bool timed =
         std::any_of(deck.cases.begin(), deck.cases.end(), [](const Case& c) { return c.timing; });
     if (deck.ceiling && (timed || !options.json.empty())) system.ceilings = measure_ceilings(system.device);
