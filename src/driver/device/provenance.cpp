@@ -26,7 +26,7 @@ Device placed_gpu(const Cpus& cpus, Sensors& sensors) {
   Device device = device::query_gpu();
   Gpu& gpu = device.gpu.value();
   if (!gpu.pci_address.empty()) {
-    sensors = open_sensors(gpu.pci_address);
+    sensors = open_gpu_sensors(gpu.pci_address);
     gpu.numa_domains = host_topology().domains_of(host_topology().cpus_next_to(gpu.pci_address));
     gpu.far_from_cpus = is_far(host_topology(), gpu.pci_address, cpus);
   }
@@ -36,7 +36,7 @@ Device placed_gpu(const Cpus& cpus, Sensors& sensors) {
 }
 
 Device cpus_as_device(const Cpus& cpus, int local_ranks, Sensors& sensors) {
-  sensors = open_sensors("");
+  sensors = open_cpu_sensors(cpus);
   return {host::cpu_model(), "cpus " + host::cpu_list(cpus), host::memory_bytes() / local_ranks,
           host::cache_bytes(), host::cpu_mhz()};
 }
@@ -60,6 +60,8 @@ System describe_system(int local_ranks, Sensors& sensors) {
                 host_topology().domains_of(cpus),
                 host::memory_bytes()};
   system.device = device::is_gpu() ? placed_gpu(cpus, sensors) : cpus_as_device(cpus, local_ranks, sensors);
+  system.device.serial = sensors.serial;
+  if (const std::optional<EccCounts> counts = sensors.ecc_counts()) system.device.ecc_log = EccLog{*counts};
   system.sensors = sensors.source;
   system.dies_per_energy_counter = sensors.dies;
   system.environment = named_environment();

@@ -41,6 +41,7 @@ Sensors amd_sensors(const std::vector<AmdDie>& dies, const std::string& pci_addr
   });
   if (own == dies.end()) return {};
   Sensors sensors = own->sensors;
+  sensors.serial = own->serial;
   if (own->ecc_blocks != 0) sensors.ecc = (own->ecc_blocks & memory_controller_block) != 0;
   if (is_on_two_die_module(*own)) share_module_energy(dies, *own, sensors);
   return sensors;

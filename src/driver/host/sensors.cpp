@@ -1,66 +1,14 @@
 #include "driver/host/sensors.hpp"
 
-#include <dlfcn.h>
-
 #include <vector>
 
 #include "driver/host/amd_sensors.hpp"
+#include "driver/host/nvml.hpp"
+#include "driver/host/sysfs_sensors.hpp"
 #include "driver/support/input_file.hpp"
 #include "driver/support/text.hpp"
 
 namespace minimove::driver {
-namespace {
-
-/// NVML comes with the driver, not the toolkit, so it is opened when the program runs. Its calls return 0
-/// on success.
-class Nvml {
- public:
-  template <class... Arguments>
-  bool call(const char* name, Arguments... arguments) const {
-    void* function = library_ != nullptr ? dlsym(library_, name) : nullptr;
-    return function != nullptr && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
-  }
-
- private:
-  void* library_ = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-};
-
-std::string nvml_throttling(unsigned long long reasons) {
-  const std::pair<unsigned, const char*> known[] = {{0x04, "power cap"},
-                                                    {0x08, "hardware slowdown"},
-                                                    {0x20, "thermal (software)"},
-                                                    {0x40, "thermal (hardware)"},
-                                                    {0x80, "power brake"}};
-  Names names;
-  for (const auto& [bit, name] : known) {
-    if ((reasons & bit) != 0) names.emplace_back(name);
-  }
-  return names.empty() ? "none" : join(names, ", ");
-}
-
-Sensors open_nvml(const std::string& pci_bus_id) {
-  Sensors sensors;
-  const Nvml nvml;
-  void* gpu = nullptr;
-  if (!nvml.call("nvmlInit_v2") || !nvml.call("nvmlDeviceGetHandleByPciBusId_v2", pci_bus_id.c_str(), &gpu))
-    return sensors;
-  sensors.source = "NVML";
-  if (char version[96] = {}; nvml.call("nvmlSystemGetDriverVersion", +version, 96U))
-    sensors.kernel_driver = version;
-  sensors.joules = [=]() -> std::optional<double> {
-    unsigned long long millijoules = 0;
-    if (!nvml.call("nvmlDeviceGetTotalEnergyConsumption", gpu, &millijoules)) return std::nullopt;
-    return 1e-3 * static_cast<double>(millijoules);
-  };
-  sensors.throttling = [=] {
-    unsigned long long reasons = 0;
-    return nvml.call("nvmlDeviceGetCurrentClocksThrottleReasons", gpu, &reasons) ? nvml_throttling(reasons)
-                                                                                 : "unavailable";
-  };
-  return sensors;
-}
-
-}  // namespace
 
 Sensors open_rapl(const std::string& folder) {
   struct Package {
@@ -93,13 +41,20 @@ Sensors open_rapl(const std::string& folder) {
   return sensors;
 }
 
-Sensors open_sensors(const std::string& pci_bus_id) {
-  if (pci_bus_id.empty()) return open_rapl("/sys/class/powercap");
+Sensors open_cpu_sensors(const Cpus& cpus) {
+  Sensors sensors = open_rapl("/sys/class/powercap");
+  add_cpu_files(sensors, "/sys", cpus);
+  return sensors;
+}
+
+Sensors open_gpu_sensors(const std::string& pci_address) {
+  Sensors sensors;
 #ifdef MINIMOVE_HAVE_SMI
-  if (Sensors sensors = amd_sensors(list_amd_dies(), pci_bus_id); sensors.source != "unavailable")
-    return sensors;
+  sensors = amd_sensors(list_amd_dies(), pci_address);
 #endif
-  return open_nvml(pci_bus_id);
+  if (sensors.source == "unavailable") sensors = nvml_sensors(installed_nvml(), pci_address);
+  add_gpu_files(sensors, "/sys", pci_address);
+  return sensors;
 }
 
 }  // namespace minimove::driver

@@ -1,9 +1,12 @@
-// Energy and throttling, from NVML, AMD's SMI library or RAPL, where the machine has one.
+// Energy, throttling and health, from NVML, AMD's SMI library or Linux, as far as the machine tells them.
 #pragma once
 
 #include <functional>
 #include <optional>
 #include <string>
+
+#include "driver/host/host.hpp"
+#include "driver/model/health.hpp"
 
 namespace minimove::driver {
 
@@ -16,10 +19,14 @@ struct Sensors {
   std::function<std::optional<double>()> joules = [] { return std::nullopt; };
   /// "none", the reasons, or "unavailable".
   std::function<std::string()> throttling = [] { return "unavailable"; };
+  std::string serial;
+  std::function<Gauges()> gauges = [] { return Gauges(); };
+  /// Running counts, or nothing.
+  std::function<std::optional<EccCounts>()> ecc_counts = [] { return std::nullopt; };
 };
 
-/// Those of the GPU at this PCI address, or of the CPUs if it is empty.
-Sensors open_sensors(const std::string& pci_bus_id);
+Sensors open_gpu_sensors(const std::string& pci_address);
+Sensors open_cpu_sensors(const Cpus& cpus);
 
 /// The packages under a powercap folder such as /sys/class/powercap.
 Sensors open_rapl(const std::string& folder);

@@ -124,9 +124,25 @@ void Collector::put(Record record) {
   run_.put(std::move(record));
 }
 
+Observed Collector::judged_by_ecc(int rank, const Report& report) {
+  Observed observed = report.observed;
+  std::optional<EccLog>& log = run_.systems[rank].value().device.ecc_log;
+  if (!log) return observed;
+  if (report.ecc_counts && log->follow(*report.ecc_counts)) {
+    writer_.touch_head();
+    behind_ = true;
+  }
+  if (log->errors.uncorrected == 0) return observed;
+  observed.reason =
+      fmt::format("the device's count of uncorrected ECC errors has risen by {} during the run{}",
+                  log->errors.uncorrected, observed.state == State::failed ? "; " + observed.reason : "");
+  observed.state = State::failed;
+  return observed;
+}
+
 void Collector::add(int rank, const Report& report) {
   next_ = report.index + 1;
-  put(record_of(report.observed, run_.resolved_case(report.index, rank), report.index, rank,
+  put(record_of(judged_by_ecc(rank, report), run_.resolved_case(report.index, rank), report.index, rank,
                 run_.systems[rank].value()));
   // What a plan pays against may have changed.
   if (const Case& c = run_.cases[report.index]; c.timing && is_peer(c.variant))

@@ -28,7 +28,8 @@ class Collector {
   /// Throws InputError if this rank cannot go on with the run that is resumed.
   Welcome welcome(int rank, const System& system);
 
-  /// Derives the record. A later one of a case replaces an earlier one.
+  /// Derives the record, which fails once the device has had an uncorrected ECC error. A later one of a case
+  /// replaces an earlier one.
   void add(int rank, const Report& report);
 
   void lose(int rank, const std::string& reason);
@@ -47,6 +48,7 @@ class Collector {
  private:
   void resume();
   void put(Record record);
+  Observed judged_by_ecc(int rank, const Report& report);
   void keep_earlier_file();
   void print_rows(bool all);
   void show_progress();

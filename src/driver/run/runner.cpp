@@ -40,6 +40,7 @@ Problem& Runner::problem_for(const Case& c) {
 
 void Runner::finish_timing(CaseTimer& timer, const Implementation& implementation, Result& result) const {
   const Case& c = result.resolved;
+  result.under_load = sensors_.gauges();
   result.throttling = sensors_.throttling();
   result.moved_bytes = implementation.moved_bytes ? implementation.moved_bytes() : c.work(result.shape).bytes;
   if (!implementation.without_plan) return;

@@ -71,8 +71,8 @@ void carry(Wire& wire, Observed& value) {
 
 template <class Wire>
 void carry(Wire& wire, Report& value) {
-  auto& [index, observed] = value;
-  wire(index, observed);
+  auto& [index, observed, ecc_counts] = value;
+  wire(index, observed, ecc_counts);
 }
 
 template <class Wire>

@@ -10,6 +10,7 @@ namespace minimove::driver {
 struct Report {
   size_t index = 0;
   Observed observed;
+  std::optional<EccCounts> ecc_counts;  ///< The device's counters at its end.
 };
 
 /// The answer to a rank that joins the run.

@@ -13,7 +13,8 @@
 namespace minimove::driver {
 namespace {
 
-/// A soak keeps the first pass's samples and a trend of all the medians. A failure in any pass stays.
+/// A soak keeps the first pass's samples, the last one's gauges, and a trend of all the medians. A failure in
+/// any pass stays.
 void merge_pass(Observed& kept, const Observed& latest, long pass) {
   if (!latest.ran()) {
     kept = latest;
@@ -21,6 +22,7 @@ void merge_pass(Observed& kept, const Observed& latest, long pass) {
     kept.reason = fmt::format("in pass {} of the soak: {}", pass, latest.reason);
   } else {
     kept.soak.add(statistics_of(latest.samples.seconds).median);
+    kept.under_load = latest.under_load;
   }
 }
 
@@ -30,7 +32,7 @@ LaunchFacts apply_tuning(const RunOptions& options) {
 }
 
 void run_passes(const Deck& deck, const RunOptions& options, const std::set<size_t>& done, Runner& runner,
-                Link& link) {
+                const Sensors& sensors, Link& link) {
   const std::vector<VariantGroup> groups = variant_groups(deck.cases);
   std::vector<Observed> soaked(options.duration > 0 ? deck.cases.size() : 0);
   long pass = 0;
@@ -49,7 +51,7 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
       if (pass == 1) soaked[index] = latest;
       if (pass > 1 || latest.ran()) merge_pass(soaked[index], latest, pass);
     }
-    link.submit({index, soaked.empty() ? latest : soaked[index]});
+    link.submit({index, soaked.empty() ? latest : soaked[index], sensors.ecc_counts()});
   };
   const auto run_one_at_a_time = [&](const VariantGroup& group) {
     for (size_t index = group.first; index < group.end; ++index) {
@@ -92,8 +94,8 @@ int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invo
         std::any_of(deck.cases.begin(), deck.cases.end(), [](const Case& c) { return c.timing; });
     if (deck.ceiling && (timed || !options.json.empty())) system.ceilings = measure_ceilings(system.device);
     const Welcome welcome = link.join(system);
-    Runner runner(welcome.system.device, sensors, {link.local_ranks(), link.rank == 0, invocation.tamper});
-    run_passes(deck, options, {welcome.done.begin(), welcome.done.end()}, runner, link);
+    Runner runner(welcome.system.device, sensors, running);
+    run_passes(deck, options, {welcome.done.begin(), welcome.done.end()}, runner, sensors, link);
   } catch (const Interrupted&) {
     failure = fmt::format(
         "stopped by signal {}{}", stop_signal(),
