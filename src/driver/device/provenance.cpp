@@ -1,5 +1,6 @@
 #include "driver/device/provenance.hpp"
 
+#include "driver/device/arithmetic.hpp"
 #include "driver/device/device.hpp"
 #include "driver/device/query.hpp"
 #include "driver/host/build_info.hpp"
@@ -48,9 +49,9 @@ System describe_system(int local_ranks, Sensors& sensors) {
   // A GPU's runtime has threads of its own, which it may let run anywhere.
   const Cpus cpus = device::is_gpu() ? host::granted_cpus() : host::thread_cpus();
   System system;
-  system.build = {build_info.version,  build_info.commit, build_info.dirty,
-                  build_info.compiler, build_info.flags,  build_info.peers,
-                  kokkos.version,      kokkos.backend,    kokkos.options};
+  system.build = {build_info.version, build_info.commit, build_info.dirty, build_info.compiler,
+                  build_info.flags,   build_info.peers,  kokkos.version,   kokkos.backend,
+                  kokkos.options,     loose_arithmetic()};
   system.host = host::name();
   system.os = host::kernel();
   system.cpu = {host::cpu_model(),
