@@ -7,6 +7,12 @@
 # MINIMOVE names the program if it is not on the PATH. MINIMOVE_LAUNCHER replaces srun, as in 'srun --mpi=pmix'.
 # Another launcher, such as mpirun, places the ranks itself, and each has the threads of --cpus-per-task.
 # A job that runs out of time keeps its finished cases; submit it again on the same nodes to go on.
+#
+# In a job array each task tests the nodes that it gets, and task 7 of part.json writes part-7.json:
+#   job=$(sbatch --parsable --array=0-9 --nodes=100 --gpus-per-node=8 acceptance.sbatch DECK part.json)
+#   sbatch --dependency="afterany:${job%%;*}" --wrap 'minimove merge part-*.json --json machine.json'
+# afterany waits for every task, and also for one that has failed. Slurm may give a later task the nodes of an
+# earlier one, so audit machine.json against a contract with `hosts`, and retest the nodes of --bad-hosts.
 #SBATCH --job-name=minimove
 #SBATCH --exclusive
 #SBATCH --time=01:00:00
@@ -14,6 +20,7 @@ set -euo pipefail
 deck=${1:?usage: sbatch [OPTIONS] acceptance.sbatch DECK RESULT.json [FLAGS...]}
 result=${2:?the path of the result file is needed}
 shift 2
+[ -z "${SLURM_ARRAY_TASK_ID:-}" ] || result=${result%.json}-$SLURM_ARRAY_TASK_ID.json
 
 # The CPUs of this node that ranks may use. With a limit on the threads of a core, some Slurms still count them all.
 usable_cpus() {

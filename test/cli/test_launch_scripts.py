@@ -28,6 +28,10 @@ class Slurm(DriverTest):
         self.launch(JOB_NUM_NODES=1, CPUS_ON_NODE=56, THREADS_PER_CORE=1, HINT="nomultithread")
         self.assertNotIn("SLURM_CPU_BIND", self.seen)
 
+    def test_each_task_of_an_array_has_its_own_file(self):
+        self.launch(JOB_NUM_NODES=1, ARRAY_TASK_ID=0)
+        self.assertIn("|--json|out-0.json|", self.seen["ARGUMENTS"])
+
     def test_only_the_gpus_asked_for_get_ranks(self):
         self.assertEqual(self.launch(JOB_NUM_NODES=1, GPUS_ON_NODE=8, GPUS_PER_NODE="mi250:4", CPUS_ON_NODE=56), ["4", "4", "14", "14"])
 
