@@ -40,6 +40,10 @@ void flip_bit(const Output& output, int64_t at, int bit) {
   upload(output.part(at, 1), &value);
 }
 
+void stick_bit(const Output& output, int64_t at, bool value) {
+  if (((download(output.part(at, 1))[0] & std::byte{1}) != std::byte{0}) != value) flip_bit(output, at, 0);
+}
+
 /// Passes off the right answer to another case as the answer to this one.
 Call answer_of(const Case& other, Problem& problem) {
   const std::shared_ptr<Problem> impostor = other.own->make(other);
@@ -101,6 +105,8 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
            upload(out().part(0, sizeof less), &less);
          });
        }},
+      {"stuck_at_0", [out](int) { stick_bit(out(), out().bytes / 2, false); }},
+      {"stuck_at_1", [out](int) { stick_bit(out(), out().bytes / 2, true); }},
       {"gap", [out, size](int) { flip_bit(out(), size, 0); }},
       {"guard", [out](int) { flip_bit(out(), out().bytes, 0); }},
       {"flaky", [out](int call) { call % 2 == 0 ? flip_bit(out(), 0, 0) : void(); }},

@@ -22,7 +22,7 @@ class Smoke(DriverTest):
             else:
                 self.assertEqual(result["status"], "passed", result)
         wanted = set()
-        for function in self.info()["functions"].split():
+        for function in set(self.info()["functions"].split()) - {"check_memory"}:  # It has no precision or tier.
             types = ("i32", "i64") if function.startswith(("identity", "inverse")) else VALUE_TYPES
             wanted.update(itertools.product([function], types, ("baseline", "tuned")))
         self.assertEqual({(r["function"], r["precision"], r["variant"]) for r in run["results"]}, wanted)

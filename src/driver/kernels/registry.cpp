@@ -9,7 +9,8 @@
   FILE(swap)                      \
   FILE(hybmv)                     \
   FILE(conversion)                \
-  FILE(permutation)
+  FILE(permutation)               \
+  FILE(memory)
 
 namespace minimove::driver {
 

@@ -16,7 +16,7 @@ void Runner::require_memory_together(const std::vector<Result>& results) {
     if (result.resolved.skip.empty()) wanted.push_back(result.resolved);
   }
   problem_.reset();
-  if (!wanted.empty()) require_memory(memory_together(wanted), wanted[0].memory);
+  if (!wanted.empty()) require_memory(memory_together(wanted), wanted[0]);
 }
 
 /// The ranks meet before and after a peer's algorithms are compared, so that --timeout means what it does for

@@ -12,11 +12,13 @@
 
 namespace minimove::driver {
 
-void Runner::require_memory(const Work& work, DeviceMemory kind) const {
+void Runner::require_memory(const Work& work, const Case& c) const {
   if (work.device_bytes + work.host_bytes < 64 << 20) return;  // Asking would take longer than the case.
-  const int64_t host_share = std::min(host::available_bytes(), host::memory_bytes() / options_.local_ranks);
+  // A case that takes nearly all would pass on each rank, and then get them killed together.
+  const int64_t shared = c.function->must_run ? options_.host_bytes_at_start : host::memory_bytes();
+  const int64_t host_share = std::min(host::available_bytes(), shared / options_.local_ranks);
   require_fit(
-      work, kind,
+      work, c.memory,
       {static_cast<double>(host_share), static_cast<double>(device::free_bytes()), device_.one_pool()});
 }
 
@@ -24,7 +26,7 @@ Problem& Runner::problem_for(const Case& c) {
   const Work work = expected_work(c);
   if (!problem_ || c.directory != problem_case_.directory || !same_problem(c, problem_case_)) {
     problem_.reset();
-    require_memory(work, c.memory);
+    require_memory(work, c);
     problem_ = c.own->make(c);
     problem_case_ = c;
     host_bytes_checked_ = work.host_bytes;
@@ -32,7 +34,7 @@ Problem& Runner::problem_for(const Case& c) {
     // A peer may add to the data that the variants share.
     Work more;
     more.host_bytes = work.host_bytes - host_bytes_checked_;
-    require_memory(more, c.memory);
+    require_memory(more, c);
     host_bytes_checked_ = work.host_bytes;
   }
   return *problem_;
@@ -69,7 +71,7 @@ Runner::Load Runner::load_of(const TimeCalls& clock, int64_t calls) {
 Fault Runner::check_twin(size_t which, Company company, Result& result) {
   const Case& c = result.resolved;
   try {
-    Problem* twin = problem_->exact_twin([&] { require_memory(expected_work(c), c.memory); });
+    Problem* twin = problem_->exact_twin([&] { require_memory(expected_work(c), c); });
     if (twin == nullptr) return std::nullopt;
     const ProfilerRegion region(c, "verify");
     Implementation implementation = twin->candidates(c.variant).at(which)();
@@ -122,8 +124,10 @@ std::optional<Implementation> Runner::try_candidates(Result& result, Company com
       trial.algorithm = implementation.algorithm;
       trial.plan_bytes = implementation.plan_bytes;
       trial.plan_seconds = implementation.plan_seconds;
-      if (const Fault fault = in_phase(c, "verify", [&] { return verify(problem, implementation, trial); }))
-        return fail(*fault);
+      for (int64_t call = 0; call < problem.checked_calls(); ++call) {
+        if (const Fault fault = in_phase(c, "verify", [&] { return verify(problem, implementation, trial); }))
+          return fail(*fault);
+      }
       if (trial.state == State::unverified) doubt = trial.reason;
       trial.reference_seconds = problem.reference_seconds;
       if (options_.saves) problem.save();
@@ -182,6 +186,10 @@ Result Runner::run(const Case& c, const std::function<void()>& before_timing, co
     throw;
   } catch (const std::exception& error) {
     end_by(error, result);
+  }
+  if (c.function->must_run && c.skip.empty() && result.state == State::skipped) {
+    result.state = State::failed;
+    result.reason.insert(0, "not checked: ");
   }
   return result;
 }

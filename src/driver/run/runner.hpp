@@ -23,6 +23,7 @@ class Runner {
     int local_ranks = 1;  ///< How many ranks share the host's memory.
     bool saves = true;    ///< Whether this rank writes the files that cases name in `save`.
     Tamper tamper;
+    int64_t host_bytes_at_start = host::available_bytes();  ///< Before any of those ranks has run a case.
   };
 
   Runner(Device device, Sensors sensors, Options options)
@@ -54,7 +55,7 @@ class Runner {
   enum class Company { alone, others };
 
   Problem& problem_for(const Case& c);
-  void require_memory(const Work& work, DeviceMemory kind) const;
+  void require_memory(const Work& work, const Case& c) const;
   void require_memory_together(const std::vector<Result>& results);
 
   /// Verifies each candidate, and leaves the fastest in `result`. Among others, that one is returned if it is

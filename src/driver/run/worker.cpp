@@ -89,6 +89,7 @@ int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invo
     System system = describe_system(link.local_ranks(), sensors);
     if (link.rank == 0) print_warnings(system);  // Now, since some of them explain a crash.
     system.launch = apply_tuning(options);
+    const Runner::Options running{link.local_ranks(), link.rank == 0, invocation.tamper};
     link.meet({});
     const bool timed =
         std::any_of(deck.cases.begin(), deck.cases.end(), [](const Case& c) { return c.timing; });
