@@ -1,9 +1,12 @@
 // What the verdicts make of sensors and builds, on simulated machines.
 #include "driver/verdict/health.hpp"
 
+#include <sstream>
+
 #include "driver/deck/deck.hpp"
 #include "driver/deck/sweep.hpp"
 #include "driver/formats/mismatches.hpp"
+#include "driver/formats/summary.hpp"
 #include "driver/kernels/registry.hpp"
 #include "driver/run/collector.hpp"
 #include "driver/verdict/summary.hpp"
@@ -43,7 +46,7 @@ Observed healthy_case() {
 using Ailment = std::function<void(size_t index, Observed&, Device&)>;
 
 /// The last rank has the ailment.
-Unusual unusual_with(const Ailment& ailment, size_t ranks = 5) {
+Run run_with(const Ailment& ailment, size_t ranks = 5) {
   driver::Run run;
   run.shape(health_cases(), Names(ranks, "node"));
   for (size_t rank = 0; rank < ranks; ++rank) {
@@ -54,7 +57,7 @@ Unusual unusual_with(const Ailment& ailment, size_t ranks = 5) {
       run.put(record_of(observed, run.cases[index], index, rank, system));
     }
   }
-  return unusual_devices(run);
+  return run;
 }
 
 TEST(Health, EachAilmentIsNamedOnItsDeviceAlone) {
@@ -78,7 +81,7 @@ TEST(Health, EachAilmentIsNamedOnItsDeviceAlone) {
        [](size_t, Observed&, Device& d) { d.ecc_log.value().errors.corrected = 3; }}};
   for (const auto& [finding, ailment] : ailments) {
     for (const size_t ranks : {2, 5})
-      EXPECT_EQ(unusual_with(ailment, ranks), (Unusual{{ranks - 1, {finding}}}));
+      EXPECT_EQ(unusual_devices(run_with(ailment, ranks)), (Unusual{{ranks - 1, {finding}}}));
   }
 }
 
@@ -93,7 +96,26 @@ TEST(Health, IdlenessScatterAndOtherKindsAreNoFault) {
         d.name = "another GPU";
         o.under_load.link_lanes = 8;
       }};
-  for (const Ailment& ailment : harmless) EXPECT_EQ(unusual_with(ailment), Unusual());
+  for (const Ailment& ailment : harmless) EXPECT_EQ(unusual_devices(run_with(ailment)), Unusual());
+}
+
+TEST(Health, FindingsStandBesideASlowDeviceAndFailNoOther) {
+  for (const bool slow : {true, false}) {
+    driver::Run run = run_with([&](size_t, Observed& o, Device&) {
+      o.under_load.link_lanes = 8;
+      if (slow) o.samples.seconds = {2e-3};
+    });
+    run.stopped = false;
+    const Summary summary = summarise(run);
+    std::ostringstream out;
+    print_summary(out, run, summary);
+    const std::string line = fmt::format("\n{}: rank 4 on node (id): its link has 8 lanes, against 16\n",
+                                         slow ? "Slow" : "Unusual");
+    EXPECT_NE(out.str().find(line), std::string::npos) << out.str();
+    EXPECT_EQ(summary.acceptance.failed(), slow);
+    EXPECT_EQ(encode(run, summary)["machine"]["unusual"].dump(),
+              R"([{"rank":4,"host":"node","device":"id","findings":["its link has 8 lanes, against 16"]}])");
+  }
 }
 
 /// Runs the cases from `first` on, with the device's counters after each, and returns the audited file.

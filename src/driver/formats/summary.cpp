@@ -1,5 +1,7 @@
 #include "driver/formats/summary.hpp"
 
+#include "driver/verdict/health.hpp"
+
 namespace minimove::driver {
 namespace {
 
@@ -55,6 +57,9 @@ Json encode_machine(const Run& run, const MachineSummary& machine) {
   if (run.version > 1) fields["short_hosts"] = encode_short_hosts(machine.short_hosts);
   // Left out when empty, as it is in the files that were written before ranks were placed.
   if (!machine.far_from_gpu.empty()) fields["far_from_gpu"] = encode_ranks(run, machine.far_from_gpu);
+  if (run.version == 1) return fields;
+  for (const auto& [rank, findings] : unusual_devices(run))
+    fields["unusual"].emplace_back(encode_ranks(run, {rank})[0])["findings"] = findings;
   return fields;
 }
 

@@ -4,6 +4,7 @@
 
 #include "driver/formats/closing_lines.hpp"
 #include "driver/model/settings.hpp"
+#include "driver/verdict/health.hpp"
 #include "driver/verdict/payback.hpp"
 #include "driver/verdict/summary.hpp"
 
@@ -57,8 +58,14 @@ void print_spreads(std::ostream& out, const Run& run, const MachineSummary& mach
 }
 
 void print_named_ranks(std::ostream& out, const Run& run, const MachineSummary& machine) {
+  std::map<size_t, Names> unusual = unusual_devices(run);
+  // A device's findings stand where it is first named.
   const auto print = [&](const char* heading, const std::vector<size_t>& ranks) {
-    for (const size_t rank : ranks) out << heading << ": " << run.rank_text(rank) << '\n';
+    for (const size_t rank : ranks) {
+      const auto findings = unusual.extract(rank);
+      out << heading << ": " << run.rank_text(rank) << (findings ? ": " + join(findings.mapped(), "; ") : "")
+          << '\n';
+    }
   };
   print("Slow", machine.slow);
   print("Failed", machine.failed);
@@ -66,6 +73,7 @@ void print_named_ranks(std::ostream& out, const Run& run, const MachineSummary& 
   for (const ShortHost& host : machine.short_hosts)
     out << fmt::format("Short of devices: {}, with {} of {}\n", one_line(host.host), host.devices,
                        host.expected);
+  while (!unusual.empty()) print("Unusual", {unusual.begin()->first});
   print("Shares its device", machine.shared_devices);
   print("Far from its GPU", machine.far_from_gpu);
 }
