@@ -125,7 +125,7 @@ class Ranges(SweepTest):
     def test_ell_factor_takes_fractions(self):
         self.write("a.mtx", DENSE)
         case = "function: hybmv, matrix: {file: a.mtx}, partition: user, ell_factor: "
-        run = self.run_deck(self.deck(case + "[{from: 0, to: 0.3, step: 0.1}, 0.29, {from: 1, to: 3, factor: 1.5}]"), "--no-ceiling")
+        run = self.run_deck(self.deck(case + "[{from: 0, to: 0.3, step: 0.1}, 0.29, {from: 1, to: 3, factor: 3/2}]"), "--no-ceiling")
         self.assertEqual([(repr(r["params"]["ell_factor"]), r["matrix"]["ell_width"], r["status"]) for r in run["results"]],
                          [(factor, width, "passed") for factor, width in (
                              ("0", 0), ("0.1", 10), ("0.2", 20), ("0.3", 30), ("0.29", 29), ("1", 100), ("1.5", 150), ("2.25", 200))])

@@ -38,6 +38,17 @@ TEST(Numbers, WhatIsAmbiguousOrOutOfRangeIsRefusedWithItsCause) {
   EXPECT_TRUE(fails_with([] { parse_real("0,5"); }, "comma"));
 }
 
+TEST(Numbers, AFractionMayHaveASlash) {
+  EXPECT_EQ(parse_real("-3 / 4"), -0.75);
+  EXPECT_EQ(parse_real("1/2*3"), 1.5);
+  EXPECT_EQ(parse_real("1/2/4"), 0.125);
+  EXPECT_EQ(parse_integer("2^10/2^3"), 128);
+  EXPECT_TRUE(fails_with([] { parse_integer("10/4"); }, "whole"));
+  EXPECT_TRUE(fails_with([] { parse_real("1/0"); }, "divides by 0"));
+  for (const char* text : {"1 1/2", "1/", "/2", "5 GB/s"})
+    EXPECT_TRUE(fails_with([&] { parse_real(text); }, "not a number")) << text;
+}
+
 TEST(Numbers, RealsReadBackExactly) {
   EXPECT_EQ(parse_real("1.25D-2"), 0.0125);
   EXPECT_EQ(parse_real("+.5"), 0.5);

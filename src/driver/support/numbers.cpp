@@ -45,6 +45,11 @@ Number evaluate(std::string_view original, std::string_view text) {
   if (const size_t at = text.find('*'); at != std::string::npos) {
     return evaluate<Number>(original, text.substr(0, at)) * evaluate<Number>(original, text.substr(at + 1));
   }
+  if (const size_t at = text.rfind('/'); at != std::string::npos) {
+    const auto divisor = evaluate<Number>(original, text.substr(at + 1));
+    if (divisor == 0) refuse(original, "divides by 0");
+    return evaluate<Number>(original, text.substr(0, at)) / divisor;
+  }
   if (const size_t at = text.find('^'); at != std::string::npos) {
     const auto base = evaluate<Number>(original, text.substr(0, at));
     return std::copysign(std::pow(std::abs(base), evaluate<Number>(original, text.substr(at + 1))), base);
