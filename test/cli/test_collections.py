@@ -122,6 +122,12 @@ class Ranges(SweepTest):
                               ("from: 1, to: 2, step: 0.5", "not a whole number"), ("from: 1, to: 2^62", "past the limit of 100000")):
             self.assert_refused(self.deck(f"function: swap, n: {{{values}}}"), "deck.yaml:3: ", cause)
 
+    def test_fractions_that_steps_of_1_would_miss_need_a_step(self):
+        product = "function: hybmv, matrix: {kind: stencil5, grid: 2}, partition: user, ell_factor: "
+        for case in (product + "{from: 0.5, to: 2}", "function: swap, memory_share: {from: 1%, to: 3%}"):
+            self.assert_refused(self.deck(case), "deck.yaml:3: ", "needs a 'step'")
+        self.assertEqual([row[2].split("=")[-1] for row in self.listing(product + "{from: 0.1, to: 2.1}")], ["0.1", "1.1", "2.1"])
+
     def test_ell_factor_takes_fractions(self):
         self.write("a.mtx", DENSE)
         case = "function: hybmv, matrix: {file: a.mtx}, partition: user, ell_factor: "

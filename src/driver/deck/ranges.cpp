@@ -51,6 +51,8 @@ void add_range(const std::string& key, const Node& range, NumberKind kind, std::
   const bool whole = kind == NumberKind::whole;
   const long double steps = factor ? std::log(to / from) / std::log(by) : (to - from) / by;
   const auto count = static_cast<double>(std::floor(steps + (whole && !factor ? 0 : 1e-9L)) + 1);
+  require(step || factor || whole || std::abs(steps + 1 - count) < 1e-9L,
+          "needs a 'step', since steps of 1 do not land on 'to'");
   auto total = static_cast<double>(values.size());
   count_cases(total, count, range.where);
   std::string last;
