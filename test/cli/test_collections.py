@@ -36,6 +36,14 @@ class Collections(SweepTest):
         self.assertEqual(self.names("*.gz", "--matrices-dir", "in [*]/m"), ["e"])
         self.assertEqual(self.names("none.mtx", "--set", "matrix.file=m/g", "--matrices-dir", "in [*]"), ["d"])
 
+    def test_two_stars_stand_for_any_depth_of_folders(self):
+        for name in ("a.mtx", "g/b.mtx", "g/h/c.mtx", "g/h/i/d.mm", ".hidden/e.mtx"):
+            self.write("m/" + name, REAL)
+        os.symlink("..", self.folder / "m/g/up")
+        for file, names in (("m/**/*.mtx", "a b c"), ("**/*.mtx", "a b c"), ("m/g/**/", "b c d"), ("?/**/h/**/*.m*", "c d"),
+                            ("**/" * 40 + "c.mtx", "c"), (f"{self.folder}/m/**/?.mm", "d")):
+            self.assertEqual(self.names(file), names.split(), file)
+
     def test_a_pattern_without_a_match_is_refused_unless_it_is_optional(self):
         (self.folder / "empty").mkdir()
         for file in ("*.mtx", "empty"):

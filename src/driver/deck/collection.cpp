@@ -38,7 +38,7 @@ void add_folder(const fs::path& folder, std::set<std::string>& files) {
 }
 
 /// `start` is taken as it is, whatever characters it has.
-Names matches_of(const std::string& start, const std::string& pattern) {
+Names shell_matches(const std::string& start, const std::string& pattern) {
   std::string escaped;
   for (const char letter : start) escaped.append(letter == '/' ? "" : "\\").push_back(letter);
   glob_t found{};
@@ -46,6 +46,35 @@ Names matches_of(const std::string& start, const std::string& pattern) {
   Names paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
   return paths;
+}
+
+/// A part `**` stands for any depth of folders, none of them hidden or a link. `seen` keeps several such
+/// parts from multiplying the work.
+void add_matches(const std::string& start, const std::string& pattern, std::set<std::string>& matches,
+                 std::set<std::pair<std::string, size_t>>& seen) {
+  if (!seen.emplace(start, pattern.size()).second) return;
+  const size_t any_depth = ("/" + pattern).find("/**/");
+  if (any_depth == std::string::npos) {
+    for (std::string& path : shell_matches(start, pattern)) matches.insert(std::move(path));
+  } else if (any_depth > 0) {
+    for (const std::string& folder : shell_matches(start, pattern.substr(0, any_depth)))
+      add_matches(fs::path(folder) / "", pattern.substr(any_depth), matches, seen);
+  } else {
+    if (pattern.size() == 3) return void(matches.insert(start.empty() ? "./" : start));
+    add_matches(start, pattern.substr(3), matches, seen);
+    std::error_code ignored;
+    for (const std::string& path : shell_matches(start, "*")) {
+      if (fs::is_directory(fs::symlink_status(path, ignored)))
+        add_matches(path + "/", pattern, matches, seen);
+    }
+  }
+}
+
+std::set<std::string> matches_of(const std::string& start, const std::string& pattern) {
+  std::set<std::string> matches;
+  std::set<std::pair<std::string, size_t>> seen;
+  add_matches(start, pattern, matches, seen);
+  return matches;
 }
 
 }  // namespace
@@ -58,7 +87,7 @@ std::optional<Names> list_collection(const std::string& name, const std::string&
   if (!folder && (name.find_first_of("*?[") == std::string::npos || fs::exists(start + name, ignored)))
     return std::nullopt;
   std::set<std::string> files;
-  for (const std::string& path : folder ? Names{start + name} : matches_of(start, name)) {
+  for (const std::string& path : folder ? std::set<std::string>{start + name} : matches_of(start, name)) {
     if (!fs::is_directory(path, ignored)) {
       files.insert(path);
     } else if (folder || !is_hidden(path)) {
