@@ -51,6 +51,10 @@ class Collections(SweepTest):
             row, = self.listing(f"function: hybmv, matrix: {{file: '{file}', optional: true}}")
             self.assertIn("stands for no matrix", row[-1])
 
+    def test_a_pattern_that_yaml_takes_for_an_alias_asks_for_quotes(self):
+        for file in ("*.mtx", "*", "*/*.tar.gz", "*[ab].mtx"):
+            self.assert_refused(self.deck(f"function: hybmv, matrix: {{file: {file}}}"), "deck.yaml:3: ", "pattern of files in quotes")
+
     def test_a_mistyped_folder_is_named(self):
         for deck in (ROOT / "inputs/collection.yaml", self.deck("function: hybmv, matrix: {file: '*.mtx'}")):
             self.assert_refused(deck, "--matrices-dir: suitesprase is not a folder", flags=["--matrices-dir", "suitesprase"])

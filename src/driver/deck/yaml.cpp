@@ -203,6 +203,12 @@ std::vector<NodePtr> parse_yaml(const Source& source) {
         throw InputError(locate(source, mark),
                          "not valid YAML: this line has a no-break space; use a plain one");
     }
+    if (error.msg.rfind(YAML::ErrorMsg::UNKNOWN_ANCHOR, 0) == 0 ||
+        error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND || error.msg == YAML::ErrorMsg::CHAR_IN_ALIAS) {
+      throw InputError(locate(source, error.mark),
+                       "not valid YAML: a value that begins with * must name an earlier anchor; put a "
+                       "pattern of files in quotes");
+    }
     if (!tab && error.msg == YAML::ErrorMsg::MAP_VALUE) refuse_stray_colon(source, error.mark);
     throw InputError(
         locate(source, error.mark),
