@@ -1,6 +1,7 @@
 #include "driver/formats/record.hpp"
 
 #include "driver/formats/cases.hpp"
+#include "driver/formats/object_text.hpp"
 #include "driver/verdict/payback.hpp"
 
 namespace minimove::driver {
@@ -11,36 +12,40 @@ constexpr std::pair<const char*, double Gauges::*> gauge_fields[] = {
     {"celsius", &Gauges::celsius},       {"memory_celsius", &Gauges::memory_celsius},
     {"clock_mhz", &Gauges::clock_mhz},   {"memory_clock_mhz", &Gauges::memory_clock_mhz}};
 
-void encode_timing(const Record& record, Json& fields) {
+void encode_timing(const Record& record, ObjectText& fields) {
   const Figures& f = record.figures;
-  fields["seconds"] = {{"median", f.seconds.median},
-                       {"min", f.seconds.min},
-                       {"max", f.seconds.max},
-                       {"mean", f.seconds.mean},
-                       {"spread", f.seconds.spread},
-                       {"calls_per_sample", record.samples.calls_per_sample},
-                       {"warm_up_calls", record.samples.warm_up_calls},
-                       {"samples", record.samples.seconds}};
-  if (record.samples.turns > 0) fields["seconds"]["turns"] = record.samples.turns;
-  if (record.sampling) fields["sampling"] = name_of(*record.sampling);
-  if (!record.sampling_reason.empty()) fields["sampling_reason"] = record.sampling_reason;
-  fields["bytes"] = f.bytes;
-  fields["gbytes_per_s"] = f.rate;
-  fields["flops"] = f.flops;
-  fields["gflops_per_s"] = f.gflops;
-  fields["moved_bytes"] = record.moved_bytes;
-  fields["share_of_ceiling"] = f.share;
-  fields["working_set_bytes"] = f.working_set;
-  fields["cache_multiple"] = f.cache_multiple;
-  fields["fits_in_cache"] = f.fits_in_cache;
-  if (f.least_bytes) fields["least_bytes"] = *f.least_bytes;
-  fields["beyond_hardware"] = f.beyond_hardware;
-  fields["energy_joules"] = record.watts ? Json(*record.watts * f.seconds.median) : Json("unavailable");
-  if (record.watts) fields["watts"] = *record.watts;
-  fields["throttling"] = record.throttling;
-  for (const auto& [key, gauge] : gauge_fields) {
-    if (record.under_load.*gauge > 0) fields["under_load"][key] = record.under_load.*gauge;
+  const Samples& samples = record.samples;
+  ObjectText seconds;
+  seconds.add("median", f.seconds.median).add("min", f.seconds.min).add("max", f.seconds.max);
+  seconds.add("mean", f.seconds.mean).add("spread", f.seconds.spread);
+  seconds.add("calls_per_sample", samples.calls_per_sample).add("warm_up_calls", samples.warm_up_calls);
+  seconds.add("samples", samples.seconds);
+  if (samples.turns > 0) seconds.add("turns", samples.turns);
+  fields.add("seconds", seconds);
+  if (record.sampling) fields.add("sampling", name_of(*record.sampling));
+  if (!record.sampling_reason.empty()) fields.add("sampling_reason", record.sampling_reason);
+  fields.add("bytes", f.bytes);
+  fields.add("gbytes_per_s", f.rate);
+  fields.add("flops", f.flops);
+  fields.add("gflops_per_s", f.gflops);
+  fields.add("moved_bytes", record.moved_bytes);
+  fields.add("share_of_ceiling", f.share);
+  fields.add("working_set_bytes", f.working_set);
+  fields.add("cache_multiple", f.cache_multiple);
+  fields.add("fits_in_cache", f.fits_in_cache);
+  if (f.least_bytes) fields.add("least_bytes", *f.least_bytes);
+  fields.add("beyond_hardware", f.beyond_hardware);
+  if (record.watts) {
+    fields.add("energy_joules", *record.watts * f.seconds.median).add("watts", *record.watts);
+  } else {
+    fields.add("energy_joules", "unavailable");
   }
+  fields.add("throttling", record.throttling);
+  ObjectText gauges;
+  for (const auto& [key, gauge] : gauge_fields) {
+    if (record.under_load.*gauge > 0) gauges.add(key, record.under_load.*gauge);
+  }
+  if (!gauges.empty()) fields.add("under_load", gauges);
 }
 
 Sampling sampling_named(const std::string& name) {
@@ -77,20 +82,21 @@ void decode_timing(const Json& fields, Record& record) {
   for (const auto& [key, gauge] : gauge_fields) record.under_load.*gauge = number_or_zero(gauges, key);
 }
 
-Json encode_plan(const Run& run, const Record& record) {
+ObjectText encode_plan(const Run& run, const Record& record) {
   const Figures& f = record.figures;
-  Json plan{{"bytes", record.plan_bytes}, {"over_csr", f.plan_over_csr}};
+  ObjectText plan;
+  plan.add("bytes", record.plan_bytes).add("over_csr", f.plan_over_csr);
   if (!record.timed()) return plan;
-  plan["seconds"] = record.plan_seconds;
-  plan["products"] = f.plan_products;
-  plan["baseline_seconds"] = record.seconds_without_plan;
-  plan["break_even_products"] = f.break_even ? Json(*f.break_even) : Json();
+  plan.add("seconds", record.plan_seconds);
+  plan.add("products", f.plan_products);
+  plan.add("baseline_seconds", record.seconds_without_plan);
+  plan.add("break_even_products", f.break_even);
   if (!record.sampling)
     return plan;  // The releases that did not record it counted only against the baseline.
   const Payback payback = payback_of(run, record);
-  plan["pays_after_products"] = payback.products ? Json(*payback.products) : Json();
-  plan["pays_against"] = name_of(payback.against);
-  plan["pays_against_seconds"] = payback.seconds;
+  plan.add("pays_after_products", payback.products);
+  plan.add("pays_against", name_of(payback.against));
+  plan.add("pays_against_seconds", payback.seconds);
   return plan;
 }
 
@@ -112,40 +118,37 @@ State state_named(const std::string& name) {
 
 }  // namespace
 
-Json encode(const Run& run, const Record& record) {
+std::string line_of(const Run& run, const Record& record) {
   const Case c = run.resolved_case(record.index, record.rank);
-  Json fields{{"case", record.index},
-              {"name", c.name},
-              {"function", c.function->name},
-              {"precision", name_of(c.precision)},
-              {"variant", name_of(c.variant)},
-              {"params", encode(params_of(c))},
-              {"rank", record.rank},
-              {"host", run.systems[record.rank].value().host},
-              {"status", name_of(record.state)}};
-  if (record.state != State::passed) fields["reason"] = record.reason;
-  if (!c.category.empty()) fields["category"] = c.category;
-  if (!record.algorithm.empty()) fields["algorithm"] = record.algorithm;
+  ObjectText fields;
+  fields.add("case", record.index).add("name", c.name).add("function", c.function->name);
+  fields.add("precision", name_of(c.precision)).add("variant", name_of(c.variant));
+  fields.add("params", encode(params_of(c)));
+  fields.add("rank", record.rank).add("host", run.systems[record.rank].value().host);
+  fields.add("status", name_of(record.state));
+  if (record.state != State::passed) fields.add("reason", record.reason);
+  if (!c.category.empty()) fields.add("category", c.category);
+  if (!record.algorithm.empty()) fields.add("algorithm", record.algorithm);
   if (const char* name = c.own->shape_name()) {
     const MatrixShape& shape = record.shape;
-    fields[name] = {{"rows", shape.rows},
-                    {"cols", shape.cols},
-                    {"nnz", shape.nnz},
-                    {"ell_width", shape.ell_width},
-                    {"coo_nnz", shape.coo_nnz}};
+    ObjectText sizes;
+    sizes.add("rows", shape.rows).add("cols", shape.cols).add("nnz", shape.nnz);
+    fields.add(name, sizes.add("ell_width", shape.ell_width).add("coo_nnz", shape.coo_nnz));
   }
-  if (record.norm_error) fields["norm_error"] = *record.norm_error;
-  if (record.reproducible) fields["reproducible"] = *record.reproducible;
+  if (record.norm_error) fields.add("norm_error", *record.norm_error);
+  if (record.reproducible) fields.add("reproducible", *record.reproducible);
   if (record.timed()) encode_timing(record, fields);
-  if (record.plan_bytes > 0) fields["plan"] = encode_plan(run, record);
+  if (record.plan_bytes > 0) fields.add("plan", encode_plan(run, record));
+  std::vector<ObjectText> candidates;
   for (const auto& [algorithm, median] : record.candidates)
-    fields["candidates"].push_back({{"algorithm", algorithm}, {"median", median}});
-  if (const Trend& soak = record.soak; soak.count > 0)
-    fields["soak"] = {{"passes", soak.count},
-                      {"passes_per_point", soak.per_point},
-                      {"drift", soak.drift()},
-                      {"medians", soak.points}};
-  return fields;
+    candidates.emplace_back().add("algorithm", algorithm).add("median", median);
+  if (!candidates.empty()) fields.add("candidates", candidates);
+  if (const Trend& soak = record.soak; soak.count > 0) {
+    ObjectText passes;
+    passes.add("passes", soak.count).add("passes_per_point", soak.per_point);
+    fields.add("soak", passes.add("drift", soak.drift()).add("medians", soak.points));
+  }
+  return fields.text();
 }
 
 Record decode_record(const Json& fields) {
@@ -156,7 +159,8 @@ Record decode_record(const Json& fields) {
   record.state = state_named(fields.at("status"));
   record.reason = fields.value("reason", "");
   record.algorithm = fields.value("algorithm", "");
-  if (const Json shape = fields.value("matrix", fields.value("vector", Json())); !shape.is_null()) {
+  if (const Json& shape = field_at(fields, fields.contains("matrix") ? "/matrix" : "/vector");
+      !shape.is_null()) {
     record.shape = {shape.at("rows"), shape.at("cols"), shape.at("nnz"), shape.value("ell_width", int64_t{0}),
                     shape.value("coo_nnz", int64_t{0})};
   }

@@ -6,7 +6,10 @@
 
 namespace minimove::driver {
 
-Json encode(const Run& run, const Record& record);
+/// As JSON, on one line.
+std::string line_of(const Run& run, const Record& record);
+
+inline Json encode(const Run& run, const Record& record) { return Json::parse(line_of(run, record)); }
 
 /// With the figures that the file states, whether or not they follow from the samples.
 Record decode_record(const Json& fields);
