@@ -49,20 +49,37 @@ bool claims_too_few_bytes(const Record& record) {
   return record.timed() && record.moved_bytes < record.figures.bytes / (record.shape.nnz > 0 ? 2 : 1);
 }
 
-Yardstick yardstick_of(const Run& run) {
-  for (size_t index = 0; index < run.cases.size(); ++index) {
-    for (size_t rank = 0; rank < run.ranks(); ++rank) {
-      if (run.record(index, rank).figures.least_bytes) return Yardstick::least_bytes;
-    }
-  }
-  return Yardstick::moved_bytes;
+/// Without its passes a soak would show no drift.
+void check_soak(const std::string& path, const Record& record, double duration, Names& found) {
+  if (!record.timed()) return;
+  const std::vector<double>& medians = record.soak.points;
+  if (duration > 0 && (record.soak.count <= 0 || medians.empty()))
+    found.push_back(path + ".soak is missing, but the run was a soak");
+  if (std::any_of(medians.begin(), medians.end(), [](double seconds) { return seconds <= 0; }))
+    found.push_back(path + ".soak.medians has a time that is not positive");
 }
 
-}  // namespace
+/// By rank. Only a file of version 1 may have the first release's yardstick, which it keeps in a merge.
+std::vector<Yardstick> yardsticks_of(const Run& run) {
+  const auto part_of = [&](size_t rank) { return run.parts.empty() ? 0 : run.part_of[rank]; };
+  std::vector<bool> released;
+  for (const Part& part : run.parts) released.push_back(part.version == 1);
+  if (run.parts.empty()) released.push_back(run.version == 1);
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    for (size_t rank = 0; rank < run.ranks(); ++rank) {
+      if (run.record(index, rank).figures.least_bytes) released[part_of(rank)] = false;
+    }
+  }
+  std::vector<Yardstick> yardsticks;
+  for (size_t rank = 0; rank < run.ranks(); ++rank)
+    yardsticks.push_back(released[part_of(rank)] ? Yardstick::moved_bytes : Yardstick::least_bytes);
+  return yardsticks;
+}
 
-Audit audit(const Run& stated) {
+/// All but the summary.
+Audit audit_records(const Run& stated) {
   Audit found{stated};
-  const Yardstick yardstick = yardstick_of(stated);
+  const std::vector<Yardstick> yardsticks = yardsticks_of(stated);
   std::vector<bool> may_interleave;
   for (const VariantGroup& group : variant_groups(stated.cases))
     may_interleave.resize(group.end, group.interleaved);
@@ -71,18 +88,44 @@ Audit audit(const Run& stated) {
       Record record = stated.record(index, rank);
       if (!record.present) continue;
       const Case resolved = stated.resolved_case(index, rank);
+      const std::string path = record_text(stated, index, rank);
       const size_t before = found.findings.size();
-      check_facts(record_text(stated, index, rank), record, resolved, may_interleave[index], found.findings);
+      check_facts(path, record, resolved, may_interleave[index], found.findings);
+      check_soak(path, record, stated.duration, found.findings);
       if (found.findings.size() > before) {
         found.unsound.emplace(index, rank);
         record.samples = {};
         record.plan_bytes = 0;
       }
-      found.run.put(record_of(record, resolved, index, rank, stated.systems[rank].value(), yardstick));
+      found.run.put(record_of(record, resolved, index, rank, stated.systems[rank].value(), yardsticks[rank]));
       if (claims_too_few_bytes(found.run.record(index, rank)))
-        found.findings.push_back(record_text(stated, index, rank) +
-                                 ".moved_bytes is less than the data itself");
+        found.findings.push_back(path + ".moved_bytes is less than the data itself");
     }
+  }
+  return found;
+}
+
+/// What a merge guarantees.
+void check_parts(const Run& run, Names& found) {
+  std::map<std::string, size_t> part_of_host;
+  for (size_t rank = 0; rank < run.part_of.size(); ++rank) {
+    const size_t part = run.part_of[rank];
+    if (run.parts[part].stopped && !(run.stopped && run.lost.count(rank) != 0))
+      found.push_back(run.rank_text(rank) + " counts as finished, but its part was stopped early");
+    if (part_of_host.emplace(run.hosts[rank], part).first->second != part)
+      found.push_back(run.rank_text(rank) + " is of another part than the rest of its host");
+  }
+}
+
+}  // namespace
+
+Audit audit(const Run& stated) {
+  Audit found = audit_records(stated);
+  check_parts(stated, found.findings);
+  if (stated.earlier) {
+    Audit earlier = audit_records(*stated.earlier);
+    for (const std::string& finding : earlier.findings) found.findings.push_back("earlier " + finding);
+    found.run.earlier = std::make_shared<Run>(std::move(earlier.run));
   }
   found.summary = summarise(found.run);
   return found;
