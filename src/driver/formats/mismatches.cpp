@@ -21,6 +21,7 @@ bool is_released_spelling(const Json& stated, const Json& derived) {
 }
 
 void add_differences(const std::string& path, const Json& stated, const Json& derived, Names& found) {
+  if (stated == derived) return;
   if (stated.is_object() && derived.is_object()) {
     for (const auto& [key, value] : derived.items()) {
       if (stated.contains(key)) {
@@ -37,7 +38,7 @@ void add_differences(const std::string& path, const Json& stated, const Json& de
   } else if (stated.is_array() && derived.is_array() && stated.size() == derived.size()) {
     for (size_t i = 0; i < stated.size(); ++i)
       add_differences(fmt::format("{}[{}]", path, i), stated[i], derived[i], found);
-  } else if (stated != derived && !is_released_spelling(stated, derived)) {
+  } else if (!is_released_spelling(stated, derived)) {
     // Logarithms may differ in their last bits between C libraries.
     const bool numbers = stated.is_number() && derived.is_number();
     if (numbers && std::abs(stated.get<double>() - derived.get<double>()) <=
@@ -57,44 +58,84 @@ Json ceiling_in(const Json& system) {
   return fields;
 }
 
+void check_system(const std::string& path, const Json& stated, const std::optional<System>& system,
+                  Names& found) {
+  if (system) add_differences(path, ceiling_in(stated), ceiling_in(encode(system)), found);
+}
+
+void check_hosts(const char* path, const Run& run, Names& found) {
+  for (size_t rank = 0; rank < run.ranks(); ++rank) {
+    if (const auto& system = run.systems[rank])
+      add_differences(fmt::format("{}.hosts[{}]", path, rank), run.hosts[rank], system->host, found);
+  }
+}
+
+void check_systems(const Json& head, const Run& run, Names& found) {
+  check_hosts("run", run, found);
+  if (run.earlier) check_hosts("earlier", *run.earlier, found);
+  if (run.ranks() == 1) return check_system("system", head.at("system"), run.systems[0], found);
+  const Json& systems = head.at("systems");
+  const auto first =
+      std::find_if(systems.begin(), systems.end(), [](const Json& system) { return !system.is_null(); });
+  add_differences("system", head.at("system"), first != systems.end() ? *first : Json(), found);
+  for (size_t rank = 0; rank < run.ranks(); ++rank)
+    check_system(fmt::format("systems[{}]", rank), systems.at(rank), run.systems[rank], found);
+}
+
+/// What the reader passed over, though a script would take it for part of the run. A lowered version number
+/// would otherwise hide a resume.
+void check_unread(const Json& head, const Run& run, Names& found) {
+  const std::pair<std::string, bool> fields[] = {{"/systems", run.ranks() > 1},
+                                                 {"/run/resumes", run.version > 1},
+                                                 {"/deck/floored", run.version > 1},
+                                                 {"/run/parts", !run.parts.empty()},
+                                                 {"/run/part_of_rank", !run.parts.empty()},
+                                                 {"/earlier", run.earlier != nullptr},
+                                                 {"/earlier_results", run.earlier != nullptr}};
+  for (auto [path, read] : fields) {
+    if (read || field_at(head, path).is_null()) continue;
+    std::replace(path.begin(), path.end(), '/', '.');
+    found.push_back(
+        fmt::format("{} does not belong in this file of version {}", path.substr(1), run.version));
+  }
+}
+
+void check_record(const char* prefix, const Run& run, const RunFile::Line& line, Names& found) {
+  const std::string derived = line_of(run, run.record(line.index, line.rank));
+  if (derived == line.text) return;
+  add_differences(prefix + record_text(run, line.index, line.rank), Json::parse(line.text),
+                  Json::parse(derived), found);
+}
+
 }  // namespace
 
 Names mismatches_of(const RunFile& file, const Audit& derived) {
   return reading_fields(file.where, [&] {
     const Run& run = derived.run;
-    const Json head = Json::parse(file.head);
+    const Json& head = *file.head;
     Names found = derived.findings;
     add_differences("deck.sha256", run.deck.sha256, file.cases_sha256, found);
-    if (run.ranks() > 1) {
-      const Json& systems = head.at("systems");
-      const auto first =
-          std::find_if(systems.begin(), systems.end(), [](const Json& system) { return !system.is_null(); });
-      add_differences("system", head.at("system"), first != systems.end() ? *first : Json(), found);
+    check_unread(head, run, found);
+    check_systems(head, run, found);
+    for (const RunFile::Line& line : file.records) {
+      if (derived.unsound.count({line.index, line.rank}) == 0) check_record("", run, line, found);
     }
-    for (size_t rank = 0; rank < run.ranks(); ++rank) {
-      const auto& system = run.systems[rank];
-      if (!system) continue;
-      add_differences(fmt::format("run.hosts[{}]", rank), run.hosts[rank], system->host, found);
-      const bool alone = run.ranks() == 1;
-      add_differences(alone ? "system" : fmt::format("systems[{}]", rank),
-                      ceiling_in(alone ? head.at("system") : head.at("systems").at(rank)),
-                      ceiling_in(encode(system)), found);
-    }
-    for (const auto& [place, line] : file.records) {
-      if (derived.unsound.count(place) != 0) continue;
-      add_differences(record_text(run, place.first, place.second), Json::parse(line),
-                      encode(run, run.record(place.first, place.second)), found);
+    for (const RunFile::Line& line : file.earlier_records) {
+      if (derived.findings.empty()) check_record("earlier ", *run.earlier, line, found);
     }
     const Json& summary = head.at("summary");
-    add_differences("summary", summary,
-                    encode(run, summary.contains("brief") ? Progress(run).summary() : derived.summary),
+    const bool brief = run.stopped && summary.contains("brief");
+    add_differences("summary", summary, encode(run, brief ? Progress(run).summary() : derived.summary),
                     found);
     return found;
   });
 }
 
 Audit read_audited(const std::string& path, const Registry& registry) {
-  const RunFile file = read_run_file(path, registry);
+  return audited(read_run_file(path, registry));
+}
+
+Audit audited(const RunFile& file) {
   Audit derived = audit(file.run);
   const Names found = mismatches_of(file, derived);
   if (found.empty()) return derived;

@@ -12,5 +12,6 @@ Names mismatches_of(const RunFile& file, const Audit& derived);
 /// How every command but audit reads a result file: all that it returns is derived again from the raw facts.
 /// Throws InputError, also for a file that the audit fails.
 Audit read_audited(const std::string& path, const Registry& registry);
+Audit audited(const RunFile& file);
 
 }  // namespace minimove::driver

@@ -1,6 +1,8 @@
 // The result file. docs/result.schema.json describes it.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "driver/deck/deck.hpp"
 #include "driver/model/run.hpp"
 #include "driver/model/summary.hpp"
@@ -40,14 +42,27 @@ class RunWriter {
   std::unique_ptr<GrowingFile> file_;
 };
 
+/// Whether a file that begins so is one.
+bool is_result_file(std::string_view start);
+
+/// Writes a whole run at once, and keeps any other that was there. Throws InputError and MachineError.
+void write_run_file(const std::string& path, const Run& run, const Summary& summary);
+
 /// A run as a file states it.
 struct RunFile {
   Location where;
   Run run;
   std::string cases_sha256;  ///< Of the cases that are really in the file.
-  /// The file's own text, which an audit holds against what it derives: all but the records, and each record.
-  std::string head;
-  std::map<std::pair<size_t, size_t>, std::string> records;
+
+  /// What an audit holds against what it derives: the file's own text, all in it but the records, and each
+  /// record.
+  struct Line {
+    size_t index, rank;
+    std::string_view text;
+  };
+  std::shared_ptr<const std::string> text;
+  std::shared_ptr<const nlohmann::ordered_json> head;
+  std::vector<Line> records, earlier_records;
 };
 
 /// Throws InputError.

@@ -8,7 +8,6 @@
 namespace minimove::driver {
 namespace {
 
-bool is_result_file(std::string_view start) { return start.find("\"schema_version\"") != std::string::npos; }
 bool is_table(std::string_view start) { return start.rfind("name,function,precision,variant,", 0) == 0; }
 bool is_junit(std::string_view start) { return start.find("<testsuite") != std::string::npos; }
 
