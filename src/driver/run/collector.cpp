@@ -64,6 +64,7 @@ void Collector::resume() {
     if (!same)
       throw InputError(Location(options_.json), fmt::format("cannot be resumed: it is a run with {}", what));
   };
+  require_same("merged parts; run the hosts again into another file, and merge that", earlier.parts.empty());
   require_same("another deck",
                earlier.deck.sha256 == run_.deck.sha256 && earlier.cases.size() == run_.cases.size());
   require_same("other input files", earlier.deck.inputs == run_.deck.inputs);
@@ -84,7 +85,11 @@ void Collector::resume() {
     for (size_t index = group.first; index < group.end; ++index) {
       if (!(group.interleaved ? finished(group.first, group.end) : finished(index, index + 1))) continue;
       done_.push_back(index);
-      for (size_t rank = 0; rank < run_.ranks(); ++rank) put(earlier.record(index, rank));
+      for (size_t rank = 0; rank < run_.ranks(); ++rank) {
+        // A file of version 1 may have held its rates against the hardware by another rule.
+        put(record_of(earlier.record(index, rank), earlier.resolved_case(index, rank), index, rank,
+                      earlier.systems[rank].value()));
+      }
     }
   }
   run_.resumes = earlier.resumes;
