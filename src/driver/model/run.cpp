@@ -1,6 +1,7 @@
 #include "driver/model/run.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "driver/model/settings.hpp"
 #include "driver/model/sizing.hpp"
@@ -22,16 +23,17 @@ const Record& Run::record(size_t index, size_t rank) const {
 
 void Run::put(Record record) {
   auto& place = records_[record.index * ranks() + record.rank];
-  place = std::make_shared<const Record>(std::move(record));
+  place = std::make_shared<Record>(std::move(record));
 }
 
 void Run::take_records(size_t rank, Run& from, size_t its_rank) {
   for (size_t index = 0; index < cases.size(); ++index) {
-    const auto held = std::move(from.records_[index * from.ranks() + its_rank]);
+    auto held = std::const_pointer_cast<Record>(
+        std::exchange(from.records_[index * from.ranks() + its_rank], nullptr));
     if (!held) continue;
-    Record record = *held;
-    record.rank = rank;
-    put(std::move(record));
+    if (held.use_count() > 1) held = std::make_shared<Record>(*held);
+    held->rank = rank;
+    records_[index * ranks() + rank] = std::move(held);
   }
 }
 

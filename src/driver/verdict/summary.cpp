@@ -1,6 +1,7 @@
 #include "driver/verdict/summary.hpp"
 
 #include "driver/model/settings.hpp"
+#include "driver/verdict/merge.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -75,6 +76,7 @@ Summary summarise(const Run& run, const Demands& demands) {
   summary.complete = summary.missing == 0 && !run.stopped;
   add_score(run, summary);
   summary.remarks = remarks_on(run);
+  for (std::string& remark : remarks_on_merge(run)) summary.remarks.push_back(std::move(remark));
   add_acceptance(run, summary, demands);
   summary.exit_status = exit_status_of(summary);
   summary.ratios = ratios_of(run);
