@@ -1,0 +1,136 @@
+// Which device of a run is which of the runs before it.
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "driver/verdict/host_numbers.hpp"
+#include "driver/verdict/trend.hpp"
+
+namespace minimove::driver {
+namespace {
+
+/// A GPU's UUID is its own, but "cpus 0-7" or "device 1" says only where a rank ran.
+bool has_uuid(const Sighting& device) {
+  return device.id.rfind("cpus ", 0) != 0 && device.id.rfind("device ", 0) != 0;
+}
+
+/// Nothing if it is the same piece of hardware.
+std::string change_between(const Sighting& was, const Sighting& is) {
+  if (was.id.empty() || is.id.empty()) return "";
+  if (!was.serial.empty() && !is.serial.empty() && was.serial != is.serial)
+    return fmt::format("the serial number was {}, and is now {}", was.serial, is.serial);
+  if (was.id != is.id && (has_uuid(was) || has_uuid(is))) return "its place was taken by " + is.id;
+  // A new driver may spell a GPU's model differently.
+  if (was.model != is.model && !has_uuid(is))
+    return fmt::format("it was {}, and is now {}", was.model, is.model);
+  return "";
+}
+
+class Follower {
+ public:
+  void add(std::vector<Sighting> run) {
+    std::map<size_t, std::vector<Sighting>> by_host;
+    for (Sighting& sighting : run) by_host[numbers_.of(sighting.host)].push_back(std::move(sighting));
+    if (by_host.empty()) return;
+    hosts_.resize(std::max(hosts_.size(), by_host.rbegin()->first + 1));
+    // A run that is given twice, as alone and within a merged file, counts once.
+    const auto is_new = [&](const auto& host) { return !has_seen(hosts_[host.first], host.second[0]); };
+    if (std::any_of(by_host.begin(), by_host.end(),
+                    [&](const auto& host) { return is_new(host) && round_.count(host.first) != 0; }))
+      round_.clear();
+    for (auto& host : by_host) {
+      round_.insert(host.first);
+      if (is_new(host)) add_host(hosts_[host.first], std::move(host.second));
+    }
+  }
+
+  std::vector<DeviceHistory> finish() {
+    std::vector<DeviceHistory> all;
+    for (size_t host = 0; host < hosts_.size(); ++host) {
+      for (DeviceHistory& device : hosts_[host]) {
+        if (device.fate != Fate::replaced && (device.fate == Fate::vanished || round_.count(host) == 0)) {
+          device.fate = Fate::vanished;
+          device.findings = {
+              fmt::format("it was last seen at {}; {}", device.last().started,
+                          round_.count(host) == 0 ? "its host is missing" : "its host ran without it")};
+        }
+        all.push_back(std::move(device));
+      }
+    }
+    return all;
+  }
+
+ private:
+  using Host = std::vector<DeviceHistory>;
+
+  static bool has_seen(const Host& host, const Sighting& now) {
+    const auto is_the_same = [&](const Sighting& was) {
+      return was.started == now.started && was.id == now.id && was.serial == now.serial &&
+             was.finished == now.finished &&
+             std::equal(was.readings.begin(), was.readings.end(), now.readings.begin(), now.readings.end(),
+                        [](const CaseReading& a, const CaseReading& b) {
+                          return a.rate == b.rate && a.ran == b.ran && a.failed == b.failed;
+                        });
+    };
+    return std::any_of(host.begin(), host.end(), [&](const DeviceHistory& device) {
+      return std::any_of(device.sightings.begin(), device.sightings.end(), is_the_same);
+    });
+  }
+
+  /// Pairs the host's devices with those that it has now: by their names, then by their slots, then in order.
+  static void add_host(Host& host, std::vector<Sighting> now) {
+    std::vector<std::optional<size_t>> partners(now.size());
+    std::vector<bool> taken(host.size());
+    const auto pair_up = [&](const auto& belong_together) {
+      for (size_t i = 0; i < now.size(); ++i) {
+        for (size_t j = 0; j < host.size() && !partners[i]; ++j) {
+          if (taken[j] || host[j].fate == Fate::replaced || !belong_together(host[j].last(), now[i]))
+            continue;
+          taken[j] = true;
+          partners[i] = j;
+        }
+      }
+    };
+    pair_up([](const Sighting& was, const Sighting& is) { return was.id == is.id; });
+    pair_up([](const Sighting& was, const Sighting& is) {
+      return was.pci_address == is.pci_address && !is.id.empty();
+    });
+    pair_up([](const Sighting&, const Sighting&) { return true; });
+    for (DeviceHistory& device : host) {
+      if (device.fate != Fate::replaced) device.fate = Fate::vanished;
+    }
+    for (size_t i = 0; i < now.size(); ++i) {
+      DeviceHistory* known = partners[i] ? &host[*partners[i]] : nullptr;
+      if (known == nullptr || !goes_on(*known, now[i])) known = &host.emplace_back();
+      known->sightings.push_back(std::move(now[i]));
+    }
+  }
+
+  static bool goes_on(DeviceHistory& device, Sighting& now) {
+    const Sighting& was = device.last();
+    const std::string change = change_between(was, now);
+    device.fate = change.empty() ? Fate::steady : Fate::replaced;
+    if (!change.empty()) {
+      device.findings = {one_line(fmt::format("by {}, {}", now.started, change))};
+      return false;
+    }
+    if (now.id.empty())
+      std::tie(now.id, now.model, now.pci_address) = std::tie(was.id, was.model, was.pci_address);
+    if (now.serial.empty()) now.serial = was.serial;
+    return true;
+  }
+
+  HostNumbers numbers_;
+  std::vector<Host> hosts_;
+  std::set<size_t> round_;  ///< The hosts of the latest runs, of which no two have a host in common.
+};
+
+}  // namespace
+
+std::vector<DeviceHistory> follow_devices(std::vector<std::vector<Sighting>> runs) {
+  Follower follower;
+  for (std::vector<Sighting>& run : runs) follower.add(std::move(run));
+  return follower.finish();
+}
+
+}  // namespace minimove::driver
