@@ -1,0 +1,43 @@
+#include "driver/verdict/merge.hpp"
+
+#include <iostream>
+
+#include "driver/cli/machine_commands.hpp"
+#include "driver/formats/mismatches.hpp"
+#include "driver/formats/table.hpp"
+#include "driver/kernels/registry.hpp"
+#include "driver/support/each.hpp"
+#include "driver/support/hash.hpp"
+#include "driver/support/output_file.hpp"
+#include "driver/support/output_guard.hpp"
+#include "driver/verdict/summary.hpp"
+
+namespace minimove::driver {
+
+void for_each_result(const Names& paths, const std::function<void(Run, const FileHash&)>& take) {
+  constexpr size_t batch = 64;
+  for (size_t first = 0; first < paths.size(); first += batch) {
+    std::vector<std::pair<Run, FileHash>> results(std::min(batch, paths.size() - first));
+    for_each_in_parallel(results.size(), 1, [&](size_t i) {
+      const RunFile file = read_run_file(paths[first + i], registry());
+      results[i] = {audited(file).run, {paths[first + i], sha256(*file.text)}};
+    });
+    for (auto& [run, file] : results) take(std::move(run), file);
+  }
+}
+
+int merge_command(const Names& paths, const std::string& output) {
+  require_replaceable(output, {"a result file", is_result_file});
+  const auto lock = is_stream(output) ? nullptr : std::make_unique<OutputLock>(output);
+  Merger merger;
+  for_each_result(paths, [&](Run run, const FileHash& file) { merger.add(std::move(run), file); });
+  const Run machine = merger.finish();
+  const Summary summary = summarise(machine);
+  write_run_file(output, machine, summary);
+  const size_t hosts = std::set<std::string>(machine.hosts.begin(), machine.hosts.end()).size();
+  std::cout << fmt::format("Files: {}; hosts: {}; ranks: {}\n", paths.size(), hosts, machine.ranks());
+  print_summary(std::cout, machine, summary);
+  return summary.exit_status;
+}
+
+}  // namespace minimove::driver
