@@ -1,6 +1,6 @@
 // Writes the result files of a simulated job array, one for each host, for test/bench/merge.
-// Usage: minimove_fleet DECK FOLDER HOSTS DEVICES SAMPLES
-// Devices differ by 1%, and the first of every thousandth host is 20% slow.
+// Usage: minimove_fleet DECK FOLDER HOSTS DEVICES SAMPLES [SPEED]
+// Devices differ by 1%, and the first of every thousandth host is 20% slow. SPEED scales every rate.
 #include <iostream>
 #include <random>
 
@@ -41,7 +41,7 @@ Observed simulated_result(const Case& c, double slowness, size_t samples, std::m
   return result;
 }
 
-Run simulated_run(Run run, size_t number, size_t devices, size_t samples) {
+Run simulated_run(Run run, size_t number, size_t devices, size_t samples, double speed) {
   run.shape(run.cases, Names(devices, fmt::format("simulated{:05}", number)));
   std::mt19937_64 random(number);
   for (size_t rank = 0; rank < devices; ++rank) {
@@ -50,7 +50,7 @@ Run simulated_run(Run run, size_t number, size_t devices, size_t samples) {
         number % 1000 == 7 && rank == 0 ? 1.25 : std::normal_distribution<double>(1, 0.01)(random);
     for (size_t index = 0; index < run.cases.size(); ++index) {
       const Case c = run.resolved_case(index, rank);
-      run.put(record_of(simulated_result(c, slowness, samples, random), c, index, rank, system));
+      run.put(record_of(simulated_result(c, slowness / speed, samples, random), c, index, rank, system));
     }
   }
   return run;
@@ -61,16 +61,17 @@ Run simulated_run(Run run, size_t number, size_t devices, size_t samples) {
 
 int main(int argc, char** argv) {
   using namespace minimove::driver;
-  if (argc != 6)
-    return std::cerr << "Usage: minimove_fleet DECK FOLDER HOSTS DEVICES SAMPLES\n", exit_bad_input;
+  if (argc != 6 && argc != 7)
+    return std::cerr << "Usage: minimove_fleet DECK FOLDER HOSTS DEVICES SAMPLES [SPEED]\n", exit_bad_input;
   const Deck deck = load_any_deck({{argv[1]}});
   Run empty;
   empty.deck = describe_deck(deck);
   empty.cases = deck.cases;
   empty.started = "2000-01-01T00:00:00Z";
   empty.stopped = false;
+  const double speed = argc > 6 ? std::stod(argv[6]) : 1;
   for_each_in_parallel(std::stoul(argv[3]), 1, [&](size_t number) {
-    const Run run = simulated_run(empty, number, std::stoul(argv[4]), std::stoul(argv[5]));
+    const Run run = simulated_run(empty, number, std::stoul(argv[4]), std::stoul(argv[5]), speed);
     RunWriter writer(fmt::format("{}/{}.json", argv[2], run.hosts[0]));
     writer.touch(run.cases.size() - 1);
     writer.finish(run, summarise(run));
