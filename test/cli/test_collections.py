@@ -36,6 +36,12 @@ class Collections(SweepTest):
         self.assertEqual(self.names("*.gz", "--matrices-dir", "in [*]/m"), ["e"])
         self.assertEqual(self.names("none.mtx", "--set", "matrix.file=m/g", "--matrices-dir", "in [*]"), ["d"])
 
+    def test_a_stray_matrix_beside_the_deck_does_not_hide_the_folder_that_was_asked_for(self):
+        for name in ("y.mtx", "m/a.mtx", "m/b.mtx", "other/c.mtx"):
+            self.write(name, REAL)
+        for file, names in ((".", "a b"), ("*.mtx", "a b"), ("y*", "y"), ("other", "c")):
+            self.assertEqual(self.names(file, "--matrices-dir", "m"), names.split(), file)
+
     def test_two_stars_stand_for_any_depth_of_folders(self):
         for name in ("a.mtx", "g/b.mtx", "g/h/c.mtx", "g/h/i/d.mm", ".hidden/e.mtx"):
             self.write("m/" + name, REAL)

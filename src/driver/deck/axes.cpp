@@ -26,17 +26,17 @@ void sweep_map(const Node& map, NumberKind kind, std::vector<NodePtr>& out) {
   });
 }
 
-/// Looks beside the deck, and in the folder of --matrices-dir if that gives no file.
+/// Looks in the folder of --matrices-dir, and beside the deck if that gives no file.
 std::optional<Names> files_named(const std::string& name, const DeckEntry& entry) {
   std::optional<Names> files = list_collection(name, entry.directory);
-  if (entry.matrices_directory.empty() || (files && !files->empty())) return files;
+  if (entry.matrices_directory.empty()) return files;
   std::error_code ignored;
   if (!files && std::filesystem::exists(std::filesystem::path(entry.directory) / name, ignored)) return files;
   if (std::filesystem::path(name).is_relative() &&
       !std::filesystem::is_directory(entry.matrices_directory, ignored))
     throw InputError(Location("--matrices-dir"), one_line(entry.matrices_directory) + " is not a folder");
   std::optional<Names> others = list_collection(name, entry.matrices_directory);
-  return others ? others : files;
+  return others && (!others->empty() || !files) ? others : files;
 }
 
 }  // namespace
