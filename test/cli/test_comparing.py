@@ -5,7 +5,8 @@ import json
 import math
 import unittest
 
-from support import BIN, ROOT, DriverTest
+from simulated import SimulatedTest
+from support import BIN, ROOT
 
 SWAP = "function: swap, n: 100"
 PRODUCT = "function: hybmv, matrix: {kind: stencil5, grid: 10}"
@@ -15,7 +16,7 @@ IN_TURN = f"{OURS}, sampling: interleaved, iters: 6"
 COPY = " on a transposed copy"
 
 
-class ComparingTest(DriverTest):
+class ComparingTest(SimulatedTest):
     def results(self, *cases, defaults=IN_TURN, flags=(), **options):
         """Of a run whose file passes the audit."""
         run = self.run_deck(self.deck(*cases, defaults=defaults), "--no-ceiling", *flags, **options)
@@ -133,9 +134,12 @@ class Turns(ComparingTest):
         second = self.results(*cases, flags=["--resume"])
         self.assertEqual((second[:2], self.ways(second)), (first, [("interleaved", None)] * 6))
 
+    def test_variants_that_took_turns_are_resumed_together(self):
+        cases = [f"name: {name}, {SWAP}" for name in "abc"]
+        self.results(*cases)
         run = self.read()
         del run["results"][-1]
-        self.write("out.json", json.dumps(run))
+        self.settle("out.json", run)
         self.results(*cases, flags=["--resume"])
         self.assertIn("Resuming: 4 of 6", self.printed)
 
