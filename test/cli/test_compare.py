@@ -1,6 +1,8 @@
 """`compare`: its calls on the rates, and all else that keeps it from passing a run."""
+import re
 import unittest
 
+from job_array import SLOW, JobArrayTest
 from simulated import CASES, DEFAULTS, SimulatedTest
 from support import ROOT
 
@@ -42,6 +44,31 @@ class Compare(SimulatedTest):
     def test_floors_and_sample_counts_may_differ(self):
         fresh = self.simulate("new.json", self.measured(defaults=DEFAULTS.replace("iters: 5", "iters: 6") + ", floor: 1e-9"), 100)
         self.assertIn("are not identical", self.compare(fresh, status=0))
+
+
+class Machines(JobArrayTest):
+    def setUp(self):
+        super().setUp()
+        self.runs = self.simulate(8, devices=4)
+        self.machine("old.json", n1=self.runs[1], n2=self.runs[2])
+
+    def machine(self, name, status=0, domain="", **runs):
+        self.merge(*(self.save(f"{host}.json", run, host) for host, run in runs.items()), output=name, status=status)
+        return self.write(name, re.sub(r'"(n\d)"', lambda host: f'"{host[1].upper()}{domain}"' if domain else host[0],
+                                       (self.folder / name).read_text()))
+
+    def test_a_vanished_host_or_device_fails_and_a_new_one_does_not(self):
+        for cause, status, runs in (("The host n2 has vanished", 0, {}),
+                                    ("A device has vanished from n2", 1, {"n2": self.simulate(3, devices=3)[2]})):
+            fresh = self.machine("new.json", status, n1=self.runs[1], **runs)
+            self.assertIn(cause, self.minimove("compare", "old.json", fresh, status=1))
+        self.minimove("compare", "old.json", self.machine("new.json", n1=self.runs[1], n2=self.runs[2], n3=self.runs[3]))
+
+    def test_one_slower_device_fails_however_its_host_is_spelled(self):
+        self.machine("new.json", 1, n1=self.runs[1], n2=self.runs[SLOW])
+        for domain in ("", ".example.org"):
+            old = self.machine("old.json", 0, domain, n1=self.runs[1], n2=self.runs[2])
+            self.assertRegex(self.minimove("compare", old, "new.json", "--tolerance", "10", status=1), r"slower.*GPU-n2-0")
 
 
 if __name__ == "__main__":

@@ -47,8 +47,28 @@ struct RankGroup {
   std::vector<size_t> reference, fresh;
 };
 
+/// What tells one host from another: a name in any case, with its domain only if both runs give domains.
+class HostKey {
+ public:
+  HostKey(const Run& reference, const Run& fresh)
+      : with_domains_(names_domains(reference) && names_domains(fresh)) {}
+
+  std::string operator()(const std::string& name) const {
+    return lower(with_domains_ ? name : name.substr(0, name.find('.')));
+  }
+
+ private:
+  static bool names_domains(const Run& run) {
+    return std::all_of(run.hosts.begin(), run.hosts.end(),
+                       [](const std::string& host) { return host.find('.') != std::string::npos; });
+  }
+
+  bool with_domains_;
+};
+
 /// Two runs of one machine are compared device by device, and any others as wholes.
 std::vector<RankGroup> rank_groups(const Run& reference, const Run& fresh) {
+  const HostKey key_of(reference, fresh);
   RankGroup whole;
   std::map<std::string, RankGroup> devices;
   for (const bool is_fresh : {false, true}) {
@@ -56,7 +76,7 @@ std::vector<RankGroup> rank_groups(const Run& reference, const Run& fresh) {
     for (size_t rank = 0; rank < run.ranks(); ++rank) {
       (is_fresh ? whole.fresh : whole.reference).push_back(rank);
       if (!run.systems[rank]) continue;
-      RankGroup& device = devices[run.hosts[rank] + " " + run.systems[rank]->device.id];
+      RankGroup& device = devices[key_of(run.hosts[rank]) + " " + run.systems[rank]->device.id];
       (is_fresh ? device.fresh : device.reference).push_back(rank);
       if (is_fresh) device.label = ", " + run.rank_text(rank);
     }
@@ -86,11 +106,11 @@ struct Host {
   std::set<std::string> devices;
 };
 
-std::map<std::string, Host> hosts_of(const Run& run, bool with_domains) {
+std::map<std::string, Host> hosts_of(const Run& run, const HostKey& key_of) {
   std::map<std::string, Host> hosts;
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
     const std::string& name = run.hosts[rank];
-    Host& host = hosts[lower(with_domains ? name : name.substr(0, name.find('.')))];
+    Host& host = hosts[key_of(name)];
     host.name = name;
     ++host.ranks;
     if (const auto& system = run.systems[rank]) host.devices.insert(system->device.id);
@@ -100,13 +120,9 @@ std::map<std::string, Host> hosts_of(const Run& run, bool with_domains) {
 
 /// Runs with a host in common are of one machine, which must not have shrunk.
 void compare_hosts(const Run& reference, const Run& fresh, Comparison& found) {
-  const auto names_domains = [](const Run& run) {
-    return std::all_of(run.hosts.begin(), run.hosts.end(),
-                       [](const std::string& host) { return host.find('.') != std::string::npos; });
-  };
-  const bool with_domains = names_domains(reference) && names_domains(fresh);
-  const std::map<std::string, Host> before = hosts_of(reference, with_domains);
-  const std::map<std::string, Host> after = hosts_of(fresh, with_domains);
+  const HostKey key_of(reference, fresh);
+  const std::map<std::string, Host> before = hosts_of(reference, key_of);
+  const std::map<std::string, Host> after = hosts_of(fresh, key_of);
   if (std::none_of(before.begin(), before.end(), [&](const auto& host) { return after.count(host.first); })) {
     found.remarks.emplace_back("The two runs have no host in common, so they are compared only as wholes.");
     return;
