@@ -3,6 +3,7 @@ import math
 import shutil
 import unittest
 
+from job_array import JobArrayTest
 from simulated import CASES, DEFAULTS, SimulatedTest
 from support import ROOT
 
@@ -48,6 +49,13 @@ class Figures(BidsTest):
         self.assertNotRegex(self.printed, r"\bB\b(?! \(projected\))")
         bid, = self.rank("name: B, result: current.json, devices: 4000, projected: {Transfer: 16, hybmv: 9, spmv: {tuned: 1}}")
         self.assert_tiers(bid["ratio"], 2 * math.sqrt(3), 2)
+
+    def test_those_that_qualify_are_also_ordered_per_cost_and_per_watt(self):
+        self.rank("name: A, result: current.json, devices: 9, cost: 9, watts: 1", "name: C, result: current.json, devices: 7, watts: 1",
+                  "name: B, result: current.json, devices: 4, cost: 5, projected: {default: 2}",
+                  "name: X, result: out.json, devices: 1e9, cost: 1, watts: 1", status=1)
+        self.assertEqual([self.read("rank.json")[key] for key in ("best_per_cost", "best_per_watt")], [["B", "A"], ["A", "C"]])
+        self.assertIn("Best per cost: 1. B (projected); 2. A\n", self.printed)
 
     def test_the_buyer_chooses_the_tier(self):
         bids = ("name: A, result: current.json, devices: 1, projected: {default: {baseline: 3}}",
@@ -123,6 +131,21 @@ class Typing(BidsTest):
         self.assertNotIn("\x1b", self.printed)
         for output, cause in (("current.json", "is an input"), ("bids.yaml", "is an input"), ("out.json", "will not be replaced")):
             self.assertIn(cause, self.minimove("rank", "bids.yaml", "--json", output, status=2))
+
+
+class Nodes(JobArrayTest):
+    def test_a_node_counts_by_its_mean_device_and_an_apu_is_remarked_on(self):
+        one, = self.simulate(1, defaults="variant: tuned, weight: 1")
+        four, = self.simulate(1, 4, defaults="variant: tuned, weight: 1")
+        self.save("one.json", one, "n")
+        self.save("four.json", four, "n", change=lambda run: [system["device"].update(shares_host_memory=True)
+                                                              for system in (run["system"], *run["systems"])])
+        self.write("bids.yaml", "reference: {result: one.json, devices: 8}\n"
+                                "bids: [{name: A, result: four.json, devices: 16, devices_per_host: 4}]")
+        self.assertEqual(self.minimove("rank", "bids.yaml", "--json", "rank.json").count("its transfers cross no link"), 1)
+        bid, = self.read("rank.json")["bids"]
+        self.assertAlmostEqual(bid["ratio"]["tuned"], 2, delta=0.05)
+        self.assertEqual((bid["ratio"]["baseline"], bid["run"]["devices_at_once"]), (None, 4))
 
 
 if __name__ == "__main__":

@@ -84,6 +84,12 @@ Json encode_bid(const Ranking& ranking, const RankedBid& ranked) {
           {"cases", encode_scored_cases(ranking, ranked)}};
 }
 
+Names bid_names(const std::vector<const RankedBid*>& order) {
+  Names names;
+  for (const RankedBid* ranked : order) names.push_back(ranked->bid.name);
+  return names;
+}
+
 }  // namespace
 
 const OutputKind ranking_output{"a ranking", is_ranking};
@@ -94,6 +100,8 @@ void write_ranking(std::ostream& out, const Ranking& ranking, const std::string&
   const Json file{{"kind", "ranking"},
                   {"source", source},
                   {"order_by", name_of(ranking.order_by)},
+                  {"best_per_cost", bid_names(ranking.best_by(&TierFigures::per_cost))},
+                  {"best_per_watt", bid_names(ranking.best_by(&TierFigures::per_watt))},
                   {"bids", bids},
                   {"reference", encode_bid(ranking, ranking.reference)}};
   out << file.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';

@@ -64,6 +64,13 @@ void print_tier(std::ostream& out, const Ranking& ranking, Contender tier) {
   if (kernels.size() > 1) print_columns(out << '\n', kernels);
 }
 
+void print_order(std::ostream& out, const char* measure, const std::vector<const RankedBid*>& order) {
+  Names places;
+  for (const RankedBid* ranked : order)
+    places.push_back(fmt::format("{}. {}", places.size() + 1, label_of(*ranked)));
+  if (!places.empty()) out << "Best " << measure << ": " << join(places, "; ") << '\n';
+}
+
 std::string factors_text(const std::vector<ProjectedFactor>& factors) {
   Names words;
   for (size_t i = 0; i < factors.size(); ++i) {
@@ -95,6 +102,8 @@ void print_ranking(std::ostream& out, const Ranking& ranking) {
       << ". The " << name_of(ranking.order_by) << " tier orders the bids.\n";
   if (!ranking.reference.qualifies())
     out << "THE REFERENCE IS NOT SOUND, so no ratio is. Its faults are below.\n";
+  print_order(out, "per cost", ranking.best_by(&TierFigures::per_cost));
+  print_order(out, "per watt", ranking.best_by(&TierFigures::per_watt));
   print_tier(out, ranking, ranking.order_by);
   for (const auto& tier : ranking.reference.tiers) {
     if (tier.first != ranking.order_by) print_tier(out, ranking, tier.first);

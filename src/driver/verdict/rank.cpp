@@ -70,6 +70,8 @@ RankedBid described(const Bid& bid, const Audit& result) {
   } else if (bid.devices_per_host == 0 && run.ranks() == 1 && bid.devices > 1) {
     ranked.remarks.emplace_back("one device ran alone, with no others to compete for its host");
   }
+  if (const auto& system = run.system(); system && system->device.gpu && system->device.one_pool())
+    ranked.remarks.emplace_back("its GPU shares the host's memory, so its transfers cross no link");
   if (devices.size() > 1) ranked.remarks.emplace_back("its score is a mean over unlike devices");
   ranked.remarks.insert(ranked.remarks.end(), result.summary.remarks.begin(), result.summary.remarks.end());
   return ranked;
@@ -146,6 +148,19 @@ std::optional<double> over(double value, double divisor) {
 double Ranking::case_ratio(const RankedBid& bid, size_t i) const {
   return static_cast<double>(bid.bid.devices) * bid.rates[i] * bid.factors[i] /
          (static_cast<double>(reference.bid.devices) * reference.rates[i]);
+}
+
+std::vector<const RankedBid*> Ranking::best_by(std::optional<double> TierFigures::*figure) const {
+  const auto value = [&](const RankedBid* bid) {
+    const auto tier = bid->tiers.find(order_by);
+    return tier == bid->tiers.end() ? std::nullopt : tier->second.*figure;
+  };
+  std::vector<const RankedBid*> order;
+  for (const RankedBid& bid : bids) {
+    if (bid.qualifies() && value(&bid)) order.push_back(&bid);
+  }
+  std::stable_sort(order.begin(), order.end(), [&](auto* a, auto* b) { return value(a) > value(b); });
+  return order;
 }
 
 Ranker::Ranker(const Bids& bids, Audit reference) : reference_(std::move(reference)) {

@@ -38,6 +38,8 @@ struct Ranking {
 
   /// The bid's devices times its rate in scored case `i`, over the same for the reference.
   double case_ratio(const RankedBid& bid, size_t i) const;
+  /// The bids that qualify and have this figure in the tier that orders them, best first by it.
+  std::vector<const RankedBid*> best_by(std::optional<double> TierFigures::*figure) const;
 };
 
 /// Takes the bids one at a time, so that only two runs are ever held.
