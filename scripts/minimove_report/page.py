@@ -2,7 +2,7 @@
 from collections import Counter
 from statistics import fmean
 
-from . import machine, series, standing
+from . import history, machine, series, standing
 from .driver import Check
 from .markup import CAN_DRAW, NO_CHARTS, escape, table, tag
 from .run import Json, Run
@@ -89,5 +89,5 @@ def results(run: Run) -> str:
 
 def section(name: str, run: Run, check: Check) -> str:
     return (tag("h2", escape(f"{run.file['deck']['name']} ({name})")) + standing.verdict(run, check) + machine.spread(run)
-            + machine.findings(run) + machine.health(run) + standing.history(run) + speed_ups(run)
+            + machine.findings(run) + machine.health(run) + history.retests(run) + history.resumes(run) + speed_ups(run)
             + (profiles(run) + rates(run) if CAN_DRAW else "") + skipped_files(run) + results(run))

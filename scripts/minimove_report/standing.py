@@ -1,9 +1,10 @@
-"""How far a file can be trusted: its audit, its verdicts, and all that happened to the run."""
+"""How far a file can be trusted: its audit, and its verdicts with their reasons."""
 from collections import Counter
+from typing import Callable
 
 from .driver import Check
-from .markup import bullets, escape, folded_table, notice, tag, tile
-from .run import Run
+from .markup import bullets, escape, notice, tag, tile
+from .run import Json, Run
 
 
 def refusal(name: str, check: Check) -> str:
@@ -16,9 +17,13 @@ def caution(check: Check) -> str:
     return notice(f"Not audited, so nothing below is confirmed: {check.undone}.", "wary") if check.undone else ""
 
 
+def audit_tile(check: Check) -> str:
+    return tile("Audit", "not done", "wary") if check.undone else tile("Audit", "consistent")
+
+
 def tiles(run: Run, check: Check) -> str:
     summary, changed = run.summary, run.file["deck"]["changes"]
-    shown = [tile("Audit", "not done", "wary") if check.undone else tile("Audit", "consistent")]
+    shown = [audit_tile(check)]
     for name, value in (("Verdict", summary["verdict"]), ("Acceptance", summary["acceptance"])):
         if value in ("VALID", "passed", "provisional"):
             shown.append(tile(name, "unconfirmed", "wary") if check.undone
@@ -33,22 +38,26 @@ def tiles(run: Run, check: Check) -> str:
     return "".join(shown)
 
 
+def about(run: Run) -> str:
+    """Of every rank, since those of a merged file may differ."""
+    def each(text_of: Callable[[Json], str]) -> str:
+        texts = list(dict.fromkeys(text_of(system) for system in run.systems if system))
+        return " and ".join(texts[:3] + ([f"{len(texts) - 3} more"] if texts[3:] else [])) or "unknown"
+    course = run.file["run"]
+    starts = sorted(course["parts"][part]["started"] for part in set(course.get("part_of_rank", []))) or [course["started"]]
+    return "; ".join([each(lambda system: f"{system['device']['name']}, {system['backend']}, Kokkos {system['kokkos']}"),
+                      f"ranks: {len(run.hosts)}",
+                      ("merged from runs that " if "parts" in course else "") + "started " + " to ".join(sorted({starts[0], starts[-1]})),
+                      "commit " + each(lambda system: str(system["commit"])[:12] + (" (modified)" if system["dirty"] else "")),
+                      f"deck SHA-256 {run.file['deck']['sha256'][:16]}"])
+
+
 def verdict(run: Run, check: Check) -> str:
-    summary, system = run.summary, run.system
-    about = (f"{system['device']['name']}, {system['backend']}, Kokkos {system['kokkos']}; ranks: "
-             f"{len(run.hosts)}; started {run.file['run']['started']}; commit {str(system['commit'])[:12]}"
-             f"{' (modified)' if system['dirty'] else ''}; deck SHA-256 {run.file['deck']['sha256'][:16]}")
+    summary = run.summary
     warned = Counter(warning for each in run.systems for warning in each.get("warnings", []))
-    return (tag("p", escape(about)) + caution(check) + tiles(run, check)
+    return (tag("p", escape(about(run))) + caution(check) + tiles(run, check)
             + bullets("Why it is not valid", summary["reasons"]) + bullets("Why it fails acceptance", summary["acceptance_reasons"])
             + bullets("The deck was filtered or overridden", run.file["deck"]["changes"])
             # A file of version 1 holds no remarks, but the audit makes them.
             + bullets("Remarks", summary.get("remarks", check.remarks))
             + bullets("Warnings", [f"Warning, on {count} of {len(run.hosts)} ranks: {text}" for text, count in warned.items()]))
-
-
-def history(run: Run) -> str:
-    course = run.file["run"]
-    resumes = [(resume["time"], f"{resume['cases_kept']} of {len(run.cases)}", resume["sha256"][:16])
-               for resume in course.get("resumes", [])]
-    return tag("h3", "Resumes") + folded_table(("Time", "Cases kept", "SHA-256 of the file then"), resumes) if resumes else ""
