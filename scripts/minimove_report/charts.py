@@ -8,17 +8,22 @@ from typing import Any, List, Sequence, Tuple
 from xml.etree import ElementTree
 
 import matplotlib
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
 
 from .markup import visible
 from .run import Json, Row
-from .series import RIVALS, Profile, Rates, SpeedUp
+from .series import RIVALS, Course, Profile, Rates, SpeedUp
 
 COLOURS = {"baseline": "#8a8f98", "tuned": "#0b6bcb", "kokkos-kernels": "#d98200", "vendor": "#1f8a4c"}
 MARKERS = {"baseline": "s", "tuned": "o", "kokkos-kernels": "^", "vendor": "D"}
 RED = "#c62828"
 MOST_BARS = 60
+MOST_LABELS = 12
+# A trend's states, as they are drawn one over another: the colour, and the mark at a line's end.
+STATES = {"steady": ("#8a8f98", ""), "new": (COLOURS["tuned"], "o"), "replaced": ("#d98200", "s"), "vanished": ("#1c2430", "x"),
+          "unfinished": ("#7b3fb3", "D"), "declined": (RED, "v"), "failed": (RED, "X")}
 
 matplotlib.rcdefaults()
 matplotlib.rcParams.update({
@@ -49,7 +54,7 @@ def new_axes(title: str, width: float, height: float) -> Any:
 
 
 def add_legend(axes: Any) -> None:
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=4, borderaxespad=0.1, borderpad=0.1, columnspacing=1)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=len(STATES), borderaxespad=0.1, borderpad=0.1, columnspacing=1)
 
 
 def ratio_axis(axes: Any, low: float, high: float) -> None:
@@ -170,4 +175,45 @@ def spread_chart(cases: Sequence[Tuple[str, List[Row], Json]]) -> str:
     axes.xaxis.set_major_locator(MaxNLocator(6, symmetric=True))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="x")
+    return svg(axes)
+
+
+def name_ends(axes: Any, courses: Sequence[Course]) -> None:
+    """The lowest lines, with one label for a host's like devices. Labels that would overlap are moved apart."""
+    ends = {(each.label, each.state): each.points[-1] for each in sorted(courses, key=lambda each: -each.points[-1][1])}
+    (left, right), (low, high) = axes.get_xlim(), axes.get_ylim()
+    gap = 0.052 * (high - low)
+    placed: List[Tuple[float, float]] = []
+    for (text, state), (time, share) in sorted(ends.items(), key=lambda end: end[1][1])[:MOST_LABELS]:
+        x = date2num(time)
+        y = max([share, *(other_y + gap for other_x, other_y in placed if abs(other_x - x) < 0.15 * (right - left))])
+        placed.append((x, y))
+        axes.annotate(label(text, 44), (x, share), (x + 0.025 * (right - left), y), va="center", color=STATES[state][0],
+                      bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.8, "alpha": 0.85},
+                      arrowprops={"arrowstyle": "-", "color": STATES[state][0], "linewidth": 0.5, "relpos": (0, 0.5)})
+
+
+def trend_chart(title: str, courses: Sequence[Course]) -> str:
+    """The devices of one state are one broken line, which keeps the picture of a large machine small."""
+    axes = new_axes(title, 9, 3.6)
+    drawn = [each for each in courses if each.points]
+    for state, (shade, mark) in STATES.items():
+        if not (lines := [each.points for each in drawn if each.state == state]):
+            continue
+        points = [point for line in lines for point in [*line, (line[-1][0], math.nan)]]
+        crowded = len(lines) > 50
+        axes.plot(*zip(*points), color=shade, linewidth=0.3 if crowded else 1.2, alpha=0.5 if crowded else 1,
+                  marker="" if crowded else ".", markersize=4, gid=state)
+        axes.plot(*zip(*(line[-1] for line in lines if mark)), color=shade, marker=mark, markersize=6, linestyle="none")
+        axes.plot([], color=shade, marker=mark, label=f"{state}: {sum(each.state == state for each in courses)}")
+    times, shares = zip(*(point for each in drawn for point in each.points))
+    first, last = date2num(min(times)), date2num(max(times))
+    margin = 0.02 * (last - first) or 1
+    axes.set(xlim=(first - margin, last + margin), ylim=(min(0.96, *shares) - 0.02, max(1.04, *shares) + 0.02))
+    axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=9))
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y")
+    name_ends(axes, [each for each in drawn if each.state not in ("steady", "new")])
+    add_legend(axes)
     return svg(axes)

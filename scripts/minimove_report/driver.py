@@ -6,12 +6,14 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, List, NamedTuple, Optional, Sequence
+from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 
 from .run import Json
 
 MISMATCH = "Mismatch: "
 REMARK = "Remark: "
+# The keys whose text depends on the folder in which the command ran.
+NAMING_FILES = {"rank": ("source",), "trend": ("inputs", "file", "findings", "remarks")}
 
 
 class Check(NamedTuple):
@@ -43,12 +45,12 @@ def find_driver() -> Optional[Path]:
     return None
 
 
-def alike(stated: Any, derived: Any) -> bool:
+def alike(stated: Any, derived: Any, ignored: Sequence[str]) -> bool:
     """Logarithms may differ in their last bits between C libraries."""
     if isinstance(stated, dict) and isinstance(derived, dict):
-        return stated.keys() == derived.keys() and all(alike(stated[key], derived[key]) for key in stated)
+        return stated.keys() == derived.keys() and all(key in ignored or alike(stated[key], derived[key], ignored) for key in stated)
     if isinstance(stated, list) and isinstance(derived, list):
-        return len(stated) == len(derived) and all(map(alike, stated, derived))
+        return len(stated) == len(derived) and all(alike(one, other, ignored) for one, other in zip(stated, derived))
     if isinstance(stated, (int, float)) and isinstance(derived, float):
         return abs(stated - derived) <= 1e-9 * abs(derived)
     return bool(stated == derived)
@@ -60,11 +62,11 @@ class Driver:
         if program and not self.program:
             raise Refused("--driver names no program")
 
-    def call(self, arguments: Sequence[Any], data: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+    def call(self, arguments: Sequence[Any], data: bytes = b"", cwd: Optional[Path] = None) -> "subprocess.CompletedProcess[bytes]":
         if not self.program:
             raise Unchecked("no minimove program was found; name one with --driver, or put it on the PATH")
         try:
-            done = subprocess.run([self.program, *arguments], input=data, capture_output=True)
+            done = subprocess.run([os.path.abspath(self.program), *arguments], input=data, cwd=cwd, capture_output=True)
         except OSError as error:
             raise Unchecked(f"{self.program} cannot be run: {error.strerror}") from None
         cause = done.stderr.decode(errors="replace").strip().replace("minimove: ", "", 1)
@@ -86,21 +88,27 @@ class Driver:
             return Check(faults, remarks=remarks)
         return Check(undone=f"{self.program} did not say that the file is consistent")
 
-    def derive(self, command: str, inputs: Sequence[Path], flags: Sequence[str] = ()) -> Json:
-        """What `rank` or `trend` makes of its inputs, each of which it audits."""
-        with tempfile.TemporaryDirectory() as folder:
-            output = Path(folder, "derived.json")
-            self.call([command, *(path.absolute() for path in inputs), *flags, "--json", output])
+    def derive(self, command: str, folder: Path, inputs: Sequence[str], flags: Sequence[str] = ()) -> Json:
+        """What `rank` or `trend` makes of its inputs in `folder`, each of which it audits."""
+        with tempfile.TemporaryDirectory() as scratch:
+            output = Path(scratch, "derived.json")
+            self.call([command, *(f"./{name}" if name.startswith("-") else name for name in inputs), *flags, "--json", output], cwd=folder)
             if not output.exists():
                 raise Unchecked(f"{self.program} {command} wrote no file")
             derived: Json = json.loads(output.read_bytes())
         return derived
 
-    def check_derived(self, stated: Json, keys: Sequence[str], command: str, inputs: Sequence[Path], flags: Sequence[str] = ()) -> Check:
-        """Makes a ranking or a trend again, and holds these keys of the stated one against it."""
+    def make_again(self, stated: Json, folder: Path) -> Tuple[Json, Check]:
+        """A ranking or a trend as its inputs give it now, if they do, and whether the stated one is the same."""
+        if stated["kind"] == "ranking":
+            command, inputs, flags = "rank", [stated["source"]], []
+        else:
+            command, inputs = "trend", stated["inputs"]
+            flags = [] if stated["tolerance"] is None else ["--tolerance", f"{100 * stated['tolerance']!r}%"]
         try:
-            derived = self.derive(command, inputs, flags)
+            derived = self.derive(command, folder, inputs, flags)
         except (Unchecked, Refused) as cause:
-            return Check(undone=f"minimove {command} cannot make it again: {cause}")
-        return Check([f"'{key}' is not what minimove {command} now gives; the file was edited, or its inputs have changed"
-                      for key in keys if not alike(stated.get(key), derived.get(key))])
+            return stated, Check(undone=f"minimove {command} cannot make it again: {cause}")
+        ignored = NAMING_FILES[command]
+        return derived, Check([f"'{key}' is not what minimove {command} now gives; the file was edited, or its inputs have changed"
+                               for key in derived if key not in ignored and not alike(stated.get(key), derived[key], ignored)])

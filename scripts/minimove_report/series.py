@@ -1,5 +1,6 @@
 """The numbers behind the charts: speed-ups, performance profiles, and rates against size."""
 from collections import defaultdict
+from datetime import datetime
 from statistics import fmean, geometric_mean
 from typing import Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
@@ -36,6 +37,13 @@ class Rates(NamedTuple):
     function: str
     swept: Optional[str]  # The size along which the points are joined.
     points: Dict[str, List[Tuple[float, float]]]  # By variant, in order: working set and rate.
+
+
+class Course(NamedTuple):
+    """One device of a trend."""
+    label: str
+    state: str
+    points: List[Tuple[datetime, float]]  # Its rate over its first.
 
 
 def grouped(problems: Iterable[Problem], keys: Sequence[str] = (), ignored: Sequence[str] = ()) -> List[List[Problem]]:
