@@ -1,5 +1,5 @@
 """The page for a committee: the bids of a ranking, side by side. Every figure is the driver's."""
-from typing import Any, Callable, List, Optional
+from typing import Any, Callable, Dict, List, Optional
 
 from .driver import Check
 from .markup import bullets, escape, folded, notice, tag
@@ -22,6 +22,7 @@ def amount(value: Optional[float]) -> str:
 class Committee:
     def __init__(self, ranking: Json, check: Check) -> None:
         self.check = check
+        self.orders: Dict[str, List[str]] = {measure: ranking[f"best_per_{measure}"] for measure in ("cost", "watt")}
         self.reference: Json = ranking["reference"]
         self.bids: List[Json] = ranking["bids"]
         self.systems = [*self.bids, self.reference]
@@ -44,10 +45,18 @@ class Committee:
         rows = []
         for system in self.systems:
             ratio = system["ratio"][self.tier]
-            bar = tag("div", class_="bar", style=f"width:{100 * ratio / most:.1f}%") if ratio else "no figure can be taken from its file"
+            bar = tag("div", class_="bar", style=f"width:{100 * ratio / most:.1f}%") if ratio else ""
+            if not system["qualifies"]:
+                bar += tag("small", escape(system["reasons"][0]))
             rows.append(tag("tr", tag("td", escape(self.place(system))) + tag("th", escape(label(system)))
                             + tag("td", escape(figure(ratio)), class_="n") + tag("td", bar, style="width:50%"), class_=self.mood(system)))
         return tag("table", "".join(rows), class_="bids", style="width:100%")
+
+    def other_orders(self) -> str:
+        labels = {bid["name"]: label(bid) for bid in self.bids}
+        return "".join(tag("p", tag("strong", f"Best per {measure}: ")
+                           + escape("; ".join(f"{place}. {labels[name]}" for place, name in enumerate(names, 1))))
+                       for measure, names in self.orders.items() if names)
 
     def row(self, heading: str, text_of: Callable[[Json], Any]) -> str:
         """Nothing, if no system has the figure."""
@@ -109,12 +118,12 @@ class Committee:
 
 def section(name: str, ranking: Json, check: Check) -> str:
     committee = Committee(ranking, check)
-    meaning = (f"A ratio is a system's devices times its score, over the same for {ranking['reference']['name']}. "
+    meaning = (f"A ratio is a system's devices times its score, over the same for the reference. "
                f"The {committee.tier} tier orders the bids.")
     if any(bid["projected"] for bid in committee.bids):
         meaning += " A projected bid, in amber, was not measured: its figures are the bidder's factors times a run on other hardware."
     notes = "".join(map(committee.notes, committee.systems))
     return (tag("h2", escape(f"Bids ({name})")) + caution(check)
             + ("" if committee.reference["qualifies"] else notice("The reference is not sound, so no ratio is. The notes say why.", "bad"))
-            + tag("p", escape(meaning)) + committee.bars() + tag("h3", "Side by side") + committee.side_by_side() + committee.cases()
-            + (tag("h3", "Notes") + notes if notes else ""))
+            + tag("p", escape(meaning)) + committee.bars() + committee.other_orders()
+            + tag("h3", "Side by side") + committee.side_by_side() + committee.cases() + (tag("h3", "Notes") + notes if notes else ""))

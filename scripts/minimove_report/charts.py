@@ -49,12 +49,12 @@ def colour(variant: str) -> str:
 
 def new_axes(title: str, width: float, height: float) -> Any:
     axes = Figure(figsize=(width, height)).add_subplot()
-    axes.set_title("\n".join(textwrap.wrap(label(title, 160), int(9.5 * width))), pad=22)
+    axes.set_title("\n".join(textwrap.wrap(label(title, 160), int(9.5 * width))), pad=25)
     return axes
 
 
 def add_legend(axes: Any) -> None:
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=len(STATES), borderaxespad=0.1, borderpad=0.1, columnspacing=1)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=len(STATES), borderaxespad=0.4, borderpad=0.1, columnspacing=1)
 
 
 def ratio_axis(axes: Any, low: float, high: float) -> None:
@@ -168,8 +168,8 @@ def spread_chart(cases: Sequence[Tuple[str, List[Row], Json]]) -> str:
         marks = sorted({(row.rank in slow, round(270 * (row.rate / facts["mean"] - 1) / reach)) for row in rows})
         axes.vlines([x * reach / 270 for _, x in marks], place - 0.35, place + 0.35,
                     colors=[RED if is_slow else colour("tuned") for is_slow, _ in marks])
-        axes.text(1.01, place, f"spread {facts['spread']:.1%}", va="center", color="#666" if facts["within_limit"] else RED,
-                  transform=axes.get_yaxis_transform())
+        axes.text(1.01, place, f"spread {facts['spread']:.1%}" + (f", {len(slow)} slow" if slow else ""), va="center",
+                  color="#666" if facts["within_limit"] and not slow else RED, transform=axes.get_yaxis_transform())
     axes.set_yticks(range(len(cases)), [label(name) for name, _, _ in cases])
     axes.set(xlim=(-1.05 * reach, 1.05 * reach), ylim=(len(cases) - 0.5, -0.5))
     axes.xaxis.set_major_locator(MaxNLocator(6, symmetric=True))

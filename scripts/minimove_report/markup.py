@@ -6,7 +6,8 @@ from importlib.util import find_spec
 from typing import Any, Sequence
 
 CAN_DRAW = find_spec("matplotlib") is not None
-NO_CHARTS = f"The charts are left out, since they need matplotlib, which {sys.executable} does not have."
+NO_CHARTS = (f"The charts are left out, since they need matplotlib, which {sys.executable} does not have. Install it with "
+             "'python3 -m pip install matplotlib', or run the report with a Python that has it, as /usr/bin/python3 may.")
 MOST_ROWS = 500
 MOST_UNFOLDED = 12
 STYLE = """body{font:15px/1.45 system-ui,sans-serif;color:#1c2430;max-width:1120px;margin:2em auto;padding:0 1em}
@@ -20,7 +21,9 @@ summary{cursor:pointer;color:#0b6bcb;margin:.3em 0}.notice{padding:8px 16px;bord
 .bids{font-size:14px;margin-bottom:1em}.bids small{display:block;font-weight:400}.bids .group th{padding-top:14px;color:#566070}
 .bids .n{white-space:normal;min-width:6em}.out{color:#767d88}.bar{height:18px;background:#0b6bcb;print-color-adjust:exact}
 .wary .bar,.bar.wary{background:repeating-linear-gradient(135deg,#d98200 0 5px,#ffd98a 5px 9px)}
-.out .bar{opacity:.3}.base .bar{background:#8a8f98}"""
+.long{overflow-wrap:anywhere;min-width:13em}.out .bar{opacity:.3}.base .bar{background:#8a8f98}"""
+# Only cells with such a word may break anywhere, or the browser would squeeze the short columns too.
+LONG_WORD = re.compile(r"\S{24}")
 # Control characters, those that reorder or break a line, and what UTF-8 or XML cannot hold.
 UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
@@ -48,7 +51,8 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
 
     def cell(name: str, value: Any, column: int) -> str:
         text = f"{value:.4g}" if isinstance(value, float) and abs(value) < 1e4 else f"{value:.0f}" if isinstance(value, float) else value
-        return tag(name, escape(text), **({"class_": "n"} if column in numeric else {}))
+        kind = "n" if column in numeric else "long" if LONG_WORD.search(str(text)) else ""
+        return tag(name, escape(text), **({"class_": kind} if kind else {}))
     lines = [tag("tr", "".join(cell("td" if place else "th", row[column], column) for column in columns))
              for place, row in enumerate([headings, *shown])]
     more = tag("p", f"And {len(rows) - MOST_ROWS} more, in the file.") if len(rows) > MOST_ROWS else ""
@@ -85,7 +89,11 @@ def notice(text: str, mood: str) -> str:
     return tag("p", escape(text), class_=f"notice {mood}")
 
 
+def missing_charts() -> str:
+    return "" if CAN_DRAW else tag("p", escape(NO_CHARTS))
+
+
 def page(sections: Sequence[str]) -> str:
     head = '<meta charset="utf-8">' + tag("title", "miniMove report") + tag("style", STYLE)
-    body = tag("h1", "miniMove report") + ("" if CAN_DRAW else tag("p", escape(NO_CHARTS))) + "".join(sections)
+    body = tag("h1", "miniMove report") + "".join(sections)
     return "<!DOCTYPE html>" + tag("html", tag("head", head) + tag("body", body), lang="en")

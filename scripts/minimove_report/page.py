@@ -4,7 +4,7 @@ from statistics import fmean
 
 from . import history, machine, series, standing
 from .driver import Check
-from .markup import CAN_DRAW, NO_CHARTS, escape, table, tag
+from .markup import CAN_DRAW, NO_CHARTS, escape, missing_charts, table, tag
 from .run import Json, Run
 
 if CAN_DRAW:
@@ -57,7 +57,8 @@ def speed_ups(run: Run) -> str:
 
 def profiles(run: Run) -> str:
     found = series.profiles(run)
-    note = "A curve gives the share of the problems on which its variant is within a factor of the fastest. Higher is better."
+    note = ("A curve gives the share of the problems on which its variant is within a factor of the fastest. Higher is better. "
+            "A variant that skipped or failed a problem is never within any factor on it, so its curve stays under 100%.")
     return tag("h3", "Performance profile") + tag("p", note) + "".join(map(charts.profile_chart, found)) if found else ""
 
 
@@ -88,6 +89,6 @@ def results(run: Run) -> str:
 
 
 def section(name: str, run: Run, check: Check) -> str:
-    return (tag("h2", escape(f"{run.file['deck']['name']} ({name})")) + standing.verdict(run, check) + machine.spread(run)
-            + machine.findings(run) + machine.health(run) + history.retests(run) + history.resumes(run) + speed_ups(run)
-            + (profiles(run) + rates(run) if CAN_DRAW else "") + skipped_files(run) + results(run))
+    return (tag("h2", escape(f"{run.file['deck']['name']} ({name})")) + standing.verdict(run, check) + missing_charts()
+            + machine.spread(run) + machine.findings(run) + history.retests(run) + history.resumes(run) + machine.health(run)
+            + speed_ups(run) + (profiles(run) + rates(run) if CAN_DRAW else "") + skipped_files(run) + results(run))

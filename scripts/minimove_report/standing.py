@@ -24,10 +24,11 @@ def audit_tile(check: Check) -> str:
 def tiles(run: Run, check: Check) -> str:
     summary, changed = run.summary, run.file["deck"]["changes"]
     shown = [audit_tile(check)]
+    good = "good" if summary["complete"] and summary["verdict"] != "INVALID" else ""
     for name, value in (("Verdict", summary["verdict"]), ("Acceptance", summary["acceptance"])):
         if value in ("VALID", "passed", "provisional"):
             shown.append(tile(name, "unconfirmed", "wary") if check.undone
-                         else tile(name, "provisional", "wary") if changed or value == "provisional" else tile(name, value, "good"))
+                         else tile(name, "provisional", "wary") if changed or value == "provisional" else tile(name, value, good))
         elif value:
             shown.append(tile(name, value, "bad"))
     if not summary["complete"]:

@@ -1,10 +1,11 @@
 """The section for a trend: each device through many runs, and those that the driver names."""
+import math
 from collections import Counter
 from datetime import datetime
 from typing import List, Optional, Sequence, Tuple
 
 from .driver import Check
-from .markup import CAN_DRAW, NO_CHARTS, bullets, escape, folded, folded_table, table, tag, tile
+from .markup import CAN_DRAW, NO_CHARTS, bullets, escape, folded, folded_table, missing_charts, table, tag, tile
 from .run import Json
 from .series import Course
 from .standing import audit_tile, caution
@@ -32,7 +33,7 @@ def worst_case(trend: Json, device: Json) -> Course:
     """A fall in one case hardly moves the mean of many."""
     def latest(case: int) -> float:
         shares = list(filter(None, shares_in(device, case)))
-        return shares[-1] / max(shares) if shares else 1
+        return shares[-1] / max(shares) if shares else math.inf
     worst = min(range(len(trend["cases"])), key=latest)
     case = trend["cases"][worst]
     return course(device, f"{device['host']}: {case['name']}, {case['variant']}", shares_in(device, worst))
@@ -49,10 +50,11 @@ def picture(trend: Json, note: str = "") -> str:
 
 def pictures(trend: Json) -> str:
     if not CAN_DRAW or not any(point["relative"] for device in trend["devices"] for point in device["points"]):
-        return ""
-    fallen = [worst_case(trend, device) for device in trend["devices"] if device["state"] == "declined"]
-    return picture(trend) + (charts.trend_chart("The devices that declined, each in the case that fell most", fallen)
-                             if fallen and len(trend["cases"]) > 1 else "")
+        return missing_charts()
+    declined = [device for device in trend["devices"] if device["state"] == "declined"]
+    fallen = [worst_case(trend, device) for device in declined]
+    hidden = any(worst.points[-1][1] < (device["points"][-1]["relative"] or 1) - 0.02 for device, worst in zip(declined, fallen))
+    return picture(trend) + (charts.trend_chart("The devices that declined, each in the case that fell most", fallen) if hidden else "")
 
 
 def named(trend: Json) -> str:

@@ -153,13 +153,19 @@ class Trust(ReportTest):
         self.measured(*cases, flags=["--resume"])
         self.assertRegex(self.tables("out.json"), "Remarks.*was resumed.*<h3>Resumes.*>2 of 4<")
 
+    def test_an_invalid_run_is_nowhere_green(self):
+        page = self.tables(RELEASED)
+        self.assertRegex(page, "INVALID.*Acceptance<strong>passed")
+        self.assertNotIn(self.GREEN, page)
+
     def test_bids_stand_side_by_side_and_a_ranking_is_made_again(self):
         self.write("bids.yaml", "reference: {result: sound.json, devices: 4, cost: 1}\nbids:\n"
                                 "- {name: X, result: out.json, devices: 1e9}\n- {name: <b>A, result: sound.json, devices: 6, cost: 3}\n"
                                 "- {name: B, result: sound.json, devices: 5, projected: {default: 2}}\n")
         page = self.tables("bids.yaml")
         self.assertRegex(page, r"place 1</td><th>B \(projected\)</th><td[^>]*>2.50<.*place 2</td><th>&lt;b&gt;A</th><td[^>]*>1.50<"
-                               ".*does not qualify</td><th>X<.*Ratio per cost.*>0.50<.*default \u00d7 2.*Does not qualify: INVALID")
+                               ".*does not qualify</td><th>X<.*<small>INVALID.*Best per cost: </strong>1. &lt;b&gt;A<"
+                               ".*Ratio per cost.*>0.50<.*default \u00d7 2.*Does not qualify: INVALID")
         (self.folder / "made").mkdir()
         self.minimove("rank", "bids.yaml", "--json", "made/rank.json", status=1)
         self.assertEqual(self.tables("made/rank.json"), page.replace("bids.yaml", "rank.json"))
