@@ -15,15 +15,12 @@
 namespace minimove::driver {
 
 void for_each_result(const Names& paths, const std::function<void(Run, const FileHash&)>& take) {
-  constexpr size_t batch = 64;
-  for (size_t first = 0; first < paths.size(); first += batch) {
-    std::vector<std::pair<Run, FileHash>> results(std::min(batch, paths.size() - first));
-    for_each_in_parallel(results.size(), 1, [&](size_t i) {
-      const RunFile file = read_run_file(paths[first + i], registry());
-      results[i] = {audited(file).run, {paths[first + i], sha256(*file.text)}};
-    });
-    for (auto& [run, file] : results) take(std::move(run), file);
-  }
+  const auto read = [&](size_t i) {
+    const RunFile file = read_run_file(paths[i], registry());
+    return std::pair(audited(file).run, FileHash{paths[i], sha256(*file.text)});
+  };
+  make_in_parallel(paths.size(), 1, read,
+                   [&](std::pair<Run, FileHash> result) { take(std::move(result.first), result.second); });
 }
 
 int merge_command(const Names& paths, const std::string& output) {

@@ -3,6 +3,7 @@
 #include "driver/formats/record.hpp"
 #include "driver/formats/summary.hpp"
 #include "driver/formats/system.hpp"
+#include "driver/support/each.hpp"
 #include "driver/verdict/progress.hpp"
 
 namespace minimove::driver {
@@ -100,11 +101,35 @@ void check_unread(const Json& head, const Run& run, Names& found) {
   }
 }
 
-void check_record(const char* prefix, const Run& run, const RunFile::Line& line, Names& found) {
-  const std::string derived = line_of(run, run.record(line.index, line.rank));
-  if (derived == line.text) return;
-  add_differences(prefix + record_text(run, line.index, line.rank), Json::parse(line.text),
-                  Json::parse(derived), found);
+/// Whether sound JSON is `compact`, which has no blanks outside its strings, laid out another way.
+bool differs_only_in_layout(std::string_view text, std::string_view compact) {
+  size_t at = 0;
+  bool in_string = false;
+  bool after_backslash = false;
+  for (const char letter : text) {
+    if (!in_string && letter <= ' ') continue;
+    if (at == compact.size() || letter != compact[at++]) return false;
+    if (letter == '"' && !after_backslash) in_string = !in_string;
+    after_backslash = letter == '\\' && !after_backslash;
+  }
+  return at == compact.size();
+}
+
+void check_records(const char* prefix, const Run& run, const std::vector<RunFile::Line>& lines,
+                   const Audit& audit, Names& found) {
+  const auto check = [&](size_t i) {
+    const auto& [index, rank, text] = lines[i];
+    Names differences;
+    if (audit.unsound.count({index, rank}) != 0) return differences;
+    if (const std::string derived = line_of(run, run.record(index, rank));
+        derived != text && !differs_only_in_layout(text, derived))
+      add_differences(prefix + record_text(run, index, rank), Json::parse(text), Json::parse(derived),
+                      differences);
+    return differences;
+  };
+  make_in_parallel(lines.size(), records_at_a_time, check, [&](const Names& differences) {
+    found.insert(found.end(), differences.begin(), differences.end());
+  });
 }
 
 }  // namespace
@@ -117,12 +142,9 @@ Names mismatches_of(const RunFile& file, const Audit& derived) {
     add_differences("deck.sha256", run.deck.sha256, file.cases_sha256, found);
     check_unread(head, run, found);
     check_systems(head, run, found);
-    for (const RunFile::Line& line : file.records) {
-      if (derived.unsound.count({line.index, line.rank}) == 0) check_record("", run, line, found);
-    }
-    for (const RunFile::Line& line : file.earlier_records) {
-      if (derived.findings.empty()) check_record("earlier ", *run.earlier, line, found);
-    }
+    check_records("", run, file.records, derived, found);
+    if (run.earlier && derived.findings.empty())
+      check_records("earlier ", *run.earlier, file.earlier_records, derived, found);
     const Json& summary = head.at("summary");
     const bool brief = run.stopped && summary.contains("brief");
     add_differences("summary", summary, encode(run, brief ? Progress(run).summary() : derived.summary),

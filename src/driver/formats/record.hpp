@@ -6,6 +6,9 @@
 
 namespace minimove::driver {
 
+/// A thread's share of a machine's records, each time that it takes one.
+inline constexpr size_t records_at_a_time = 64;
+
 /// As JSON, on one line.
 std::string line_of(const Run& run, const Record& record);
 

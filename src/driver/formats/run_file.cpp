@@ -41,40 +41,35 @@ std::string opening_text(const Run& run, const Summary& summary) {
   return opening_text() + "\"summary\": " + indented(encode(run, summary)) + ",\n";
 }
 
-/// A piece at a time, since a machine's records may take gigabytes.
 void write_records(std::ostream& out, const char* key, const Run& run) {
-  constexpr size_t piece = 4096;
-  const size_t places = run.cases.size() * run.ranks();
+  const auto line_at = [&](size_t place) {
+    const Record& record = run.record(place / run.ranks(), place % run.ranks());
+    return record.present ? line_of(run, record) : "";
+  };
   out << '"' << key << "\": [";
   const char* separator = "\n";
-  for (size_t first = 0; first < places; first += piece) {
-    Names lines(std::min(piece, places - first));
-    for_each_in_parallel(lines.size(), 64, [&](size_t i) {
-      const Record& record = run.record((first + i) / run.ranks(), (first + i) % run.ranks());
-      if (record.present) lines[i] = line_of(run, record);
-    });
-    for (const std::string& line : lines) {
-      if (!line.empty()) out << std::exchange(separator, ",\n") << line;
-    }
-  }
+  make_in_parallel(run.cases.size() * run.ranks(), records_at_a_time, line_at, [&](const std::string& line) {
+    if (!line.empty()) out << std::exchange(separator, ",\n") << line;
+  });
   out << "\n]";
 }
 
 std::vector<RunFile::Line> read_records(const Json& head, const char* key, Outline& outline, Run& run) {
   if (head.at(key) != Json(std::vector<int>(outline.items[key].size())))
     throw std::invalid_argument(fmt::format("'{}' is not one list of records", key));
+  const std::vector<std::string_view>& texts = outline.items[key];
   std::vector<RunFile::Line> lines;
-  for (const std::string_view text : outline.items[key]) {
-    Record record = decode_record(Json::parse(text));
+  const auto decode = [&](size_t i) { return decode_record(Json::parse(texts[i])); };
+  make_in_parallel(texts.size(), records_at_a_time, decode, [&](Record record) {
     if (record.index >= run.cases.size() || record.rank >= run.ranks() || !run.systems[record.rank] ||
         run.record(record.index, record.rank).present) {
       throw std::invalid_argument(
           fmt::format("the result of case {} on rank {} is repeated, or is not of this run",
                       static_cast<int64_t>(record.index), static_cast<int64_t>(record.rank)));
     }
-    lines.push_back({record.index, record.rank, text});
+    lines.push_back({record.index, record.rank, texts[lines.size()]});
     run.put(std::move(record));
-  }
+  });
   return lines;
 }
 

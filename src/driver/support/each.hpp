@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <exception>
 
 #include "driver/support/parallel.hpp"
@@ -18,6 +19,18 @@ inline void for_each_in_parallel(size_t count, std::int64_t grain, const std::fu
   });
   for (const std::exception_ptr& fault : faults) {
     if (fault) std::rethrow_exception(fault);
+  }
+}
+
+/// Hands `make(0)`, `make(1)` and so on to `take`, in order. Only a batch of them is held at once.
+template <class Make, class Take>
+void make_in_parallel(size_t count, size_t grain, const Make& make, const Take& take) {
+  const size_t batch = 64 * grain;
+  for (size_t first = 0; first < count; first += batch) {
+    std::vector<decltype(make(first))> made(std::min(batch, count - first));
+    for_each_in_parallel(made.size(), static_cast<std::int64_t>(grain),
+                         [&](size_t i) { made[i] = make(first + i); });
+    for (auto& item : made) take(std::move(item));
   }
 }
 
