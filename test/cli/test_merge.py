@@ -65,6 +65,12 @@ class Merge(JobArrayTest):
         self.assertEqual(machine["summary"]["bad_hosts"], ["n1"])
         self.assertIn("fewer ranks than one that it replaced: n1", self.remarks(machine))
 
+    def test_gpus_of_one_host_that_ran_apart_draw_a_remark(self):
+        files = [self.save(f"{number}.json", run, "n") for number, run in enumerate(self.simulate(2))]
+        self.assertNotIn("GPUs", self.remarks(self.merge(*files)))
+        self.write("1.json", (self.folder / "1.json").read_text().replace("GPU-n-0", "GPU-n-1"))
+        self.assertIn("no verdict covers them: GPU-n-0 on n", self.remarks(self.merge(*files)))
+
     def test_only_hosts_that_no_part_has_are_missing(self):
         hosts = self.write("hosts.txt", "n[1-3]\n")
         run = self.run_deck(self.deck(*SMALL), "--no-ceiling", "--hosts", hosts, status=1)

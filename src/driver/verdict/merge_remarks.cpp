@@ -94,6 +94,12 @@ struct HostRanks {
   const std::string& host() const { return run->hosts[ranks[0]]; }
   const Part& part() const { return run->parts[run->part_of[ranks[0]]]; }
 
+  bool has_gpu(const std::string& id) const {
+    return std::any_of(ranks.begin(), ranks.end(), [&](size_t rank) {
+      return run->systems[rank] && run->systems[rank]->device.id == id;
+    });
+  }
+
   /// Of the slowest device; 0 if none timed the case.
   double rate(size_t index) const {
     double least = 0;
@@ -124,6 +130,15 @@ std::string outcome_of(const HostRanks& attempt, const HostRanks& counted) {
   return text;
 }
 
+/// As when a GPU was exchanged, or when each task of a job array took one GPU of a host.
+void add_absent_gpus(const HostRanks& attempt, const HostRanks& counted, Names& absent) {
+  for (const size_t rank : attempt.ranks) {
+    const std::optional<System>& system = attempt.run->systems[rank];
+    if (system && system->device.gpu && !counted.has_gpu(system->device.id))
+      absent.push_back(system->device.id + " on " + attempt.host());
+  }
+}
+
 void remark_on_attempts(const Run& run, const Run& earlier, Names& remarks) {
   constexpr size_t most_described = 20;
   HostNumbers numbers;
@@ -139,6 +154,7 @@ void remark_on_attempts(const Run& run, const Run& earlier, Names& remarks) {
   }
   Names newer;
   Names larger;
+  Names absent;
   size_t described = 0;
   for (const auto& [place, attempt] : replaced) {
     const HostRanks& now = counted[place.first];
@@ -149,11 +165,14 @@ void remark_on_attempts(const Run& run, const Run& earlier, Names& remarks) {
     if (now.ranks.empty()) continue;
     if (attempt.part().started > now.part().started) newer.push_back(attempt.host());
     if (attempt.ranks.size() > now.ranks.size()) larger.push_back(attempt.host());
+    add_absent_gpus(attempt, now, absent);
   }
   if (described > most_described)
     remarks.push_back(fmt::format("{} more attempts were replaced", described - most_described));
   add_listing("an older attempt counts in place of a newer one, as its file was given later", newer, remarks);
   add_listing("the attempt that counts has fewer ranks than one that it replaced", larger, remarks);
+  add_listing("some GPUs are only in attempts that were replaced, so no verdict covers them", absent,
+              remarks);
 }
 
 }  // namespace
