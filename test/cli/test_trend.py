@@ -20,7 +20,9 @@ class Trend(JobArrayTest):
     def test_a_decline_is_named_whether_sudden_or_slow_and_in_any_order_of_files(self):
         run, = self.simulate(1)
         for speeds, state in (((1, 0.97), "steady"), ((1, 0.9), "declined"), ((0.8, 1), "steady"), ((1, 0.7, 1), "steady"),
-                              ((1, 1, 1.3, 1), "steady"), ((1, 0.97, 0.94, 0.91, 0.88), "declined")):
+                              ((1, 1, 1.3, 1), "steady"), ((1, 1) + (0.85,) * 12, "declined"), ((1.2,) + (1,) * 6, "steady"),
+                              ((1, 0.98, 0.96, 0.94, 0.92, 0.9), "declined"), ((1, 0.94, 1.01, 0.95, 1.02, 0.93), "steady"),
+                              ((1, 0.97, 0.94, 0.91, 0.88), "declined")):
             files = self.series(run, *speeds)
             self.assertEqual(self.trend(*reversed(files), status=int(state == "declined")), {"GPU-n-0": state}, speeds)
             for point, speed in zip(self.history["devices"][0]["points"], speeds):
@@ -53,6 +55,14 @@ class Trend(JobArrayTest):
             self.assertEqual(len(self.history["devices"][0]["points"]), 2)
         self.assertEqual(self.history["replaced"], [{"host": "n2", "device": "GPU-n2-1"}])
         self.assertIn("its place was taken by GPU-spare", self.printed)
+
+    def test_a_host_that_joins_or_returns_at_the_start_of_a_round_has_not_vanished(self):
+        run, = self.simulate(1)
+        days = {1: ("a", "b", "back", "gone"), 2: ("a", "b", "gone"), 3: ("added", "back", "a", "b")}
+        files = [self.save(f"{host}-{day}.json", run, host, day, lambda run: run["run"].update(started=f"2030-01-0{day}T00:0{at}:00Z"))
+                 for day, hosts in days.items() for at, host in enumerate(hosts)]
+        self.assertEqual(self.trend(*sorted(files), status=1), {"GPU-a-0": "steady", "GPU-b-0": "steady", "GPU-back-0": "steady",
+                                                                "GPU-gone-0": "vanished", "GPU-added-0": "new"})
 
     def test_a_cpu_is_known_by_its_serial_number_and_not_by_its_binding(self):
         run, = self.simulate(1)

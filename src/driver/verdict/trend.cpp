@@ -62,12 +62,15 @@ struct RateChange {
       }
       latest = sighting.reading(index);
     }
-    const Statistics all = statistics_of(rates);
-    scatter = rates.size() < 3 ? 0 : all.spread;
     uncertainty = std::hypot(latest.uncertainty, statistics_of(uncertainties).median);
-    // A slow decline would drag the median of all of them down with it.
-    rates.resize((rates.size() + 1) / 2);
-    usual = std::max(all.median, statistics_of(rates).median);
+    // Taken from one run to the next, so that a decline is not its own excuse. A step has the noise of both.
+    std::vector<double> steps;
+    for (size_t i = 1; i < rates.size(); ++i) steps.push_back(rates[i] / rates[i - 1]);
+    scatter = steps.size() < 3 ? 0 : statistics_of(steps).spread / std::sqrt(2.0);
+    // A slow or lasting decline would drag the median of all of them down with it.
+    usual = statistics_of(rates).median;
+    rates.resize(std::min<size_t>(3, (rates.size() + 1) / 2));
+    usual = std::max(usual, statistics_of(rates).median);
   }
 };
 

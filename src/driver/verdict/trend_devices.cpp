@@ -1,6 +1,6 @@
 // Which device of a run is which of the runs before it.
 #include <algorithm>
-#include <set>
+#include <ctime>
 #include <tuple>
 
 #include "driver/verdict/host_numbers.hpp"
@@ -26,33 +26,64 @@ std::string change_between(const Sighting& was, const Sighting& is) {
   return "";
 }
 
+/// The latest runs, of which no two have a host in common.
+class Round {
+ public:
+  bool has(size_t host) const { return run_of_.count(host) != 0; }
+  void join(size_t host) { run_of_[host] = starts_.size() - 1; }
+
+  /// If the run takes up hosts again, a new round has begun, though perhaps with hosts that the last one
+  /// lacked. It began after the longest pause since those ran.
+  void next_run(const std::string& started, const std::vector<size_t>& hosts) {
+    std::tm fields{};
+    strptime(started.c_str(), "%FT%T", &fields);
+    starts_.push_back(timegm(&fields));
+    size_t earliest = 0;
+    for (const size_t host : hosts) earliest = std::max(earliest, has(host) ? run_of_[host] + 1 : 0);
+    if (earliest == 0) return;
+    size_t first = earliest;
+    for (size_t run = earliest; run < starts_.size(); ++run) {
+      if (starts_[run] - starts_[run - 1] >= starts_[first] - starts_[first - 1]) first = run;
+    }
+    for (auto host = run_of_.begin(); host != run_of_.end();)
+      host = host->second < first ? run_of_.erase(host) : std::next(host);
+  }
+
+ private:
+  std::vector<std::time_t> starts_;  ///< Of all the runs so far.
+  std::map<size_t, size_t> run_of_;  ///< By host.
+};
+
 class Follower {
  public:
   void add(std::vector<Sighting> run) {
     std::map<size_t, std::vector<Sighting>> by_host;
-    for (Sighting& sighting : run) by_host[numbers_.of(sighting.host)].push_back(std::move(sighting));
+    std::string started;
+    for (Sighting& sighting : run) {
+      started = std::max(started, sighting.started);
+      by_host[numbers_.of(sighting.host)].push_back(std::move(sighting));
+    }
     if (by_host.empty()) return;
     hosts_.resize(std::max(hosts_.size(), by_host.rbegin()->first + 1));
     // A run that is given twice, as alone and within a merged file, counts once.
-    const auto is_new = [&](const auto& host) { return !has_seen(hosts_[host.first], host.second[0]); };
-    if (std::any_of(by_host.begin(), by_host.end(),
-                    [&](const auto& host) { return is_new(host) && round_.count(host.first) != 0; }))
-      round_.clear();
-    for (auto& host : by_host) {
-      round_.insert(host.first);
-      if (is_new(host)) add_host(hosts_[host.first], std::move(host.second));
+    std::vector<size_t> unseen;
+    for (const auto& [host, sightings] : by_host) {
+      if (!has_seen(hosts_[host], sightings[0])) unseen.push_back(host);
     }
+    round_.next_run(started, unseen);
+    for (const auto& host : by_host) round_.join(host.first);
+    for (const size_t host : unseen) add_host(hosts_[host], std::move(by_host[host]));
   }
 
   std::vector<DeviceHistory> finish() {
     std::vector<DeviceHistory> all;
     for (size_t host = 0; host < hosts_.size(); ++host) {
       for (DeviceHistory& device : hosts_[host]) {
-        if (device.fate != Fate::replaced && (device.fate == Fate::vanished || round_.count(host) == 0)) {
+        if (device.fate != Fate::replaced && (device.fate == Fate::vanished || !round_.has(host))) {
           device.fate = Fate::vanished;
           device.findings = {
               fmt::format("it was last seen at {}; {}", device.last().started,
-                          round_.count(host) == 0 ? "its host is missing" : "its host ran without it")};
+                          round_.has(host) ? "its host ran without it" : "its host is missing")};
         }
         all.push_back(std::move(device));
       }
@@ -122,7 +153,7 @@ class Follower {
 
   HostNumbers numbers_;
   std::vector<Host> hosts_;
-  std::set<size_t> round_;  ///< The hosts of the latest runs, of which no two have a host in common.
+  Round round_;
 };
 
 }  // namespace
