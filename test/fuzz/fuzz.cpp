@@ -1,31 +1,127 @@
 // One libFuzzer target for all our parsers. The first line of an input names the parser, and the rest is
-// the file. A parser may refuse anything, but only with an InputError.
+// the file. A parser may refuse anything, but only with an InputError. scripts/fuzz fills the working folder
+// with the files that contracts and bids may name.
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <map>
 #include <sstream>
 
+#include "driver/cli/contract_file.hpp"
+#include "driver/deck/bids.hpp"
 #include "driver/deck/host_list.hpp"
 #include "driver/formats/comparison.hpp"
+#include "driver/formats/exports.hpp"
 #include "driver/formats/mismatches.hpp"
+#include "driver/formats/ranking.hpp"
 #include "driver/formats/table.hpp"
+#include "driver/formats/trend.hpp"
+#include "driver/formats/tuning_file.hpp"
 #include "driver/kernels/registry.hpp"
 #include "driver/problem/entries.hpp"
 #include "driver/rocm/dialect.hpp"
 #include "driver/rocm/tests.hpp"
+#include "driver/verdict/merge.hpp"
+#include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
 namespace {
 
+template <class Work>
+void unless_refused(const Work& work) {
+  try {
+    work();
+  } catch (const InputError&) {
+  }
+}
+
+/// Two hosts, one of them with an earlier attempt.
+const Audit& sample_machine() {
+  static const Audit machine = read_audited("machine.json", registry());
+  return machine;
+}
+
+const Bids& sample_bids() {
+  static const Bids bids = read_bids("bids.yaml");
+  return bids;
+}
+
+Run on_other_hosts(Run run) {
+  for (std::string& host : run.hosts) host += "x";
+  for (std::optional<System>& system : run.systems) {
+    if (system) system->host += "x";
+  }
+  return run;
+}
+
+void merge_runs(const std::vector<Run>& runs) {
+  Merger merger;
+  for (size_t i = 0; i < runs.size(); ++i) merger.add(runs[i], {std::to_string(i), std::to_string(i)});
+  const Run machine = merger.finish();
+  const Summary summary = summarise(machine);
+  std::ostringstream out;
+  print_summary(out, machine, summary);
+  write_run_file("/dev/null", machine, summary);
+}
+
+void follow_runs(const std::vector<Run>& runs) {
+  Chronicle chronicle(std::nullopt);
+  Names files;
+  for (const Run& run : runs) chronicle.add(run, files.emplace_back(std::to_string(files.size())));
+  const MachineHistory history = chronicle.finish();
+  std::ostringstream out;
+  print_history(out, history);
+  write_history("/dev/null", history, files);
+}
+
+void rank_bids(const Bids& bids, const std::function<Audit(const Bid&)>& result_of) {
+  Ranker ranker(bids, result_of(bids.reference));
+  for (const Bid& bid : bids.offers) ranker.add(bid, result_of(bid));
+  std::ostringstream out;
+  print_ranking(out, ranker.ranking());
+  write_ranking(out, ranker.ranking(), "bids.yaml");
+}
+
 void parse_result(const std::string& path) {
   const RunFile file = read_run_file(path, registry());
   const Audit derived = audit(file.run);
+  const Run& run = derived.run;
   std::ostringstream out;
   mismatches_of(file, derived);
-  print_summary(out, derived.run, derived.summary);
+  print_summary(out, run, derived.summary);
+  print_summary(out, run, summarise(run, Contract()));
   print_comparison(out, compare(file.run, file.run, 0.05));
+  // Mismatches are let through, since an edit of the derived fields would hide them.
+  if (!derived.findings.empty()) return;
+  write_csv("/dev/null", run);
+  write_junit("/dev/null", run, derived.summary);
+  Run later = run;
+  later.started += "1";
+  for (const std::vector<Run>& runs :
+       {std::vector{run, on_other_hosts(run), later}, {sample_machine().run, run}}) {
+    unless_refused([&] { merge_runs(runs); });
+    unless_refused([&] { follow_runs(runs); });
+  }
+  rank_bids(sample_bids(), [&](const Bid& bid) { return bid.name == "A" ? sample_machine() : derived; });
+}
+
+void parse_contract(const std::string& path) {
+  const Run& run = sample_machine().run;
+  std::ostringstream out;
+  print_summary(out, run, summarise(run, read_contract(path)));
+}
+
+void parse_bids(const std::string& path) {
+  rank_bids(read_bids(path), [](const Bid& bid) { return read_audited(bid.path, registry()); });
+}
+
+/// A slash, or one of YAML's escapes that can spell it, would let a path leave the fuzzer's own folder.
+bool may_hold_slash(const std::string& text) {
+  const Names spellings{"/", "\\x", "\\u", "\\U"};
+  return std::any_of(spellings.begin(), spellings.end(),
+                     [&](const std::string& spelling) { return text.find(spelling) != std::string::npos; });
 }
 
 /// A few bytes can describe a matrix that takes gigabytes, which the driver would skip.
@@ -40,7 +136,7 @@ void parse_rocblas_data(const std::string& path) {
   both << std::ifstream(path, std::ios::binary).rdbuf();
   const std::string text = both.str();
   const size_t start = std::min(text.find(std::string("rocBLAS") + '\0'), text.size());
-  if (text.find('/') < start) return;
+  if (may_hold_slash(text.substr(0, start))) return;
   const std::string layout = path + ".yaml";
   std::ofstream(layout, std::ios::binary) << text.substr(0, start);
   std::ofstream(path, std::ios::binary) << text.substr(start);
@@ -50,13 +146,16 @@ void parse_rocblas_data(const std::string& path) {
 
 struct Parser {
   void (*parse)(const std::string& path);
-  bool names_files = false;  ///< A path with a slash would then reach outside the fuzzer's own folder.
+  bool names_files = false;
 };
 
 /// A kind is also the ending of the file's name.
 const std::map<std::string, Parser> parsers{
     {"yaml", {[](const std::string& path) { describe_deck(load_any_deck({{path}})); }, true}},
     {"hosts", {[](const std::string& path) { read_host_list(path); }}},
+    {"contract", {parse_contract, true}},
+    {"bids", {parse_bids, true}},
+    {"tuning", {[](const std::string& path) { read_tuning_file(path); }}},
     {"json", {parse_result}},
     {"mtx", {parse_matrix}},
     {"csr", {parse_matrix}},
@@ -74,20 +173,23 @@ bool is_wanted(const std::string& kind) {
 }  // namespace
 }  // namespace minimove::driver
 
+/// A sample that cannot be read ends the fuzzer here. Later it would pass for a refused input.
+extern "C" int LLVMFuzzerInitialize(int*, char***) {
+  minimove::driver::sample_machine();
+  minimove::driver::sample_bids();
+  return 0;
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace minimove::driver;
   const std::string input(data, data + size);
   const std::string kind = input.substr(0, input.find('\n'));
   const auto parser = parsers.find(kind);
-  if (parser == parsers.end() || !is_wanted(kind) ||
-      (parser->second.names_files && input.find('/') != std::string::npos))
+  if (parser == parsers.end() || !is_wanted(kind) || (parser->second.names_files && may_hold_slash(input)))
     return 0;
   const std::string path = fmt::format("input-{}.{}", getpid(), kind);
   std::ofstream(path, std::ios::binary) << input.substr(std::min(size, kind.size() + 1));
-  try {
-    parser->second.parse(path);
-  } catch (const InputError&) {
-  }
+  unless_refused([&] { parser->second.parse(path); });
   unlink(path.c_str());
   unlink((path + ".yaml").c_str());
   return 0;
