@@ -1,6 +1,7 @@
 """Reads an input, and writes the page."""
 import bz2
 import gzip
+import io
 import lzma
 import os
 import shutil
@@ -9,14 +10,20 @@ from pathlib import Path
 from typing import IO, Any, Callable, Dict, Sequence
 
 MOST_BYTES = 2 << 30
-OPENERS: Dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# By a file's first bytes, as in the driver.
+OPENERS: Dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+ZSTD = b"\x28\xb5\x2f\xfd"
 OUTPUT_ENDINGS = {".html", ".htm", ".svg"}
 
 
 def read_bytes(path: Path) -> bytes:
-    if path.suffix.lower() == ".zst":
+    data = read_all(sys.stdin.buffer if str(path) == "-" else path.open("rb"))
+    if data.startswith(ZSTD):
         raise ValueError(f"zstd is not read; use: zstd -dc {path} | minimove-report -")
-    source: IO[bytes] = sys.stdin.buffer if str(path) == "-" else OPENERS.get(path.suffix.lower(), open)(path, "rb")
+    return next((read_all(unpack(io.BytesIO(data))) for start, unpack in OPENERS.items() if data.startswith(start)), data)
+
+
+def read_all(source: IO[bytes]) -> bytes:
     data = bytearray()
     with source:
         while block := source.read(1 << 20):

@@ -181,9 +181,9 @@ class Files(ReportTest):
 
     def test_packed_results_and_the_standard_input(self):
         files = [self.write("r.json" + ending, module.compress(RELEASED.read_bytes()))
-                 for ending, module in ((".gz", gzip), (".bz2", bz2), (".xz", lzma))]
-        self.call([*PLAIN, *files, "-"], input=RELEASED.read_text())
-        self.assertEqual((self.folder / "report.html").read_text().count("<h3>Results"), 4)
+                 for ending, module in (("", gzip), (".bz2", bz2), (".xz", lzma))]
+        self.call([*PLAIN, *files, self.write("plain.json.gz", RELEASED.read_bytes()), "-"], input=RELEASED.read_text())
+        self.assertEqual((self.folder / "report.html").read_text().count("<h3>Results"), 5)
         self.assertIn("cut.gz: ", self.call([*PLAIN, self.write("cut.gz", files[0].read_bytes()[:99])], status=2))
         self.assertIn("zstd -dc", self.call([*PLAIN, self.write("r.json.zst", b"\x28\xb5\x2f\xfd")], status=2))
 
