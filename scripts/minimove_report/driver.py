@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 
@@ -12,14 +13,24 @@ from .run import Json
 
 MISMATCH = "Mismatch: "
 REMARK = "Remark: "
+REASON = "  - "
 # The keys whose text depends on the folder in which the command ran.
 NAMING_FILES = {"rank": ("source",), "trend": ("inputs", "file", "findings", "remarks")}
+
+
+class Contract(NamedTuple):
+    """How a run stands under the buyer's terms."""
+    name: str
+    met: bool
+    reasons: Sequence[str]
+    bad_hosts: Sequence[str]
 
 
 class Check(NamedTuple):
     faults: Sequence[str] = ()  # Where the file was edited or damaged.
     undone: str = ""  # Why it could not be checked.
     remarks: Sequence[str] = ()
+    contract: Optional[Contract] = None
 
 
 class Unchecked(Exception):
@@ -76,17 +87,28 @@ class Driver:
             raise Unchecked(f"{self.program} ended with status {done.returncode}: {cause[-300:]}")
         return done
 
-    def audit(self, data: bytes) -> Check:
+    def audit(self, data: bytes, contract: Optional[Path]) -> Check:
         """Of the very bytes that the page is made from."""
         try:
-            done = self.call(["audit", "-"], data)
+            done = self.call(["audit", "-", *([f"--contract={contract}", "--bad-hosts=/dev/stdout"] if contract else [])], data)
         except Unchecked as cause:
+            if contract:
+                raise
             return Check(undone=str(cause))
         lines = done.stdout.decode(errors="replace").split("\n")
         faults, remarks = ([line[len(start):] for line in lines if line.startswith(start)] for start in (MISMATCH, REMARK))
-        if faults or (done.returncode == 0 and any(line.startswith("Audit: consistent") for line in lines)):
+        consistent = any(line.startswith("Audit: consistent") for line in lines)
+        if faults or (consistent and done.returncode == 0 and not contract):
             return Check(faults, remarks=remarks)
-        return Check(undone=f"{self.program} did not say that the file is consistent")
+        if not contract:
+            return Check(undone=f"{self.program} did not say that the file is consistent")
+        last = "Contract: met" if done.returncode == 0 else "Contract: NOT MET"
+        if not consistent or last not in lines:
+            raise Unchecked(f"{self.program} did not say whether the contract is met")
+        # The reasons of the verdict come before these, and the list of hosts after the last line.
+        acceptance = dropwhile(lambda line: not line.startswith("Acceptance: "), lines)
+        reasons = [line[len(REASON):] for line in acceptance if line.startswith(REASON)]
+        return Check(remarks=remarks, contract=Contract(contract.name, done.returncode == 0, reasons, lines[lines.index(last) + 1:-1]))
 
     def derive(self, command: str, folder: Path, inputs: Sequence[str], flags: Sequence[str] = ()) -> Json:
         """What `rank` or `trend` makes of its inputs in `folder`, each of which it audits."""

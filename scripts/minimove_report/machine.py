@@ -1,8 +1,9 @@
 """The hosts and devices of a run: how alike they are, which stand out, and what their sensors said."""
 from collections import defaultdict
 from statistics import median
-from typing import Any, Dict, List, Tuple
+from typing import Any, Dict, List, Optional, Tuple
 
+from .driver import Contract
 from .markup import CAN_DRAW, MOST_ROWS, escape, folded, folded_table, table, tag
 from .run import Run
 
@@ -52,13 +53,16 @@ def finding_texts(key: str, entry: Any) -> List[str]:
     return list(entry["findings"]) if key == "unusual" else [FINDINGS.get(key, key)]
 
 
-def findings(run: Run) -> str:
-    """A row for each rank or host that a list of `summary.machine` names."""
+def findings(run: Run, contract: Optional[Contract]) -> str:
+    """A row for each rank or host that a list of `summary.machine` names, or that the contract would drain."""
     found: Dict[Tuple[str, int], List[str]] = defaultdict(list)
     for key, entries in run.summary.get("machine", {}).items():
         for entry in entries if isinstance(entries, list) and key != "cases" else []:
             place = (entry["host"], entry.get("rank", -1)) if isinstance(entry, dict) else (entry, -1)
             found[place] += finding_texts(key, entry)
+    drain = contract.bad_hosts if contract else run.summary.get("bad_hosts", [])
+    for host in set(drain) - {host for host, _ in found} if contract else ():
+        found[host, -1].append("fails the contract" if host in run.hosts else "missing")
     if not found:
         return ""
     facts = health_facts(run)
@@ -66,7 +70,6 @@ def findings(run: Run) -> str:
     order = sorted(found, key=lambda place: (place[1] >= 0 and not {"slow", "failed", "lost"} & set(found[place]), place))
     rows = [[host, "; ".join(found[host, rank]), *(device_cells(run, rank, facts[rank]) if rank >= 0 else [""] * (3 + len(FACTS)))]
             for host, rank in order]
-    drain = run.summary.get("bad_hosts")
     return (tag("h3", f"Hosts that stand out: {len({host for host, _ in found})}")
             + (folded(f"To drain or run again: {len(drain)}", tag("p", escape(" ".join(drain)))) if drain else "")
             + folded_table(["Host", "Finding", "Rank", "Device", "Serial", *FACTS], rows))

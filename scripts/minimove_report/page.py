@@ -90,5 +90,6 @@ def results(run: Run) -> str:
 
 def section(name: str, run: Run, check: Check) -> str:
     return (tag("h2", escape(f"{run.file['deck']['name']} ({name})")) + standing.verdict(run, check) + missing_charts()
-            + machine.spread(run) + machine.findings(run) + history.retests(run) + history.resumes(run) + machine.health(run)
-            + speed_ups(run) + (profiles(run) + rates(run) if CAN_DRAW else "") + skipped_files(run) + results(run))
+            + machine.spread(run) + machine.findings(run, check.contract) + history.retests(run) + history.resumes(run)
+            + machine.health(run) + speed_ups(run) + (profiles(run) + rates(run) if CAN_DRAW else "")
+            + skipped_files(run) + results(run))

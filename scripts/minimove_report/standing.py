@@ -25,12 +25,14 @@ def tiles(run: Run, check: Check) -> str:
     summary, changed = run.summary, run.file["deck"]["changes"]
     shown = [audit_tile(check)]
     good = "good" if summary["complete"] and summary["verdict"] != "INVALID" else ""
-    for name, value in (("Verdict", summary["verdict"]), ("Acceptance", summary["acceptance"])):
+    for name, value in (("Verdict", summary["verdict"]), ("Acceptance", None if check.contract else summary["acceptance"])):
         if value in ("VALID", "passed", "provisional"):
             shown.append(tile(name, "unconfirmed", "wary") if check.undone
                          else tile(name, "provisional", "wary") if changed or value == "provisional" else tile(name, value, good))
         elif value:
             shown.append(tile(name, value, "bad"))
+    if check.contract:
+        shown.append(tile("Contract", "met", "good") if check.contract.met else tile("Contract", "NOT MET", "bad"))
     if not summary["complete"]:
         shown.append(tile("Run", "incomplete", "bad"))
     shown += [tile(f"Score, {tier}", f"{score:.4g} GB/s" if score else "none") for tier, score in summary["score"].items()]
@@ -53,12 +55,21 @@ def about(run: Run) -> str:
                       f"deck SHA-256 {run.file['deck']['sha256'][:16]}"])
 
 
+def acceptance(run: Run, check: Check) -> str:
+    if not check.contract:
+        return bullets("Why it fails acceptance", run.summary["acceptance_reasons"])
+    return (tag("p", escape(f"It is held to {check.contract.name}, in place of its deck's rules of acceptance."))
+            + bullets("Why it does not meet the contract", check.contract.reasons)
+            + bullets("Why it fails its deck's own rules", [reason for reason in run.summary["acceptance_reasons"]
+                                                            if reason not in check.contract.reasons]))
+
+
 def verdict(run: Run, check: Check) -> str:
     summary = run.summary
     warned = Counter(warning for each in run.systems for warning in each.get("warnings", []))
     return (tag("p", escape(about(run))) + caution(check) + tiles(run, check)
-            + bullets("Why it is not valid", summary["reasons"]) + bullets("Why it fails acceptance", summary["acceptance_reasons"])
+            + bullets("Why it is not valid", summary["reasons"]) + acceptance(run, check)
             + bullets("The deck was filtered or overridden", run.file["deck"]["changes"])
-            # A file of version 1 holds no remarks, but the audit makes them.
-            + bullets("Remarks", summary.get("remarks", check.remarks))
+            # A file of version 1 holds no remarks, but the audit makes them. A contract may add some.
+            + bullets("Remarks", check.remarks if check.contract else summary.get("remarks", check.remarks))
             + bullets("Warnings", [f"Warning, on {count} of {len(run.hosts)} ranks: {text}" for text, count in warned.items()]))

@@ -1,4 +1,4 @@
-"""The report of a whole machine: a merged file, and a trend."""
+"""The report of a whole machine: a merged file, a contract, and a trend."""
 import json
 import os
 import re
@@ -9,11 +9,13 @@ from xml.etree import ElementTree
 from job_array import SLOW, JobArrayTest, at_speed
 from support import ROOT, needs_matplotlib
 
+# Without the site's packages, and so without the charts.
+PLAIN = [sys.executable, "-S", ROOT / "scripts/report"]
+
 
 class MachineReportTest(JobArrayTest):
     def tables(self, *arguments, status=0):
-        """Without the site's packages, and so without the charts."""
-        self.printed = self.call([sys.executable, "-S", ROOT / "scripts/report", *arguments], status)
+        self.call([*PLAIN, *arguments], status)
         return (self.folder / "report.html").read_text(encoding="utf-8")
 
     def rows(self, page, heading):
@@ -49,6 +51,30 @@ class Merged(MachineReportTest):
         self.run_deck(deck, "--no-ceiling")
         self.merge("machine.json", "out.json")
         self.assertEqual(self.rows(self.tables("machine.json"), "Resumes")[0][0], "resumed.json (replaced)")
+
+
+class Contracts(MachineReportTest):
+    def test_a_contract_takes_the_place_of_the_decks_acceptance(self):
+        runs = self.simulate(8)
+        self.merge(*(self.save(f"{host}.json", runs[host], f"n{host}") for host in (0, 1, SLOW)), status=1)
+        self.write("terms.yaml", "max_below_median: 30%")
+        page = self.tables("machine.json", "--contract", "terms.yaml")
+        self.assertRegex(page, 'tile good">Contract<strong>met.*held to terms.yaml.*own rules.*slow on rank 2')
+        self.assertNotRegex(page, "Acceptance<|To drain")
+        self.write("hosts.txt", "n[0-2]")
+        self.write("terms.yaml", "hosts: hosts.txt\ndevices_per_host: 2")
+        page = self.tables("machine.json", "--contract", "terms.yaml")
+        self.assertRegex(page, "NOT MET.*not meet the contract.*hosts are missing: n2.*n0 n1 n2 n7")
+        self.assertEqual([row[:2] for row in self.rows(page, "Hosts that stand out")],
+                         [["n0", "fails the contract"], ["n1", "fails the contract"], ["n2", "missing"], ["n7", "slow"]])
+
+    def test_a_contract_that_cannot_be_applied_gives_no_page(self):
+        self.save("n.json", self.simulate(1)[0], "n")
+        for terms, flags, cause in (("\nflors: 1", (), "terms.yaml:2"), ("{}", ("--driver", "true"), "whether the contract is met")):
+            self.assertIn(cause, self.call([*PLAIN, "n.json", "--contract", self.write("terms.yaml", terms), *flags], status=2))
+        self.minimove("trend", "n.json", "--json", "trend.json")
+        self.assertIn("is for result files", self.call([*PLAIN, "trend.json", "--contract", "terms.yaml"], status=2))
+        self.assertFalse((self.folder / "report.html").exists())
 
 
 class Trends(MachineReportTest):
