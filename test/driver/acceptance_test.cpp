@@ -1,7 +1,7 @@
 // The acceptance rules and a contract, on simulated machines.
 #include <random>
 
-#include "driver/kernels/registry.hpp"
+#include "driver/rocm/dialect.hpp"
 #include "driver/verdict/contract.hpp"
 #include "driver/verdict/summary.hpp"
 #include "support.hpp"
@@ -11,15 +11,10 @@ namespace {
 
 using Ranks = std::vector<size_t>;
 
-Case simulated_case(const std::string& function) {
-  Case c = default_case(*std::find_if(registry().begin(), registry().end(),
-                                      [&](const Function& f) { return f.name == function; }));
-  c.name = function;
-  for (const Key& key : c.own->keys()) {
-    if (key.name == "n") *std::get<slot::Count>(key.slot).value = 100'000'000;
-  }
-  c.own->complete(c);
-  return c;
+Case simulated_case(const std::string& function, const std::string& keys = "") {
+  const Scratch scratch;
+  const std::string deck = fmt::format("cases: [{{function: {}, n: 1e8, {}}}]", function, keys);
+  return load_any_deck({{scratch.write("deck.yaml", deck)}}).cases.at(0);
 }
 
 /// One case on GPUs, whose speeds are relative to one that takes `seconds`.
@@ -109,6 +104,10 @@ TEST(Acceptance, CasesThatTheHostBoundsOrThatMayBeNoisyGetMoreRoom) {
   EXPECT_EQ(SimulatedMachine(speeds, c).slow(), (Ranks{5, 6, 7, 8}));
   EXPECT_EQ(SimulatedMachine(speeds, c, 1, 5e-6).slow(), (Ranks{6, 7, 8}));
   EXPECT_EQ(SimulatedMachine(speeds, simulated_case("set_vector")).slow(), (Ranks{6, 7, 8}));
+  EXPECT_EQ(SimulatedMachine(speeds, simulated_case("set_vector", "host_memory: pinned")).slow(),
+            (Ranks{5, 6, 7, 8}));
+  EXPECT_EQ(SimulatedMachine(speeds, simulated_case("get_vector", "host_memory: pinned, incy: 2")).slow(),
+            (Ranks{6, 7, 8}));
   c.max_noise = 0.25;
   EXPECT_EQ(SimulatedMachine(speeds, c).slow(), (Ranks{7, 8}));
   c.max_noise = 100;

@@ -62,6 +62,9 @@ class Parameters {
   /// What a record calls those sizes, or null if it leaves them out.
   virtual const char* shape_name() const { return nullptr; }
 
+  /// Whether the host's threads set its rate, which then differs more among healthy devices.
+  virtual bool is_bound_by_host() const { return false; }
+
   virtual Work work(const Case& c, const MatrixShape& shape) const = 0;
   virtual std::unique_ptr<Problem> make(const Case& c) const = 0;
 };

@@ -15,8 +15,7 @@ constexpr double most_room_for_drift = 0.25;
 Allowance widened(const std::optional<double>& stated, double most_room, const Case& c, const System& system,
                   double seconds) {
   const double plain = stated.value_or(usual_allowance);
-  const bool host_bound =
-      c.function->ceiling != Ceiling::device || (system.device.gpu && seconds < launch_bound_seconds);
+  const bool host_bound = c.own->is_bound_by_host() || (system.device.gpu && seconds < launch_bound_seconds);
   const double wanted = std::max(host_bound ? host_bound_factor * plain : plain,
                                  c.max_noise > usual_allowance ? c.max_noise : 0);
   const double most = std::max(plain, most_room);

@@ -20,6 +20,9 @@ struct TransferParameters : Parameters {
   Keys keys() override;
   void complete(Case& c) override;
   SizeKnob size_knob() override { return {&cols}; }
+  bool is_bound_by_host() const override {
+    return host_memory == HostMemory::pageable || lda > rows || ldb > rows;
+  }
   Work work(const Case& c, const MatrixShape&) const override;
   std::unique_ptr<Problem> make(const Case& c) const override;
 
