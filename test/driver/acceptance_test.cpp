@@ -156,6 +156,23 @@ TEST(Acceptance, ASoakFailsIfItSlowsEvenWhereAllDevicesDo) {
   EXPECT_EQ(summarise(machine.run, contract).exit_status, exit_ok);
 }
 
+TEST(Acceptance, ASoakFailsIfItSlowsEarlyAndStaysSlow) {
+  SimulatedMachine machine({1});
+  const auto reasons = [&](double late) {
+    std::vector<double> passes(1000, late);
+    std::fill_n(passes.begin(), 10, 1);
+    machine.time(0, 1, 0.01, passes);
+    EXPECT_LT(machine.run.record(0, 0).soak.drift(), 0.02);
+    return summarise(machine.run).acceptance.reasons;
+  };
+  EXPECT_EQ(reasons(1.09), Names());
+  EXPECT_EQ(reasons(1.3),
+            Names{"swap (f64_r, tuned, n=100000000) slowed during the soak, with a drift of 30.0% "
+                  "since its first pass, over 10%"});
+  machine.run.cases[0].max_noise = 0.25;
+  EXPECT_EQ(reasons(1.3).size(), 1U);
+}
+
 TEST(Acceptance, AHostThatLacksADeviceIsNamed) {
   SimulatedMachine machine(std::vector<double>(15, 1), simulated_case("swap"), 4);
   EXPECT_EQ(summarise(machine.run).acceptance.reasons, Names{"hosts are short of devices: n3 has 3 of 4"});

@@ -185,21 +185,21 @@ class Acceptance {
   }
 
   void check_drift(size_t index) {
-    const auto allowance = [&](const Record& r) {
-      return allowance_for_drift(run_.cases[index], run_.systems[r.rank].value(), r.figures.seconds.median);
+    const auto slowing = [&](size_t rank) {
+      return slowing_of(run_.cases[index], run_.systems[rank].value(), run_.record(index, rank));
     };
     std::vector<size_t> slowed = ranks_where(run_, index, [&](const Record& r) {
-      return r.timed() && r.soak.count > 1 && r.soak.drift() > allowance(r).with_noise(noise_of_soak(r));
+      return r.timed() && r.soak.count > 1 && slowing(r.rank).fails();
     });
     if (slowed.empty()) return;
     slow_.insert(slowed.begin(), slowed.end());
-    std::stable_sort(slowed.begin(), slowed.end(), [&](size_t a, size_t b) {
-      return run_.record(index, a).soak.drift() > run_.record(index, b).soak.drift();
-    });
-    const Record& worst = run_.record(index, slowed[0]);
-    reasons.push_back(fmt::format("{} slowed during the soak, with a drift of {:.1f}%, over {:g}%{}",
-                                  run_.case_text(index), 100 * worst.soak.drift(),
-                                  100 * allowance(worst).share, on(slowed)));
+    std::stable_sort(slowed.begin(), slowed.end(),
+                     [&](size_t a, size_t b) { return slowing(a).growth > slowing(b).growth; });
+    const Slowing worst = slowing(slowed[0]);
+    reasons.push_back(fmt::format("{} slowed during the soak, with a drift of {:.1f}%{}, over {:.3g}%{}",
+                                  run_.case_text(index), 100 * worst.growth,
+                                  worst.since_first_pass ? " since its first pass" : "", 100 * worst.allowed,
+                                  on(slowed)));
   }
 
   void check_hosts(size_t devices_per_host) {

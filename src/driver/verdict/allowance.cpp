@@ -1,6 +1,7 @@
 #include "driver/verdict/allowance.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace minimove::driver {
 namespace {
@@ -20,6 +21,15 @@ Allowance widened(const std::optional<double>& stated, double most_room, const C
                                  c.max_noise > usual_allowance ? c.max_noise : 0);
   const double most = std::max(plain, most_room);
   return {std::min(wanted, most), most};
+}
+
+/// The spread of the samples, or of the passes within the first or the last quarter, whichever is largest.
+double noise_of_soak(const Record& record) {
+  const std::vector<double>& points = record.soak.points;
+  const auto quarter = static_cast<long>((points.size() + 3) / 4);
+  return std::max({record.figures.seconds.spread,
+                   statistics_of({points.begin(), points.begin() + quarter}).spread,
+                   statistics_of({points.end() - quarter, points.end()}).spread});
 }
 
 }  // namespace
@@ -43,16 +53,13 @@ Allowance allowance_below_median(const Case& c, const System& system, double sec
   return widened(c.max_below_median, most_room_below_median, c, system, seconds);
 }
 
-Allowance allowance_for_drift(const Case& c, const System& system, double seconds) {
-  return widened(c.max_drift, most_room_for_drift, c, system, seconds);
-}
-
-double noise_of_soak(const Record& record) {
-  const std::vector<double>& points = record.soak.points;
-  const auto quarter = static_cast<long>((points.size() + 3) / 4);
-  return std::max({record.figures.seconds.spread,
-                   statistics_of({points.begin(), points.begin() + quarter}).spread,
-                   statistics_of({points.end() - quarter, points.end()}).spread});
+Slowing slowing_of(const Case& c, const System& system, const Record& record) {
+  const double first_pass = record.figures.seconds.median;
+  const Allowance allowance = widened(c.max_drift, most_room_for_drift, c, system, first_pass);
+  const Slowing drift{record.soak.drift(), allowance.with_noise(noise_of_soak(record)), false};
+  if (drift.fails()) return drift;
+  // A device that heats up in the first minutes of a long soak is slow for most of the first quarter too.
+  return {record.soak.last_quarter() / first_pass - 1, allowance.with_noise(HUGE_VAL), true};
 }
 
 }  // namespace minimove::driver

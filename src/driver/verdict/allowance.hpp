@@ -28,9 +28,16 @@ struct Allowance {
 
 /// For a case whose call takes `seconds` on this kind of device.
 Allowance allowance_below_median(const Case& c, const System& system, double seconds);
-Allowance allowance_for_drift(const Case& c, const System& system, double seconds);
 
-/// The spread of a soak's samples, or of its passes within its first or last quarter, whichever is largest.
-double noise_of_soak(const Record& record);
+/// The share by which a soak's time grew, and by which it may.
+struct Slowing {
+  double growth, allowed;
+  bool since_first_pass;  ///< Or else since its first quarter.
+
+  bool fails() const { return growth > allowed; }
+};
+
+/// For a timed record of a soak.
+Slowing slowing_of(const Case& c, const System& system, const Record& record);
 
 }  // namespace minimove::driver
