@@ -134,14 +134,14 @@ class BadHosts(ContractTest):
 
 class ChangedDecks(ContractTest):
     def test_a_flag_cannot_get_a_deck_past_its_floors(self):
-        for flags in (("--set", "floor=1e-9"), ("--set", "floor=0"), ("--filter", "b")):
-            summary = self.measure(*flags, a=", floor: 1e9", status=1)["summary"]
+        for flags in (("--set", "floor=1e-9"), ("--set", "floor=0"), ("--filter", "b"), ("--set", "variant=baseline")):
+            summary = self.measure(*flags, a=", floor: {tuned: 1e9}", status=1)["summary"]
             self.assertEqual(summary["acceptance_reasons"], ["the deck has floors, and was changed by " + " ".join(flags)])
             self.assertIn("Acceptance: failed", self.minimove("audit", "out.json"))
             self.hold("{}", 1, "the deck has floors")
 
     def test_any_other_pass_of_a_changed_deck_is_provisional_in_every_form(self):
-        summary = self.measure("--set", "floor=1e-9", "--csv", "out.csv", "--junit", "out.xml")["summary"]
+        summary = self.measure("--set", "floor=1e-9", "--csv", "out.csv", "--junit", "out.xml", a=", floor: 0")["summary"]
         self.assertEqual((summary["acceptance"], summary["provisos"]), ("provisional", ["--set floor=1e-9"]))
         for printed in (self.printed, self.minimove("audit", "out.json")):
             self.assertRegex(printed, r"Acceptance: provisional\n  - .* --set floor=1e-9\n")

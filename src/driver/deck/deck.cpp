@@ -53,21 +53,30 @@ Names changes_of(const DeckOptions& options) {
   return changes;
 }
 
-bool has_weight(const std::vector<Case>& cases) {
-  return std::any_of(cases.begin(), cases.end(), [](const Case& c) { return c.weight > 0; });
+bool some_case_has(double Case::*amount, const std::vector<Case>& cases) {
+  return std::any_of(cases.begin(), cases.end(), [&](const Case& c) { return c.*amount > 0; });
 }
 
-/// Whether a case has the amount, or the entries name one that --set has replaced.
+/// Whether a number, or one in a list or a map, is other than 0.
+bool is_nonzero(const Node& node) {
+  return node.text.find_first_of("123456789") != std::string::npos ||
+         std::any_of(node.items.begin(), node.items.end(),
+                     [](const NodePtr& item) { return is_nonzero(*item); }) ||
+         std::any_of(node.entries.begin(), node.entries.end(),
+                     [](const auto& e) { return is_nonzero(*e.value); });
+}
+
+/// Whether the decks give the amount. Under --set the cases cannot tell: it may have replaced the amount, or
+/// the variant that had it.
 bool is_written(const char* key, double Case::*amount, const std::vector<Case>& cases,
                 const std::vector<DeckEntry>& entries, const Node& overrides) {
-  const auto names_key = [&](const NodePtr& map) {
+  const auto gives_it = [&](const NodePtr& map) {
     return map && std::any_of(map->entries.begin(), map->entries.end(),
-                              [&](const auto& e) { return folded(e.key) == key; });
+                              [&](const auto& e) { return folded(e.key) == key && is_nonzero(*e.value); });
   };
-  if (!overrides.find(key))
-    return std::any_of(cases.begin(), cases.end(), [&](const Case& c) { return c.*amount > 0; });
+  if (overrides.entries.empty()) return some_case_has(amount, cases);
   return std::any_of(entries.begin(), entries.end(), [&](const DeckEntry& entry) {
-    return names_key(entry.keys) || names_key(entry.defaults);
+    return gives_it(entry.keys) || gives_it(entry.defaults);
   });
 }
 
@@ -108,7 +117,8 @@ Deck load_deck(const DeckOptions& options, const Registry& registry, Dialect& fo
   deck.left_out = foreign.left_out();
   deck.changes = changes_of(options);
   deck.cases = expand_entries(entries, overrides, registry, true);
-  deck.scored = has_weight(deck.cases) || is_written("weight", &Case::weight, deck.cases, entries, overrides);
+  deck.scored = some_case_has(&Case::weight, deck.cases) ||
+                is_written("weight", &Case::weight, deck.cases, entries, overrides);
   deck.floored = is_written("floor", &Case::floor, deck.cases, entries, overrides);
   const size_t all = deck.cases.size();
   select_cases(options, deck.cases);
