@@ -80,6 +80,9 @@ Json encode(const Run& run, const Summary& summary) {
   Json scores = Json::object();
   for (const Score& score : summary.scores)
     scores[name_of(score.tier)] = score.rate ? Json(*score.rate) : Json();
+  // Version 1 knew no provisional acceptance.
+  const char* acceptance =
+      run.version == 1 && !summary.acceptance.failed() ? "passed" : summary.acceptance_name();
   Json fields{{"complete", summary.complete},
               {"total", summary.total},
               {"passed", summary.passed},
@@ -90,7 +93,7 @@ Json encode(const Run& run, const Summary& summary) {
               {"verdict", summary.validity.applies ? Json(summary.verdict_name()) : Json()},
               {"score", scores},
               {"reasons", summary.validity.reasons},
-              {"acceptance", summary.acceptance.applies ? Json(summary.acceptance_name()) : Json()},
+              {"acceptance", summary.acceptance.applies ? Json(acceptance) : Json()},
               {"acceptance_reasons", summary.acceptance.reasons}};
   if (run.version > 1)
     fields.update(

@@ -65,6 +65,12 @@ class Acceptance {
     add("only its own noise keeps a device from being called slow, so test it again: ", excused_);
     add("a device is well above the median of its kind, so the others may all be slow: ", fast_);
     add("a device is the only one of its kind, so it is held against no other: ", alone_);
+    if (first_version_ &&
+        std::any_of(cases_.begin(), cases_.end(), [](const Spread& row) { return !row.within_limit; })) {
+      remarks.emplace_back(
+          "a file of version 1 is judged by its spread, which fails a large machine that is healthy; "
+          "with --contract, each device is held against the median");
+    }
   }
 
   Names reasons;
@@ -206,7 +212,8 @@ class Acceptance {
     missing_hosts_ = missing_hosts_of(run_);
     if (!missing_hosts_.empty())
       reasons.push_back(one_line("expected hosts are missing: " + join(missing_hosts_, ", ")));
-    if (!first_version_) short_hosts_ = short_hosts_of(run_, devices_per_host);
+    short_hosts_ = short_hosts_of(run_, devices_per_host);
+    if (first_version_) return;
     Names lacking;
     for (const ShortHost& host : short_hosts_)
       lacking.push_back(fmt::format("{} has {} of {}", host.host, host.devices, host.expected));
@@ -224,16 +231,11 @@ class Acceptance {
 
 /// A flag may have lowered a floor, or dropped the case that would have failed.
 void weigh_changes(const Run& run, Summary& summary) {
-  if (run.deck.changes.empty()) return;
-  const std::string flags = one_line(join(run.deck.changes, " "));
-  if (run.version == 1) {
-    summary.remarks.push_back("its acceptance is not that of the deck as written, which was changed by " +
-                              flags);
-    return;
-  }
   summary.provisos = run.deck.changes;
-  if (run.deck.floored)
-    summary.acceptance.reasons.push_back("the deck has floors, and was changed by " + flags);
+  if (run.deck.floored && !run.deck.changes.empty()) {
+    summary.acceptance.reasons.push_back("the deck has floors, and was changed by " +
+                                         one_line(join(run.deck.changes, " ")));
+  }
 }
 
 }  // namespace
