@@ -69,6 +69,9 @@ class Contracts(ContractTest):
         self.hold("deck: deck.yaml", 0)
         self.write("buyer/m.mtx", matrix.format(2))
         self.hold("deck: deck.yaml", 1, "files are not those of the contract's deck")
+        (self.folder / "buyer/m.mtx").unlink()
+        self.hold("deck: deck.yaml", 2, "contract.yaml:1: 'deck'", "m.mtx")
+        self.assertIn("Contract: met", self.minimove("audit", "out.json", "--contract", "buyer/contract.yaml", "--matrices-dir", "."))
 
     def test_what_is_edited_incomplete_invalid_or_wrong_meets_no_contract(self):
         run = self.measure()

@@ -14,6 +14,7 @@ namespace {
 
 struct AuditOptions {
   std::string result, contract, bad_hosts;
+  DeckOptions folders;
 };
 
 bool is_host_list(std::string_view start) {
@@ -48,7 +49,7 @@ void print_conclusion(size_t mismatches, const Summary& summary, bool under_cont
 
 int audit_command(const AuditOptions& options) {
   const bool under_contract = !options.contract.empty();
-  const Contract contract = under_contract ? read_contract(options.contract) : Contract();
+  const Contract contract = under_contract ? read_contract(options.contract, options.folders) : Contract();
   Names inputs = contract.files;
   inputs.push_back(options.result);
   if (!options.bad_hosts.empty()) check_bad_hosts_file(options.bad_hosts, inputs);
@@ -89,6 +90,7 @@ void add_audit_command(CLI::App& app, Actions& actions) {
                    "List the hosts that are slow, wrong, lost, missing or short of devices")
       ->check(named)
       ->type_name("FILE");
+  add_folder_flags(*audit, options->folders);
   actions[audit] = [options] { return audit_command(*options); };
 }
 

@@ -50,11 +50,7 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
   add_repeatable("--category", decks.categories, "NAME", "Run only the cases of this category");
   add_repeatable("--set", decks.settings, "KEY=VALUE",
                  "Set a key in every case that takes it: n=2^20, matrix.grid=50");
-  add_repeatable("-I,--include-dir", decks.include_directories, "DIR",
-                 "Look here too for the files that a deck includes");
-  run.add_option("--matrices-dir", decks.matrices_directory,
-                 "The folder of matrix files that are not beside the deck")
-      ->type_name("DIR");
+  add_folder_flags(run, decks);
   run.add_option("--tuning", options.tuning_file,
                  "Give the tuned variant the launch parameters that tune found")
       ->check(named)
@@ -162,6 +158,18 @@ bool lost_standard_output() {
 }
 
 }  // namespace
+
+void add_folder_flags(CLI::App& command, DeckOptions& decks) {
+  command
+      .add_option("-I,--include-dir", decks.include_directories,
+                  "Look here too for the files that a deck includes")
+      ->allow_extra_args(false)
+      ->type_name("DIR");
+  command
+      .add_option("--matrices-dir", decks.matrices_directory,
+                  "The folder of matrix files that are not beside the deck")
+      ->type_name("DIR");
+}
 
 int status_of(const std::function<int()>& work, std::string& message) {
   try {

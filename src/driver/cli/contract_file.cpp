@@ -79,8 +79,9 @@ std::vector<Floor> read_floors(const Node& node, bool has_reference) {
   return floors;
 }
 
-void read_deck(const std::string& path, Contract& contract) {
-  const Deck deck = load_any_deck({{path}});
+void read_deck(const std::string& path, DeckOptions folders, Contract& contract) {
+  folders.paths = {path};
+  const Deck deck = load_any_deck(folders);
   contract.cases = deck.cases;
   contract.inputs = describe_deck(deck).inputs;
   for (const Names& files : {deck.files, input_files(deck)})
@@ -89,8 +90,8 @@ void read_deck(const std::string& path, Contract& contract) {
 
 }  // namespace
 
-Contract read_contract(const std::string& path) {
-  const Source source = read_with_includes(path, {});
+Contract read_contract(const std::string& path, const DeckOptions& folders) {
+  const Source source = read_with_includes(path, folders.include_directories);
   const std::vector<NodePtr> documents = parse_yaml(source);
   if (documents.empty())
     throw InputError(Location(path, 1), "the contract is empty; for the usual rules alone, write {}");
@@ -121,7 +122,7 @@ Contract read_contract(const std::string& path) {
   if (const NodePtr node = top.find("max_below_median"))
     contract.max_below_median = read_allowance("max_below_median", *node);
   if (const NodePtr node = top.find("max_drift")) contract.max_drift = read_allowance("max_drift", *node);
-  with_file("deck", [&](const std::string& file) { read_deck(file, contract); });
+  with_file("deck", [&](const std::string& file) { read_deck(file, folders, contract); });
   with_file("hosts", [&](const std::string& file) { contract.hosts = read_host_list(file); });
   with_file("reference",
             [&](const std::string& file) { contract.reference = read_audited(file, registry()).run; });

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "driver/deck/deck.hpp"
 #include "driver/verdict/contract.hpp"
 
 namespace minimove::driver {
 
-/// With the deck, the host list and the audited reference that it names. Throws InputError.
-Contract read_contract(const std::string& path);
+/// With the deck, the host list and the audited reference that it names. `folders` says where else the deck's
+/// files are. Throws InputError.
+Contract read_contract(const std::string& path, const DeckOptions& folders = {});
 
 }  // namespace minimove::driver

@@ -12,6 +12,11 @@ namespace minimove::driver {
 /// What each subcommand does once its flags are parsed. That returns the exit status.
 using Actions = std::map<const CLI::App*, std::function<int()>>;
 
+struct DeckOptions;
+
+/// -I and --matrices-dir.
+void add_folder_flags(CLI::App& command, DeckOptions& decks);
+
 void add_audit_command(CLI::App& app, Actions& actions);
 
 /// Those that join or follow the result files of one machine.
