@@ -34,6 +34,15 @@ class Contracts(ContractTest):
         self.hold(f"floors: {{a: {{baseline: {rates[0] * 0.99}, Tuned: {rates[1] * 0.99}}}, B: 1e-9}}", 0, "Acceptance: passed")
         self.hold(f"floors: {{a: {{tuned: {rates[1] * 1.01}}}}}", 1, "a (f64_r, tuned, n=99) is under its floor")
         self.hold("floors: {b: 1e9}", 1, "b (i32, baseline, n=99) is under", "b (i32, tuned, n=99) is under")
+        self.hold("floors: {B: 1e9, b: 1e-9}", 1, "under its floor of 1e+09")
+
+    def test_a_contract_that_shows_little_is_met_with_a_remark(self):
+        self.run_deck(self.deck(*CASES, "name: huge, function: swap, n: 2^50", defaults=DEFAULTS), "--no-ceiling")
+        for empty in ("", "# deck: ours.yaml\n", "---\n", "{}"):
+            self.hold(empty, 0, "Remark: the contract names no deck", "Remark: no rank could run 2 of the cases, first huge (")
+        self.hold("\nfloors: {a: 1e-12}", 0, "contract.yaml:2: the floor of 'a', 1e-12 GB/s, is under a hundredth")
+        self.hold(f"deck: ../deck.yaml\nfloors: {{a: {{tuned: {self.read()['results'][1]['gbytes_per_s'] / 50}}}}}", 0)
+        self.assertNotRegex(self.stdout, "names no deck|hundredth")
 
     def test_a_floor_may_be_a_share_of_an_audited_reference(self):
         run = self.measure()
@@ -106,7 +115,6 @@ class Contracts(ContractTest):
                             ("devices_per_host: 0", "at least 1"), ("hosts: none.txt", "none.txt"), ("deck: ''", "names no file")):
             with self.subTest(line):
                 self.hold(f"max_below_median: 5%\n{line}\n", 2, "contract.yaml:2: ", cause)
-        self.hold("# to do\n", 2, "the contract is empty")
         self.hold("max_drift: 5%\n---\nfloors: {a: 1e9}\n", 2, "contract.yaml:3: ")
 
 

@@ -93,11 +93,9 @@ void read_deck(const std::string& path, DeckOptions folders, Contract& contract)
 Contract read_contract(const std::string& path, const DeckOptions& folders) {
   const Source source = read_with_includes(path, folders.include_directories);
   const std::vector<NodePtr> documents = parse_yaml(source);
-  if (documents.empty())
-    throw InputError(Location(path, 1), "the contract is empty; for the usual rules alone, write {}");
   if (documents.size() > 1)
     throw InputError(documents[1]->where, "a contract is one YAML document, and this is a second");
-  const Node top = checked_map("a contract", *documents[0],
+  const Node top = checked_map("a contract", documents.empty() ? map_node(Location(path)) : *documents[0],
                                {"deck", "commit", "hosts", "devices_per_host", "reference", "floors",
                                 "max_below_median", "max_drift"});
   Contract contract;

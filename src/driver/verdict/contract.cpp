@@ -101,15 +101,19 @@ void set_floor(const Floor& floor, const Contract& contract, Run& run, Names& br
   }
   const std::vector<size_t> indices = cases_under(floor, run.cases);
   if (indices.empty()) breaches.push_back(quote(floor.name) + " has a floor, but is not in the run");
+  // Two spellings of a name may be for one case.
+  const auto require_rate = [&](size_t index, double rate) {
+    run.cases[index].floor = std::max(run.cases[index].floor, rate);
+  };
   if (!floor.is_share) {
-    for (const size_t index : indices) run.cases[index].floor = floor.amount;
+    for (const size_t index : indices) require_rate(index, floor.amount);
     return;
   }
   const Run& reference = contract.reference.value();
   require_case(floor, reference.cases, "the reference");
   for (const size_t index : indices) {
     const double rate = rate_in(reference, run.cases[index]);
-    run.cases[index].floor = floor.amount * rate;
+    require_rate(index, floor.amount * rate);
     if (rate == 0)
       breaches.push_back(run.case_text(index) +
                          " has no floor to meet: the reference has no verified rate of that very case");
@@ -144,8 +148,39 @@ Run under_rules_of(const Contract& contract, Run run, Names& breaches) {
   return run;
 }
 
+/// As when 0.95 is written for 95%, or 2.500 for 2500.
+bool is_far_too_low(const Floor& floor, const Run& run) {
+  const std::vector<size_t> indices = cases_under(floor, run.cases);
+  return !floor.is_share && floor.amount > 0 &&
+         std::any_of(indices.begin(), indices.end(),
+                     [&](size_t index) { return 100 * floor.amount < run.record(index, 0).figures.rate; });
+}
+
+/// A missing peer is no news, nor is a case that the deck itself skips.
+std::vector<size_t> cases_that_no_rank_could_run(const Run& run) {
+  std::vector<size_t> found;
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    bool skipped = run.cases[index].skip.empty() && !is_peer(run.cases[index].variant);
+    for (size_t rank = 0; rank < run.ranks() && skipped; ++rank)
+      skipped = run.record(index, rank).is(State::skipped);
+    if (skipped) found.push_back(index);
+  }
+  return found;
+}
+
+/// Where a contract that is met may show less than its buyer thinks.
 Names remarks_under(const Contract& contract, const Run& run) {
   Names remarks;
+  if (contract.cases.empty()) remarks.emplace_back("the contract names no deck, so any cases will do");
+  for (const Floor& floor : contract.floors.value_or(std::vector<Floor>())) {
+    if (!is_far_too_low(floor, run)) continue;
+    remarks.push_back(one_line(fmt::format("{}: the floor of {}, {:g} GB/s, is under a hundredth of its rate",
+                                           floor.where.text(), quote(floor.name), floor.amount)));
+  }
+  if (const std::vector<size_t> skipped = cases_that_no_rank_could_run(run); !skipped.empty()) {
+    remarks.push_back(fmt::format("no rank could run {} of the cases, first {}: {}", skipped.size(),
+                                  run.case_text(skipped[0]), one_line(run.record(skipped[0], 0).reason)));
+  }
   if (contract.max_drift && run.duration == 0)
     remarks.emplace_back("the run is no soak, so it shows no drift");
   for (size_t index = 0; index < std::min(run.cases.size(), contract.cases.size()); ++index) {

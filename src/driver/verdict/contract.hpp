@@ -28,7 +28,7 @@ struct Contract {
 };
 
 /// The run's summary, with the contract's acceptance in place of its own. The exit status is 0 if it is met,
-/// and otherwise 1. Throws InputError for a floor that names no case, or whose reference has no such rate.
+/// and otherwise 1. Throws InputError for a floor that names no case of the deck, or of the reference.
 Summary summarise(const Run& run, const Contract& contract);
 
 }  // namespace minimove::driver
