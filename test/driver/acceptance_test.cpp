@@ -58,18 +58,36 @@ class SimulatedMachine {
   double seconds_;
 };
 
+/// Speeds with 1% scatter, of which `slow_in_ten` in every ten are a tenth slow; and the ranks of those.
+std::pair<std::vector<double>, Ranks> ten_thousand_speeds(size_t slow_in_ten) {
+  std::mt19937 random(slow_in_ten);
+  std::normal_distribution<double> scatter(1, 0.01);
+  std::vector<double> speeds;
+  Ranks slow;
+  for (size_t rank = 0; rank < 10'000; ++rank) {
+    if (rank % 10 < slow_in_ten) slow.push_back(rank);
+    speeds.push_back(scatter(random) * (rank % 10 < slow_in_ten ? 0.9 : 1));
+  }
+  return {speeds, slow};
+}
+
 TEST(Acceptance, OfTenThousandDevicesJustThoseThatAreATenthSlowAreNamed) {
   for (const size_t slow_in_ten : {0, 1, 5, 6}) {
-    std::mt19937 random(slow_in_ten);
-    std::normal_distribution<double> scatter(1, 0.01);
-    std::vector<double> speeds;
-    Ranks slow;
-    for (size_t rank = 0; rank < 10'000; ++rank) {
-      if (rank % 10 < slow_in_ten) slow.push_back(rank);
-      speeds.push_back(scatter(random) * (rank % 10 < slow_in_ten ? 0.9 : 1));
-    }
-    EXPECT_EQ(SimulatedMachine(speeds).slow(), slow) << slow_in_ten;
+    const auto [speeds, slow] = ten_thousand_speeds(slow_in_ten);
+    for (const Case& c : {simulated_case("swap"), simulated_case("set_vector", "host_memory: pinned")})
+      EXPECT_EQ(SimulatedMachine(speeds, c).slow(), slow) << slow_in_ten << ' ' << c.name;
   }
+}
+
+TEST(Acceptance, TenThousandDevicesOfThreeKindsAreJudgedAsSurely) {
+  const auto [speeds, slow] = ten_thousand_speeds(1);
+  SimulatedMachine machine(speeds);
+  for (size_t rank = 0; rank < speeds.size(); ++rank) {
+    const size_t kind = rank < 20 ? 2 : rank < 3000 ? 1 : 0;
+    machine.run.systems[rank]->device.name = std::to_string(kind);
+    machine.time(rank, speeds[rank] / static_cast<double>(1 + kind));
+  }
+  EXPECT_EQ(machine.slow(), slow);
 }
 
 TEST(Acceptance, AFewDevicesAreHeldAgainstTheHigherMedian) {
