@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <random>
 #include <sstream>
 
 #include "driver/cli/contract_file.hpp"
@@ -164,6 +165,22 @@ const std::map<std::string, Parser> parsers{
     {"rocsparseio", {parse_matrix}},
     {"data", {parse_rocblas_data}}};
 
+/// Gives one value of a JSON text an extreme one, or that of another field.
+void change_value(std::string& text, std::minstd_rand& random) {
+  static const Names extremes{
+      "0",    "1",    "2",     "-1",   "1e-320",     "1e308", "4294967296", "9223372036854775807",
+      "null", "true", "false", "\"\"", "\"failed\"", "[]",    "{}"};
+  const auto some_value = [&] {
+    const size_t begin = std::min(text.find_first_of(":[", random() % text.size()), text.size() - 1) + 1;
+    return std::pair(begin, text.find_first_of(",]}[{", begin) - begin);
+  };
+  const auto [from, length] = some_value();
+  const std::string value =
+      random() % 2 == 0 ? extremes[random() % extremes.size()] : text.substr(from, length);
+  const auto [to, old_length] = some_value();
+  text.replace(to, old_length, value);
+}
+
 bool is_wanted(const std::string& kind) {
   static const char* const kinds = std::getenv("MINIMOVE_FUZZ_KINDS");
   return kinds == nullptr || *kinds == '\0' ||
@@ -178,6 +195,17 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
   minimove::driver::sample_machine();
   minimove::driver::sample_bids();
   return 0;
+}
+
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
+
+/// Changed bytes seldom leave a result file sound enough to reach a verdict, so most changes are of values.
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
+  std::minstd_rand random(seed);
+  std::string text(data, data + size);
+  if (text.rfind("json\n", 0) != 0 || random() % 4 == 0) return LLVMFuzzerMutate(data, size, most);
+  minimove::driver::change_value(text, random);
+  return text.copy(reinterpret_cast<char*>(data), most);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
