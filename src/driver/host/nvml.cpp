@@ -54,8 +54,7 @@ Gauges nvml_gauges(const Nvml& nvml, void* gpu) {
   gauges.memory_clock_mhz = read("nvmlDeviceGetClockInfo", nvml_clock_mem);
   gauges.celsius = read("nvmlDeviceGetTemperature", nvml_temperature_gpu);
   if (NvmlField field{nvml_field_memory_temp}; nvml.call("nvmlDeviceGetFieldValues", gpu, 1, &field) &&
-                                               field.status == 0 &&
-                                               field.type != nvml_value_type_double)
+                                               field.status == 0 && field.type != nvml_value_type_double)
     gauges.memory_celsius = field.value;
   return gauges;
 }
