@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <iostream>
 
 #include "driver/cli/comparing_commands.hpp"
@@ -22,16 +21,6 @@ void check_ranking_output(const std::string& json, const Bids& bids) {
       throw InputError(Location(json), "is an input of this ranking");
   }
   require_replaceable(json, ranking_output);
-}
-
-/// How an output names an input, so that the two can be moved together.
-std::string path_from(const std::string& output, const std::string& input) {
-  namespace fs = std::filesystem;
-  const fs::path named = fs::absolute(input);
-  if (is_stream(output)) return named;
-  // The input keeps its own name, since its paths start beside that and not beside a link's target.
-  return fs::proximate(named.parent_path(), fs::path(canonical_path(output)).parent_path()) /
-         named.filename();
 }
 
 /// A vendor's bad file costs that vendor its place, and does not stop the ranking.

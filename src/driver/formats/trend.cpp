@@ -1,6 +1,5 @@
 #include "driver/formats/trend.hpp"
 
-#include <filesystem>
 #include <utility>
 
 #include "driver/formats/json.hpp"
@@ -34,15 +33,6 @@ Json encode_history(const DeviceHistory& device, size_t cases) {
                                 {"gbytes_per_s", rates}});
   }
   return fields;
-}
-
-/// As the file at `from` names it.
-std::string path_from(const std::string& from, const std::string& path) {
-  if (path == "-" || is_stream(path)) return path;
-  const std::filesystem::path target = canonical_path(path);
-  return is_stream(from)
-             ? target
-             : target.lexically_relative(std::filesystem::path(canonical_path(from)).parent_path());
 }
 
 /// All but the devices.

@@ -80,6 +80,14 @@ bool is_stream(const std::string& path) {
 
 std::string canonical_path(const std::string& path) { return resolve(path); }
 
+std::string path_from(const std::string& output, const std::string& input) {
+  if (input == "-" || is_stream(input)) return input;
+  const fs::path named = fs::absolute(input);
+  if (is_stream(output)) return named;
+  // The input keeps its own name, since its paths start beside that and not beside a link's target.
+  return fs::proximate(named.parent_path(), resolve(output).parent_path()) / named.filename();
+}
+
 std::string companion_path(const std::string& path, const std::string& ending) {
   const fs::path target = resolve(path);
   return target.parent_path() / fmt::format(".{}.{}", target.filename().string(), ending);

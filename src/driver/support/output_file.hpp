@@ -19,6 +19,9 @@ bool is_stream(const std::string& path);
 /// One spelling for all the names of a file, whether or not it exists.
 std::string canonical_path(const std::string& path);
 
+/// How an output names an input, so that the two can be moved together.
+std::string path_from(const std::string& output, const std::string& input);
+
 /// A hidden file of ours beside the one that `path` leads to: ".NAME.ENDING".
 std::string companion_path(const std::string& path, const std::string& ending);
 
