@@ -1,5 +1,6 @@
 #include "driver/formats/run_file.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -31,9 +32,11 @@ std::string opening_text() { return fmt::format("{{\n\"schema_version\": {},\n",
 void require_known_version(const Json& head, const Location& where) {
   if (!head.is_object() || !head.contains("schema_version"))
     throw InputError(where, "not a miniMove result file: it has no schema_version");
-  if (head["schema_version"] != 1 && head["schema_version"] != schema_version) {
+  const Json& version = head["schema_version"];
+  const Json known{1, schema_version};
+  if (std::find(known.begin(), known.end(), version) == known.end()) {
     throw InputError(where, fmt::format("its schema_version is {}, and this release reads up to {}",
-                                        quote(dump(head["schema_version"])), schema_version));
+                                        quote(dump(version)), schema_version));
   }
 }
 
