@@ -85,7 +85,8 @@ std::string path_from(const std::string& output, const std::string& input) {
   const fs::path named = fs::absolute(input);
   if (is_stream(output)) return named;
   // The input keeps its own name, since its paths start beside that and not beside a link's target.
-  return fs::proximate(named.parent_path(), resolve(output).parent_path()) / named.filename();
+  const fs::path folder = fs::proximate(named.parent_path(), resolve(output).parent_path());
+  return (folder / named.filename()).lexically_normal();
 }
 
 std::string companion_path(const std::string& path, const std::string& ending) {
