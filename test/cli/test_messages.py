@@ -57,6 +57,17 @@ class ControlGroups(DriverTest):
 
 
 class Text(DriverTest):
+    def test_a_nul_does_not_cut_a_path_short(self):
+        self.write("a.mtx", "%%MatrixMarket matrix array real general\n1 1\n1\n")
+        for key, keys in (("file", r'matrix: {file: ".\0.zip"}'), ("file", r'matrix: {file: "a.mtx\0"}'),
+                          ("x", r'matrix: {file: a.mtx}, x: "a.mtx\0"'), ("save", r'matrix: {file: a.mtx}, save: "y\0.mtx"')):
+            self.assert_refused(self.deck("function: hybmv, " + keys), f"deck.yaml:3: '{key}' has a NUL character")
+        self.assert_refused(self.write("outer.yaml", "include: deck.yaml\0\n"), "outer.yaml:1: 'include' has a NUL character")
+        contract = self.write("c.yaml", r'hosts: "a.mtx\0"')
+        self.assertIn("c.yaml:1: 'hosts' has a NUL", self.minimove("audit", "out.json", "--contract", contract, status=2))
+        bids = self.write("bids.yaml", r'{reference: &a {name: A, result: "a.mtx\0", devices: 1}, bids: [*a]}')
+        self.assertIn("bids.yaml:1: 'result' has a NUL", self.minimove("rank", bids, status=2))
+
     def test_control_characters_are_shown_as_escapes(self):
         text = "a\x1b[2J\0b\x7f\x9b\u202e\u2066\uffffé😀"
         shown = r"a\u001b[2J\u0000b\u007f\u009b\u202e\u2066\uffffé😀"

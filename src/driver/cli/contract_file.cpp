@@ -103,7 +103,7 @@ Contract read_contract(const std::string& path, const DeckOptions& folders) {
   const auto with_file = [&](const char* key, const auto& read) {
     const NodePtr node = top.find(key);
     if (!node) return;
-    const std::string name = read_utf8(key, *node);
+    const std::string name = read_path(key, *node);
     if (name.empty()) throw InputError(node->where, fmt::format("'{}' names no file", key));
     const std::string file = std::filesystem::path(directory_of(*node->where.file)) / name;
     contract.files.push_back(file);

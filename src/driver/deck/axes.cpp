@@ -97,7 +97,7 @@ Axis axis_of(const Function& function, const std::string& key, const NodePtr& no
 void expand_collections(Axis& matrices, const DeckEntry& entry) {
   for (const NodePtr& matrix : std::exchange(matrices.values, {})) {
     const NodePtr file = matrix->find("file");
-    const std::optional<Names> files = file ? files_named(read_utf8("file", *file), entry) : std::nullopt;
+    const std::optional<Names> files = file ? files_named(read_path("file", *file), entry) : std::nullopt;
     const std::string no_match =
         files && files->empty() ? quote(file->text) + " stands for no matrix file; see --matrices-dir" : "";
     if (!no_match.empty() && !read_matrix(*matrix).optional) throw InputError(file->where, no_match);

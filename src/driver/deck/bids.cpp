@@ -19,8 +19,8 @@ const Node& required(const Node& map, const char* key, const char* what) {
   return *value;
 }
 
-std::string read_name(const char* key, const Node& node) {
-  std::string name = read_utf8(key, node);
+std::string read_name(const char* key, const Node& node, decltype(read_utf8) read = read_utf8) {
+  std::string name = read(key, node);
   if (name.empty()) throw InputError(node.where, fmt::format("'{}' is empty", key));
   return name;
 }
@@ -77,7 +77,7 @@ void read_projection(const Node& node, Bid& bid) {
 void read_result(const Node& node, Bid& bid) {
   namespace fs = std::filesystem;
   bid.where = node.where;
-  bid.result = read_name("result", node);
+  bid.result = read_name("result", node, read_path);
   // With the point, a file named "-" is not the standard input.
   const std::string directory = directory_of(*node.where.file);
   bid.path = fs::path(directory.empty() && bid.result == "-" ? "." : directory) / bid.result;

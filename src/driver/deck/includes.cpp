@@ -1,7 +1,7 @@
 // Includes are spliced as text before parsing, because ROCm's decks use anchors from the files they include.
 #include <filesystem>
 
-#include "driver/deck/yaml.hpp"
+#include "driver/deck/values.hpp"
 #include "driver/support/input_file.hpp"
 #include "driver/support/output_file.hpp"
 
@@ -43,7 +43,7 @@ class Splicer {
       rest.remove_prefix(line.size());
       ++where.line;
       if (const std::string name = included_name(line); !name.empty()) {
-        splice(resolve(name, path, where));
+        splice(resolve(read_path("include", *scalar_node(name, where)), path, where));
         if (!source.text.empty() && source.text.back() != '\n') source.text += '\n';
       } else {
         source.text += line;

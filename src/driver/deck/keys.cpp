@@ -48,7 +48,7 @@ struct SlotReader {
     }
   }
 
-  void operator()(slot::File file) const { (*this)(file.value); }
+  void operator()(slot::File file) const { *file.value = read_path(name, node); }
   void operator()(slot::Choice choice) const {
     choice.set(choice.value, read_choice(name, node, *choice.names));
   }

@@ -41,7 +41,7 @@ MatrixSpec read_matrix(const Node& node) {
   for (const Node::Entry& entry :
        checked_map("a " + name_of(spec.kind) + " matrix", node, keys_of(spec.kind)).entries) {
     if (entry.key == "file") {
-      spec.file = read_utf8("file", *entry.value);
+      spec.file = read_path("file", *entry.value);
     } else if (entry.key == "optional") {
       spec.optional = read_flag("optional", *entry.value);
     } else if (entry.key == "order") {

@@ -50,6 +50,13 @@ std::string read_utf8(const std::string& key, const Node& node) {
   return text;
 }
 
+std::string read_path(const std::string& key, const Node& node) {
+  // The system would take the name to end there, and so open another file.
+  if (read_text(key, node).find('\0') != std::string::npos)
+    throw InputError(node.where, fmt::format("'{}' has a NUL character, which no file's name can have", key));
+  return read_utf8(key, node);
+}
+
 std::int64_t read_integer(const std::string& key, const Node& node) {
   return read_number(key, node, parse_integer);
 }
