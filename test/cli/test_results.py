@@ -2,6 +2,7 @@
 import csv
 import hashlib
 import json
+import re
 import resource
 import statistics
 import unittest
@@ -96,6 +97,12 @@ class Records(DriverTest):
             self.assertIn("Audit: consistent", self.minimove("audit", path))
             listing = self.minimove("run", path.with_suffix(".yaml"), "--dry-run")
             self.assertIn(json.loads(path.read_text())["deck"]["sha256"], listing)
+
+    def test_a_count_out_of_range_is_refused(self):
+        text = (ROOT / "test/released/2.json").read_text()
+        for key, value in (("calls_per_sample", "1e+308"), ("cases_kept", "-2.5"), ("threads", "1e+19")):
+            edited = self.write("edited.json", re.sub(f'"{key}": ?\\d+', f'"{key}":{value}', text))
+            self.assertIn(f"edited.json: not a sound result file: {value} is out of range", self.minimove("audit", edited, status=2))
 
     def test_names_stay_text_in_every_form(self):
         deck = self.deck(f"name: '{HOSTILE}', function: swap, n: [9, 2^50]", defaults="iters: 3")

@@ -1,15 +1,31 @@
 #pragma once
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <string_view>
 
+#include "driver/formats/json_fwd.hpp"
 #include "driver/support/errors.hpp"
 #include "driver/support/text.hpp"
 
 namespace minimove::driver {
 
-/// Keeps keys in the order written, for people who read the files.
-using Json = nlohmann::ordered_json;
+template <class T, class>
+struct JsonSerializer : nlohmann::adl_serializer<T> {};
+
+/// The library casts any real number to the integer that is asked for, which is undefined out of range.
+template <class T>
+struct JsonSerializer<T, std::enable_if_t<std::is_integral_v<T>>> : nlohmann::adl_serializer<T> {
+  template <class Value>
+  static void from_json(const Value& value, T& whole) {
+    using Limits = std::numeric_limits<T>;
+    const auto* real = value.template get_ptr<const double*>();
+    if (real != nullptr &&
+        (*real < static_cast<double>(Limits::min()) || *real >= std::ldexp(1, Limits::digits)))
+      throw std::invalid_argument(fmt::format("{} is out of range for a count", *real));
+    nlohmann::from_json(value, whole);
+  }
+};
 
 /// On one line, with any bytes that are not UTF-8 replaced.
 std::string dump(const Json& value);

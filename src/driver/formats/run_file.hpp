@@ -1,9 +1,8 @@
 // The result file. docs/result.schema.json describes it.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "driver/deck/deck.hpp"
+#include "driver/formats/json_fwd.hpp"
 #include "driver/model/run.hpp"
 #include "driver/model/summary.hpp"
 #include "driver/support/growing_file.hpp"
@@ -61,7 +60,7 @@ struct RunFile {
     std::string_view text;
   };
   std::shared_ptr<const std::string> text;
-  std::shared_ptr<const nlohmann::ordered_json> head;
+  std::shared_ptr<const Json> head;
   std::vector<Line> records, earlier_records;
 };
 
