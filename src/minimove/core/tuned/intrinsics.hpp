@@ -235,7 +235,24 @@ KOKKOS_FORCEINLINE_FUNCTION int count_ones(Mask mask) {
 /// How many of the bits below `place` are set.
 template <class Mask>
 KOKKOS_FORCEINLINE_FUNCTION int ones_below(Mask mask, int place) {
-  return count_ones<Mask>(mask & ((Mask{1} << place) - 1));
+  const Mask below = mask & ((Mask{1} << place) - 1);
+#if defined(__HIP_DEVICE_COMPILE__)
+  // The halves are kept apart, since AMD's emulator drops the addend of a vector count of bits.
+  if constexpr (sizeof(Mask) == 8) return unhoisted(__popc(below)) + unhoisted(__popc(below >> 32));
+#endif
+  return count_ones(below);
+}
+
+/// The same below this thread's own `lane`, for which AMD has instructions.
+template <class Mask>
+KOKKOS_FORCEINLINE_FUNCTION int lanes_below(Mask mask, [[maybe_unused]] int lane) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  const unsigned low = __builtin_amdgcn_mbcnt_lo(static_cast<unsigned>(mask), 0);
+  if constexpr (sizeof(Mask) == 8) return __builtin_amdgcn_mbcnt_hi(mask >> 32, low);
+  return low;
+#else
+  return ones_below(mask, lane);
+#endif
 }
 
 /// What a warp's lanes have written to shared memory, all of them may then read.

@@ -221,7 +221,7 @@ struct GpuTasks : TaskPass<T> {
     MINIMOVE_UNROLL
     for (int bit = 0; 1 << bit <= lane_entries; ++bit) {
       const auto votes = warp.votes([&](int lane) { return (ends[lane] >> bit & 1) != 0; });
-      warp.each([&](int lane) { first_row[lane] += ones_below(votes, lane) << bit; });
+      warp.each([&](int lane) { first_row[lane] += lanes_below(votes, lane) << bit; });
       ended += count_ones(votes) << bit;
     }
     auto open = warp.template collect<T>([&](int lane) {
@@ -267,7 +267,7 @@ struct GpuTasks : TaskPass<T> {
       warp.each([&](int lane) {
         const bool has_sum = (used >> lane & 1) != 0;
         if (first + lane >= task.rows || (!has_sum && this->output.adds)) return;
-        update.template store<true>(task.row + first + lane, has_sum ? sums[ones_below(used, lane)] : T(0));
+        update.template store<true>(task.row + first + lane, has_sum ? sums[lanes_below(used, lane)] : T(0));
       });
       sums += count_ones(used);
     }
