@@ -196,10 +196,13 @@ __global__ void do_nothing() {}
 TEST(Manners, ARefusedLaunchIsNamedAndAnOlderErrorIsNot) {
   const auto refuse = [](uint64_t) { do_nothing<<<1, 4096>>>(); };
   const Vector<float> x("x", 4), y("y", 4);
+  const auto baseline = [&] { swap(Exec(), 4, x, 1, y, 1, Variant::baseline); };
   // The callback makes the last call of the runtime within parallel_for a refused launch.
   Kokkos::Tools::Experimental::set_end_parallel_for_callback(refuse);
-  EXPECT_TRUE(refused<DeviceError>([&] { swap(Exec(), 4, x, 1, y, 1); }, "minimove::swap::elements failed"));
+  EXPECT_TRUE(refused<DeviceError>(baseline, "minimove::swap::elements failed"));
   Kokkos::Tools::Experimental::set_end_parallel_for_callback(nullptr);
+  refuse(0);
+  EXPECT_NO_THROW(baseline());
   refuse(0);
   EXPECT_NO_THROW(swap(Exec(), 4, x, 1, y, 1));
   static_cast<void>(hipGetLastError());
