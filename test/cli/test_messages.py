@@ -68,6 +68,10 @@ class Text(DriverTest):
         bids = self.write("bids.yaml", r'{reference: &a {name: A, result: "a.mtx\0", devices: 1}, bids: [*a]}')
         self.assertIn("bids.yaml:1: 'result' has a NUL", self.minimove("rank", bids, status=2))
 
+    def test_the_name_of_an_included_file_need_not_be_utf8(self):
+        self.deck(SWAP, name="caf\udce9.yaml")
+        self.assertIn("swap", self.minimove("run", self.write("outer.yaml", b"include: caf\xe9.yaml\n"), "--dry-run"))
+
     def test_control_characters_are_shown_as_escapes(self):
         text = "a\x1b[2J\0b\x7f\x9b\u202e\u2066\uffffé😀"
         shown = r"a\u001b[2J\u0000b\u007f\u009b\u202e\u2066\uffffé😀"

@@ -43,7 +43,8 @@ class Splicer {
       rest.remove_prefix(line.size());
       ++where.line;
       if (const std::string name = included_name(line); !name.empty()) {
-        splice(resolve(read_path("include", *scalar_node(name, where)), path, where));
+        refuse_nul("include", name, where);
+        splice(resolve(name, path, where));
         if (!source.text.empty() && source.text.back() != '\n') source.text += '\n';
       } else {
         source.text += line;

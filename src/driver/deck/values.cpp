@@ -50,10 +50,13 @@ std::string read_utf8(const std::string& key, const Node& node) {
   return text;
 }
 
+void refuse_nul(const std::string& key, std::string_view name, const Location& where) {
+  if (name.find('\0') != std::string::npos)
+    throw InputError(where, fmt::format("'{}' has a NUL character, which no file's name can have", key));
+}
+
 std::string read_path(const std::string& key, const Node& node) {
-  // The system would take the name to end there, and so open another file.
-  if (read_text(key, node).find('\0') != std::string::npos)
-    throw InputError(node.where, fmt::format("'{}' has a NUL character, which no file's name can have", key));
+  refuse_nul(key, read_text(key, node), node.where);
   return read_utf8(key, node);
 }
 

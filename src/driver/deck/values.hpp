@@ -10,6 +10,8 @@ namespace minimove::driver {
 const std::string& read_text(const std::string& key, const Node& node);
 /// Text that will go into result files, without the blanks around it.
 std::string read_utf8(const std::string& key, const Node& node);
+/// For the name of a file, which the system would cut short there.
+void refuse_nul(const std::string& key, std::string_view name, const Location& where);
 /// The name of a file, as read_utf8 gives it.
 std::string read_path(const std::string& key, const Node& node);
 std::int64_t read_integer(const std::string& key, const Node& node);
