@@ -29,7 +29,24 @@ constexpr int resident_blocks([[maybe_unused]] int threads, [[maybe_unused]] int
 
 template <int Threads, int Resident, class Kernel>
 __global__ __launch_bounds__(Threads, Resident) void run_block(const Kernel kernel) {
+  follow_earlier_grid();
   kernel(blockIdx.x, threadIdx.y, blockDim.y);
+}
+
+/// On Hopper the grid is set up while the one before it ends, which hides most of the gap between them.
+inline auto start_grid(const void* entry, const Grid& grid, void** arguments, const Exec& exec) {
+  // The threads lie along y, since HIP counts those along x of the whole grid in 32 bits.
+  const dim3 blocks(grid.blocks), threads(1, grid.threads);
+#if defined(KOKKOS_ENABLE_CUDA) && defined(KOKKOS_ARCH_HOPPER90)
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t launch{blocks,          threads, static_cast<size_t>(grid.shared_bytes),
+                                  stream_of(exec), &early,  1};
+  return cudaLaunchKernelExC(&launch, entry, arguments);
+#else
+  return MINIMOVE_GPU(LaunchKernel)(entry, blocks, threads, arguments, grid.shared_bytes, stream_of(exec));
+#endif
 }
 
 template <class Kernel>
@@ -55,10 +72,7 @@ void launch_grid(const Exec& exec, const char* label, const Grid& grid, Kernel k
   MINIMOVE_GPU_CALL(SetDevice, device_of(exec));  // As each of Kokkos's own calls does.
   void (*entry)(Kernel) = run_block<Threads, resident_blocks(Threads, Registers), Kernel>;
   void* arguments[] = {&kernel};
-  // The threads lie along y, since HIP counts those along x of the whole grid in 32 bits.
-  const auto status =
-      MINIMOVE_GPU(LaunchKernel)(reinterpret_cast<const void*>(entry), dim3(grid.blocks),
-                                 dim3(1, grid.threads), arguments, grid.shared_bytes, stream_of(exec));
+  const auto status = start_grid(reinterpret_cast<const void*>(entry), grid, arguments, exec);
   if (watched) Kokkos::Profiling::endParallelFor(id);
   check_gpu(status, label);
 }

@@ -21,6 +21,15 @@
 
 namespace minimove::detail {
 
+/// For the start of a kernel that may have been launched early: waits until the kernel before it has ended
+/// and its writes can be seen, and lets the next be launched in the same way.
+KOKKOS_FORCEINLINE_FUNCTION void follow_earlier_grid() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 /// Bytes that move in one aligned access, whatever type they really have.
 template <int Bytes>
 struct __attribute__((aligned(Bytes), may_alias)) Word {
