@@ -45,6 +45,9 @@ struct Thresholds {
   int64_t engine_run_bytes;
   int64_t staging_bytes;   ///< The pinned memory of a TransferWorkspace that is given no size.
   int64_t prefetch_bytes;  ///< How far a CPU thread asks ahead of a stream.
+  /// A GPU's host threads write a smaller chunk past their caches, from which the link would be slow to take
+  /// it.
+  int64_t streaming_chunk_bytes;
 };
 
 struct LaunchShape {

@@ -15,12 +15,12 @@ struct Row {
 
 // clang-format off
 constexpr Thresholds for_gpu(int64_t near_cache_bytes) {
-  //      swap        direct     link  chunks      scatter  shares of the cache                 near              launch   engine staging   prefetch
-  //      all  each   copy       run   count least waves    streaming partition locality panel  cache             bytes    run    bytes     bytes
-  return {0,   32,    256 * kib, 1024, 16,   mib,  0,       0.5,      1,        0.125,   0.375, near_cache_bytes, 8 * mib, kib,   32 * mib, 0};
+  //      swap        direct     link  chunks      scatter  shares of the cache                 near              launch   engine staging   prefetch streaming
+  //      all  each   copy       run   count least waves    streaming partition locality panel  cache             bytes    run    bytes     bytes    chunk
+  return {0,   32,    256 * kib, 1024, 8,    mib,  0,       0.5,      1,        0.125,   0.375, near_cache_bytes, 8 * mib, kib,   32 * mib, 0,       8 * mib};
 }
 constexpr Thresholds for_cpu
-         {0,   16,    0,         0,    1,    0,    0,       0.5,      0.125,    0.03125, 0,     0,                0,       0,     32 * mib, 4 * kib};
+         {0,   16,    0,         0,    1,    0,    0,       0.5,      0.125,    0.03125, 0,     0,                0,       0,     32 * mib, 4 * kib, 0};
 
 //                                                        swap                 scatter   diagonals inversion    warp  task
 //                    architecture     measured           words     strided                        blocks items slots threads entries rows
@@ -84,7 +84,8 @@ std::vector<TunableField> tunable_fields(Method& method) {
           {{"swap.strided.items", {1, 4}}, &s.swap_strided.items},
           {{"swap.strided.threads", threads}, &s.swap_strided.threads},
           {{"transfer.staging_bytes", {1 * mib, 8 * mib, 16 * mib, 32 * mib, 64 * mib}}, &t.staging_bytes},
-          {{"transfer.chunks", {4, 16, 64}}, &t.chunks},
+          {{"transfer.streaming_chunk_bytes", {0, 8 * mib, 32 * mib}}, &t.streaming_chunk_bytes},
+          {{"transfer.chunks", {4, 8, 16, 64}}, &t.chunks},
           {{"transfer.least_chunk_bytes", {256 * kib, 1 * mib, 4 * mib}}, &t.least_chunk_bytes},
           {{"transfer.direct_copy_bytes", {32 * kib, 256 * kib, 2 * mib}}, &t.direct_copy_bytes},
           {{"transfer.engine_run_bytes", {1 * kib, 4 * kib, 64 * kib, 1 * mib}}, &t.engine_run_bytes},

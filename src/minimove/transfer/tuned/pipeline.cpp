@@ -33,6 +33,7 @@ class Chunks {
     const int64_t least = larger<int64_t>(thresholds.least_chunk_bytes, all_.word_bytes);
     const int64_t even = round_up(all_.bytes() / larger<int64_t>(thresholds.chunks, 1), least);
     words_ = smaller(slot_bytes, larger(least, even)) / all_.word_bytes;
+    streams = words_ * all_.word_bytes < thresholds.streaming_chunk_bytes;
     if (!staging.state) staging.state = std::make_shared<SlotEvents>();
   }
 
@@ -48,6 +49,7 @@ class Chunks {
   }
 
   const int64_t slot_bytes;
+  bool streams;  ///< Whether the host threads write past their caches.
 
  private:
   Staging& staging_;
@@ -71,7 +73,7 @@ void set_overlapped(const Exec& exec, const Chunks& chunks, const WordTransfer& 
   fence(exec, "minimove::transfer::start");
   for (int64_t chunk = 0; chunk < chunks.count(); ++chunk) {
     chunks.released(chunk).wait();
-    copy_runs_on_host(chunks.slot(chunk), t.host, chunks.range(chunk), true);
+    copy_runs_on_host(chunks.slot(chunk), t.host, chunks.range(chunk), chunks.streams);
     move_over_link(exec, t.device, chunks.slot(chunk), chunks.range(chunk));
     chunks.released(chunk).record(exec);
   }
@@ -87,7 +89,8 @@ void get_overlapped(const Exec& exec, const Chunks& chunks, const WordTransfer& 
   for (int chunk = 0; chunk < slots; ++chunk) request(chunk);
   for (int64_t chunk = 0; chunk < chunks.count(); ++chunk) {
     chunks.released(chunk).wait();
-    copy_runs_on_host(t.host, chunks.slot(chunk), chunks.range(chunk), t.all.bytes() > chunks.slot_bytes);
+    copy_runs_on_host(t.host, chunks.slot(chunk), chunks.range(chunk),
+                      chunks.streams && t.all.bytes() > chunks.slot_bytes);
     request(chunk + slots);
   }
 }
