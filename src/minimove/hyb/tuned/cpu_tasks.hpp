@@ -2,7 +2,9 @@
 // processor predicts them. Rows of one length are stored 8 side by side, and those left over one by one.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "minimove/hyb/tuned/tasks.hpp"
 
@@ -92,7 +94,7 @@ class CpuEncoder {
           static_cast<uint32_t>(draft.end_of_row(index, row) - draft.end_of_row(index, row - 1));
       if (length > 0) keys_[header_.used_rows++] = length << 16 | row;
     }
-    std::sort(keys_.begin(), keys_.begin() + header_.used_rows);
+    sort_keys();
     for (int i = 0; i < header_.used_rows; ++i)
       header_.classes += i == 0 || length(i) != length(i - 1) ? 1 : 0;
     const int32_t* columns = draft.entries.columns.data() + draft.first_entries(index);
@@ -103,6 +105,20 @@ class CpuEncoder {
     }
     narrow_ = task.count > 0 && highest - lowest <= UINT16_MAX;
     header_.column_base = narrow_ ? lowest : 0;
+  }
+
+  /// The rows start in order, so where all are short one pass of counting sorts them.
+  void sort_keys() {
+    constexpr uint32_t most_counted = 128;
+    const auto end = keys_.begin() + header_.used_rows;
+    if (std::any_of(keys_.begin(), end, [](uint32_t key) { return key >> 16 > most_counted; }))
+      return std::sort(keys_.begin(), end);
+    std::array<uint16_t, most_counted + 2> places{};
+    std::for_each(keys_.begin(), end, [&](uint32_t key) { ++places[(key >> 16) + 1]; });
+    std::partial_sum(places.begin(), places.end(), places.begin());
+    std::array<uint32_t, tuning::cpu_task_rows> unsorted;
+    std::for_each(unsorted.begin(), std::copy(keys_.begin(), end, unsorted.begin()),
+                  [&](uint32_t key) { keys_[places[key >> 16]++] = key; });
   }
 
   int length(int i) const { return static_cast<int>(keys_[i] >> 16); }
