@@ -115,9 +115,7 @@ void query_backend(Device& facts) {
 void query_backend(Device& facts) {
   facts.name = Exec::name();
   facts.gpu->tuning = tuning_in_use().architecture;
-#if KOKKOS_VERSION >= 40000
-  facts.gpu->ordinal = Kokkos::device_id();
-#endif
+  facts.gpu->ordinal = detail::default_device();
   facts.id = fmt::format("device {}", facts.gpu->ordinal);
 #if defined(KOKKOS_ENABLE_SYCL)
   const sycl::device gpu = Exec().sycl_queue().get_device();

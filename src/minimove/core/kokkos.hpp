@@ -100,6 +100,15 @@ inline int device_of([[maybe_unused]] const Exec& exec) {
 #endif
 }
 
+/// The number of the device that Kokkos took; 0 where it does not say.
+inline int default_device() {
+#if KOKKOS_VERSION >= 40000
+  return Kokkos::device_id();
+#else
+  return 0;
+#endif
+}
+
 /// A command-line flag of current Kokkos, as this version spells it.
 inline std::string kokkos_flag(const std::string& flag) {
   const std::string threads = "--kokkos-num-threads";
