@@ -42,6 +42,28 @@ TEST(Matrices, EveryKindHasItsSizesAndStrictlyRisingColumns) {
   }
 }
 
+TEST(Matrices, AnyRangeOfRowsIsThatOfTheWhole) {
+  for (int kind = 1; kind <= static_cast<int>(MatrixKind::mesh); ++kind) {
+    MatrixSpec spec = spec_of(static_cast<MatrixKind>(kind));
+    spec.unknowns = 3;
+    if (spec.kind == MatrixKind::mesh) spec.rows = 301;
+    SCOPED_TRACE(name_of(spec.kind));
+    const Csr whole = generate_matrix(spec, 1);
+    const RowMaker make = generator_of(spec, 1);
+    const int64_t n = whole.rows;
+    for (const auto& [begin, end] :
+         {std::pair<int64_t, int64_t>{0, 7}, {4, 4}, {5, n - 2}, {n - 1, n}, {n, n}}) {
+      const Csr part = make({begin, end, whole.row_ptr[begin]});
+      ASSERT_EQ(std::pair(part.rows, part.cols), std::pair(end - begin, whole.cols));
+      for (int64_t row = begin; row < end; ++row) ASSERT_EQ(row_of(part, row - begin), row_of(whole, row));
+      if (whole.values.re.empty()) continue;
+      EXPECT_TRUE(std::equal(part.values.re.begin(), part.values.re.end(),
+                             whole.values.re.begin() + whole.row_ptr[begin],
+                             whole.values.re.begin() + whole.row_ptr[end]));
+    }
+  }
+}
+
 TEST(Matrices, StencilsTouchTheirNeighbours) {
   using Row = std::vector<int32_t>;
   EXPECT_EQ(row_of(generate_matrix(spec_of(MatrixKind::stencil5), 1), 5), (Row{0, 5, 6, 10}));

@@ -14,6 +14,17 @@ struct Csr {
   int64_t nnz() const { return row_ptr[rows]; }
 };
 
+/// Rows [begin, end) of a matrix.
+struct RowRange {
+  int64_t begin, end;
+  int64_t first_entry = 0;  ///< How many entries the rows before them have. Only values depend on it.
+
+  int64_t count() const { return end - begin; }
+};
+
+/// Makes some rows of a matrix, and no others, as a matrix with all of its columns.
+using RowMaker = std::function<Csr(const RowRange&)>;
+
 /// Turns counts in row_ptr[1..rows] into row pointers.
 inline void accumulate_rows(Buffer<int64_t>& row_ptr) {
   row_ptr[0] = 0;

@@ -22,6 +22,8 @@ MatrixShape estimate_shape(const MatrixSpec& spec);
 /// Whether the matrix, once made, could have these sizes. Reads no file.
 bool is_possible_shape(const MatrixSpec& spec, const MatrixShape& shape);
 
+RowMaker generator_of(const MatrixSpec& spec, int64_t seed);
+
 Csr generate_matrix(const MatrixSpec& spec, int64_t seed);
 
 }  // namespace minimove::driver

@@ -1,6 +1,7 @@
 #include "driver/problem/mesh.hpp"
 
 #include "driver/problem/mesh_graph.hpp"
+#include "driver/problem/repeat.hpp"
 #include "driver/problem/shuffle.hpp"
 #include "driver/support/parallel.hpp"
 
@@ -49,26 +50,49 @@ Buffer<int32_t> shuffled_nodes(int64_t nodes, const Random& random) {
 /// The rows of a mesh whose nodes are in some order. Those of each node can be made on their own.
 class MeshRows {
  public:
-  MeshRows(const MeshGraph& graph, Buffer<int32_t> order, int64_t rows, int64_t unknowns)
-      : graph_(graph), order_(std::move(order)), places_(graph.nodes()), rows_(rows), unknowns_(unknowns) {
-    parallel_shares(graph.nodes(), [&](int64_t begin, int64_t end) {
+  MeshRows(const MatrixSpec& spec, int64_t seed)
+      : rows_(mesh_shape(spec).rows),
+        unknowns_(spec.unknowns),
+        graph_(nodes_for(rows_, unknowns_), static_cast<int>(spec.dimensions), {seed, Stream::structure}),
+        order_(spec.order == MeshOrder::rcm ? reverse_cuthill_mckee(graph_)
+                                            : shuffled_nodes(graph_.nodes(), {seed, Stream::permutation})),
+        places_(graph_.nodes()) {
+    parallel_shares(graph_.nodes(), [&](int64_t begin, int64_t end) {
       for (int64_t place = begin; place < end; ++place) places_[order_[place]] = static_cast<int32_t>(place);
     });
   }
 
-  /// Writes each row's length.
-  void count(int64_t* lengths) const {
-    const int64_t last = graph_.nodes() - 1;
-    parallel_shares(last + 1, [&](int64_t begin, int64_t end) {
-      for (int64_t place = begin; place < end; ++place)
-        std::fill_n(lengths + place * unknowns_, unknowns_at(place),
-                    (graph_.degree(order_[place]) + 1) * unknowns_);
+  /// Makes whole nodes, and then drops any rows outside the range.
+  Csr make(const RowRange& range) const {
+    const int64_t first = range.begin / unknowns_;
+    const int64_t nodes = nodes_for(range.end, unknowns_) - first;
+    const int64_t rows = std::min(nodes * unknowns_, rows_ - first * unknowns_);
+    Csr csr{rows, rows_, Buffer<int64_t>(rows + 1)};
+    count(first, nodes, csr.row_ptr.data() + 1);
+    accumulate_rows(csr.row_ptr);
+    csr.col.resize(csr.nnz());
+    parallel_pieces(nodes, 2048, [&](int64_t begin, int64_t end) {
+      write(first + begin, first + end, csr.col.data() + csr.row_ptr[begin * unknowns_]);
     });
+    if (rows == range.count()) return csr;
+    return rows_of_copies(csr, 1, {range.begin - first * unknowns_, range.end - first * unknowns_});
+  }
+
+ private:
+  /// Writes the length of each row of some nodes, from place `first` on.
+  void count(int64_t first, int64_t nodes, int64_t* lengths) const {
+    if (nodes == 0) return;
+    parallel_shares(nodes, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i)
+        std::fill_n(lengths + i * unknowns_, unknowns_at(first + i),
+                    (graph_.degree(order_[first + i]) + 1) * unknowns_);
+    });
+    const int64_t last = graph_.nodes() - 1;
     const auto shorten = [&](int32_t node) {
-      for (int64_t k = 0; k < unknowns_at(places_[node]); ++k)
-        lengths[places_[node] * unknowns_ + k] -= unknowns_ - unknowns_at(last);
+      const int64_t i = places_[node] - first;
+      for (int64_t k = 0; i >= 0 && i < nodes && k < unknowns_at(places_[node]); ++k)
+        lengths[i * unknowns_ + k] -= unknowns_ - unknowns_at(last);
     };
-    if (last < 0) return;
     shorten(order_[last]);
     graph_.for_each_neighbour(order_[last], shorten);
   }
@@ -94,12 +118,11 @@ class MeshRows {
     }
   }
 
- private:
   int64_t unknowns_at(int64_t place) const { return std::min(unknowns_, rows_ - place * unknowns_); }
 
-  const MeshGraph& graph_;
-  Buffer<int32_t> order_, places_;
   int64_t rows_, unknowns_;
+  MeshGraph graph_;
+  Buffer<int32_t> order_, places_;
 };
 
 }  // namespace
@@ -109,22 +132,10 @@ MatrixShape mesh_shape(const MatrixSpec& spec) {
   return {rows, rows, mean_entries(spec, rows)};
 }
 
-Csr mesh_matrix(const MatrixSpec& spec, int64_t seed) {
-  const int64_t rows = mesh_shape(spec).rows;
-  const int64_t nodes = nodes_for(rows, spec.unknowns);
-  const MeshGraph graph(nodes, static_cast<int>(spec.dimensions), {seed, Stream::structure});
-  const MeshRows mesh(graph,
-                      spec.order == MeshOrder::rcm ? reverse_cuthill_mckee(graph)
-                                                   : shuffled_nodes(nodes, {seed, Stream::permutation}),
-                      rows, spec.unknowns);
-  Csr csr{rows, rows, Buffer<int64_t>(rows + 1)};
-  mesh.count(csr.row_ptr.data() + 1);
-  accumulate_rows(csr.row_ptr);
-  csr.col.resize(csr.nnz());
-  parallel_pieces(nodes, 2048, [&](int64_t begin, int64_t end) {
-    mesh.write(begin, end, csr.col.data() + csr.row_ptr[begin * spec.unknowns]);
-  });
-  return csr;
+RowMaker mesh_generator(const MatrixSpec& spec, int64_t seed) {
+  return [mesh = std::make_shared<const MeshRows>(spec, seed)](const RowRange& range) {
+    return mesh->make(range);
+  };
 }
 
 }  // namespace minimove::driver

@@ -36,6 +36,13 @@ Fill converted(Precision precision, const Numbers& source);
 /// `source` must outlive the fill.
 Fill copied(const void* source, int64_t elem_size);
 
+/// The same elements, from `origin` on.
+inline Fill shifted(Fill fill, int64_t origin) {
+  return [fill = std::move(fill), origin](std::byte* out, int64_t first, int64_t count) {
+    fill(out, origin + first, count);
+  };
+}
+
 /// `count` elements of a fill, made in parallel.
 Bytes materialise(const Fill& fill, int64_t count, int64_t elem_size);
 
