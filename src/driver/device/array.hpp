@@ -46,6 +46,7 @@ class Array {
   }
   int64_t count() const { return count_; }
   int64_t bytes() const { return count_ * elem_size_; }
+  std::shared_ptr<const void> owner() const { return storage_; }
   Output output() const { return {data_, bytes(), on_host_}; }
 
  private:

@@ -8,8 +8,8 @@
 namespace minimove::driver {
 namespace {
 
-constexpr SampleCounts long_calls{4, 1, 1};
-constexpr SampleCounts short_calls{5, 4, 4};  // Batched, to hide the fences.
+const SampleCounts long_calls{4, 1, 1};
+const SampleCounts short_calls{5, 4, 4};  // Batched, to hide the fences.
 
 /// Of the fastest sample, since noise only ever slows one.
 double best_rate(const std::vector<Call>& methods, double bytes,

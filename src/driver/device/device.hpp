@@ -35,8 +35,14 @@ class Session {
 bool is_gpu();
 const Queue& queue();
 
-/// The CUDA or HIP stream of queue(), for a vendor's library.
-void* stream();
+/// Another stream, for work that is to run beside that of queue(). On a CPU, queue() itself.
+const Queue& second_queue();
+
+/// The CUDA or HIP stream of queue(), or of second_queue(), for a vendor's library.
+void* stream(bool second = false);
+
+/// Whether queue() has work that is not finished. False where the back end cannot tell.
+bool is_busy();
 
 /// Of a warp; 1 on a CPU.
 int lanes();

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "driver/device/array.hpp"
-#include "driver/model/function.hpp"
+#include "driver/model/result.hpp"
 #include "driver/support/clock.hpp"
 
 namespace minimove::driver {
@@ -19,6 +19,8 @@ struct Implementation {
   Call with_device_scalars;
   /// The product that needs no plan, against which a plan has to pay for itself.
   Call without_plan;
+  /// For a distributed case: where the time of its latest calls went on this rank.
+  std::function<Phases()> phases;
   double plan_seconds = 0;
   int64_t plan_bytes = 0;
   bool recordable = false;
@@ -68,7 +70,9 @@ class Problem {
   virtual bool is_work() const { return true; }
 
   MatrixShape shape;
-  std::string doubt;             ///< Of the last check: why it could call the result neither right nor wrong.
+  std::optional<Share> share;
+  size_t partner = 0;  ///< For a function that times links: the rank that the next calls and checks are with.
+  std::string doubt;   ///< Of the last check: why it could call the result neither right nor wrong.
   double norm_error = 0;         ///< Of the last check: |found - expected| / |expected|.
   double reference_seconds = 0;  ///< What the serial reference took.
 

@@ -25,13 +25,13 @@ class Series {
  public:
   /// Warms up, and chooses the batch.
   Series(const SampleCounts& counts, TimeCalls time_calls)
-      : wanted_(counts.samples), time_calls_(std::move(time_calls)) {
+      : wanted_(counts.samples), agreed_(counts.agreed), time_calls_(std::move(time_calls)) {
     if (counts.warm_up_calls == unset) {
       // By the wall clock too, for a caller that spends long between its calls.
       const Stopwatch watch;
       double spent = warm_up(1);
-      for (int64_t calls = 1; calls <= most_batch && std::max(spent, watch.seconds()) < warm_up_seconds;
-           calls *= 2)
+      for (int64_t calls = 1;
+           calls <= most_batch && std::max(spent, agreed_(watch.seconds())) < warm_up_seconds; calls *= 2)
         spent += warm_up(calls);
     } else if (counts.warm_up_calls > 0) {
       warm_up(counts.warm_up_calls);
@@ -92,11 +92,12 @@ class Series {
     stop_if_asked();
     const Stopwatch watch;
     const double seconds = time_calls_(taken.calls_per_sample);
-    spent_ += std::max(seconds, watch.seconds());
+    spent_ += std::max(seconds, agreed_(watch.seconds()));
     return seconds;
   }
 
   int64_t wanted_;
+  std::function<double(double)> agreed_;
   TimeCalls time_calls_;
   double spent_ = 0;
 };

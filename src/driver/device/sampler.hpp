@@ -12,6 +12,9 @@ namespace minimove::driver {
 /// Counts that are `unset` adapt to the kernel.
 struct SampleCounts {
   int64_t samples = unset, warm_up_calls = unset, calls_per_sample = unset;
+  /// From this rank's reading of the wall clock to one that all ranks of a joint case share, so that they
+  /// choose the same counts.
+  std::function<double(double)> agreed = [](double seconds) { return seconds; };
 };
 
 /// Makes a number of calls between two fences, and returns the seconds that they took.

@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <utility>
 
 #include "driver/device/device.hpp"
 #include "driver/device/query.hpp"
@@ -12,11 +13,11 @@ namespace minimove::driver::device {
 namespace {
 
 // Kokkos itself is one to a process, and so is what lives as long as it does.
-std::unique_ptr<Queue> session_queue;
+std::unique_ptr<Queue> session_queue, session_second_queue;
 std::shared_ptr<std::byte> session_bounce;
 
 #if MINIMOVE_GPU_RUNTIME
-MINIMOVE_GPU(Stream_t) session_stream;
+MINIMOVE_GPU(Stream_t) session_stream, session_second_stream;
 
 /// Kokkos aborts on a number that is too high.
 void require_visible(const std::string& setting, const char* number, size_t count) {
@@ -74,6 +75,8 @@ Session::~Session() {
   session_bounce.reset();
   session_queue.reset();
 #if MINIMOVE_GPU_RUNTIME
+  if (std::exchange(session_second_queue, nullptr))
+    static_cast<void>(MINIMOVE_GPU(StreamDestroy)(session_second_stream));
   static_cast<void>(MINIMOVE_GPU(StreamDestroy)(session_stream));
 #endif
   Kokkos::finalize();
@@ -83,11 +86,32 @@ bool is_gpu() { return on_gpu; }
 
 const Queue& queue() { return *session_queue; }
 
-void* stream() {
+const Queue& second_queue() {
 #if MINIMOVE_GPU_RUNTIME
-  return session_stream;
+  if (!session_second_queue) {
+    MINIMOVE_GPU_CALL(StreamCreate, &session_second_stream);
+    session_second_queue = std::make_unique<Queue>(Exec(session_second_stream));
+  }
+#endif
+  return session_second_queue ? *session_second_queue : *session_queue;
+}
+
+void* stream([[maybe_unused]] bool second) {
+#if MINIMOVE_GPU_RUNTIME
+  if (second) second_queue();
+  return second ? session_second_stream : session_stream;
 #else
   return nullptr;
+#endif
+}
+
+bool is_busy() {
+#if MINIMOVE_GPU_RUNTIME
+  if (MINIMOVE_GPU(StreamQuery)(session_stream) != MINIMOVE_GPU(ErrorNotReady)) return false;
+  static_cast<void>(MINIMOVE_GPU(GetLastError)());  // That answer is stored as if it were an error.
+  return true;
+#else
+  return false;
 #endif
 }
 

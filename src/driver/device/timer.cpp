@@ -17,12 +17,14 @@ double time_calls(const Call& call, int64_t calls) {
 
 CaseTimer::CaseTimer(const Case& c, Problem& problem, int64_t cache_bytes)
     : problem_(problem),
+      team_(c.team),
       counts_{c.iters, c.cold_iters, c.calls_per_sample},
       graph_(c.launch == Launch::graph),
       flush_bytes_(std::max<int64_t>(4 * cache_bytes, 64 << 20)),
       stable_calls_(graph_ ? std::max<int64_t>(1, problem.stable_calls() / 2) : problem.stable_calls()),
       // Data that drifts is restored first, since earlier calls may have taken it to the end of its range.
       since_refresh_(problem.stable_calls() == INT64_MAX ? 0 : stable_calls_) {
+  if (team_ != nullptr) counts_.agreed = [this](double seconds) { return team_->largest(seconds); };
   if (c.cache != Cache::cold) return;
   if (counts_.calls_per_sample == unset) counts_.calls_per_sample = 1;
   flush_ = device::allocate(device::Space::device, "flush", flush_bytes_);
@@ -53,9 +55,12 @@ TimeCalls CaseTimer::clock_of(const Call& call) {
       }
       since_refresh_ += run;
       if (flush_) read_through(flush_.get(), flush_bytes_);
+      if (team_ != nullptr) team_->meet();
       seconds += graph_ ? time_replay(run) : time_calls(call, run);
     }
-    return seconds;
+    if (team_ == nullptr) return seconds;
+    own_seconds.push_back(seconds / static_cast<double>(calls));
+    return team_->largest(seconds);
   };
 }
 

@@ -110,6 +110,48 @@ void decode_plan(const Json& plan, Record& record) {
     record.figures.break_even = count.get<double>();
 }
 
+void encode_joint(const Record& record, ObjectText& fields) {
+  if (record.ended_by) fields.add("ended_by", *record.ended_by);
+  std::vector<ObjectText> links;
+  for (const LinkTime& link : record.links) {
+    ObjectText& entry = links.emplace_back().add("peer", link.peer).add("gbytes_per_s", record.rate_of(link));
+    entry.add("seconds", link.median).add("min_seconds", link.min).add("spread", link.spread);
+  }
+  if (!links.empty()) fields.add("links", links);
+  if (!record.share) return;
+  const Share& share = *record.share;
+  ObjectText part;
+  part.add("ranks", share.ranks)
+      .add("first_row", share.first_row)
+      .add("rows", share.rows)
+      .add("nnz", share.nnz);
+  part.add("halo", share.halo).add("neighbours", share.neighbours);
+  if (record.timed()) {
+    part.add("total_gbytes_per_s", record.figures.rate * static_cast<double>(share.ranks));
+    part.add("computing_seconds", share.seconds.computing).add("packing_seconds", share.seconds.packing);
+    part.add("waiting_seconds", share.seconds.waiting);
+  }
+  fields.add("distributed", part);
+}
+
+void decode_joint(const Json& fields, Record& record) {
+  if (fields.contains("ended_by")) record.ended_by = fields["ended_by"].get<int64_t>();
+  for (const Json& link : field_at(fields, "/links"))
+    record.links.push_back({link.at("peer"), link.at("seconds"), link.at("min_seconds"), link.at("spread")});
+  if (const Json& part = field_at(fields, "/distributed"); !part.is_null()) {
+    record.share = {part.at("ranks"),
+                    part.at("first_row"),
+                    part.at("rows"),
+                    part.at("nnz"),
+                    part.at("halo"),
+                    part.at("neighbours"),
+                    {number_or_zero(part, "computing_seconds"), number_or_zero(part, "packing_seconds"),
+                     number_or_zero(part, "waiting_seconds")}};
+    if (record.share->ranks == 0 || record.share->ranks > INT32_MAX)
+      throw std::invalid_argument("distributed.ranks is out of range");
+  }
+}
+
 State state_named(const std::string& name) {
   const auto found = std::find(state_names.begin(), state_names.end(), name);
   if (found == state_names.end()) throw std::invalid_argument("unknown status " + quote(name));
@@ -139,6 +181,7 @@ std::string line_of(const Run& run, const Record& record) {
   if (record.reproducible) fields.add("reproducible", *record.reproducible);
   if (record.timed()) encode_timing(record, fields);
   if (record.plan_bytes > 0) fields.add("plan", encode_plan(run, record));
+  encode_joint(record, fields);
   std::vector<ObjectText> candidates;
   for (const auto& [algorithm, median] : record.candidates)
     candidates.emplace_back().add("algorithm", algorithm).add("median", median);
@@ -168,6 +211,7 @@ Record decode_record(const Json& fields) {
   if (fields.contains("reproducible")) record.reproducible = fields["reproducible"].get<bool>();
   if (fields.contains("seconds")) decode_timing(fields, record);
   if (fields.contains("plan")) decode_plan(fields["plan"], record);
+  decode_joint(fields, record);
   for (const Json& tried : fields.value("candidates", Json::array()))
     record.candidates.emplace_back(tried.at("algorithm"), tried.at("median"));
   if (fields.contains("soak")) {

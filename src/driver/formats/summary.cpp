@@ -15,11 +15,11 @@ Json encode_ranks(const Run& run, const std::vector<size_t>& ranks) {
   return list;
 }
 
-Json encode_norms(const std::vector<Norm>& norms) {
+Json encode_norms(const std::vector<Norm>& norms, const char* members = "ranks") {
   Json list = Json::array();
   for (const Norm& norm : norms) {
     list.push_back(
-        {{"kind", norm.kind}, {"ranks", norm.ranks}, {"median", norm.median}, {"allowance", norm.allowance}});
+        {{"kind", norm.kind}, {members, norm.ranks}, {"median", norm.median}, {"allowance", norm.allowance}});
   }
   return list;
 }
@@ -29,6 +29,28 @@ Json encode_short_hosts(const std::vector<ShortHost>& hosts) {
   for (const ShortHost& host : hosts)
     list.push_back({{"host", host.host}, {"devices", host.devices}, {"expected", host.expected}});
   return list;
+}
+
+Json encode_links(const Run& run, const LinkSpread& links) {
+  Json fields{{"case", links.index},         {"name", run.cases[links.index].name},
+              {"links", links.links},        {"min", links.min},
+              {"median", links.median},      {"max", links.max},
+              {"seconds", links.seconds},    {"kinds", encode_norms(links.norms, "links")},
+              {"slow_links", Json::array()}, {"slow_ranks", Json::array()},
+              {"slow_hosts", Json::array()}};
+  for (const SlowLinks& slow : links.slow) {
+    if (slow.of == SlowLinks::Of::host) {
+      fields["slow_hosts"].push_back(run.hosts[slow.rank]);
+    } else if (slow.of == SlowLinks::Of::rank) {
+      fields["slow_ranks"].push_back(slow.rank);
+    } else {
+      fields["slow_links"].push_back({{"ranks", {slow.rank, slow.peer}},
+                                      {"hosts", Names{run.hosts[slow.rank], run.hosts[slow.peer]}},
+                                      {"gbytes_per_s", slow.rate},
+                                      {"wanted", slow.wanted}});
+    }
+  }
+  return fields;
 }
 
 Json encode_machine(const Run& run, const MachineSummary& machine) {
@@ -57,6 +79,7 @@ Json encode_machine(const Run& run, const MachineSummary& machine) {
   if (run.version > 1) fields["short_hosts"] = encode_short_hosts(machine.short_hosts);
   // Left out when empty, as it is in the files that were written before ranks were placed.
   if (!machine.far_from_gpu.empty()) fields["far_from_gpu"] = encode_ranks(run, machine.far_from_gpu);
+  for (const LinkSpread& links : machine.links) fields["links"].push_back(encode_links(run, links));
   if (run.version == 1) return fields;
   for (const auto& [rank, findings] : unusual_devices(run))
     fields["unusual"].emplace_back(encode_ranks(run, {rank})[0])["findings"] = findings;

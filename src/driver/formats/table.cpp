@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/formats/closing_lines.hpp"
+#include "driver/formats/joint_lines.hpp"
 #include "driver/model/settings.hpp"
 #include "driver/verdict/health.hpp"
 #include "driver/verdict/payback.hpp"
@@ -10,10 +11,6 @@
 
 namespace minimove::driver {
 namespace {
-
-std::string rate_text(double rate) {
-  return fmt::format("{:.{}f}", rate, rate >= 1000 ? 0 : rate >= 100 ? 1 : 2);
-}
 
 std::string plan_text(const Run& run, const Record& record) {
   const Payback payback = payback_of(run, record);
@@ -184,8 +181,10 @@ void print_summary(std::ostream& out, const Run& run, const Summary& summary) {
   out << '\n';
   if (summary.machine) {
     print_spreads(out, run, *summary.machine);
+    print_links(out, run, *summary.machine);
     print_named_ranks(out, run, *summary.machine);
   }
+  print_distributed(out, run);
   print_run_warnings(out, run);
   if (run.duration > 0) print_drift(out, run);
   print_skipped_files(out, run);

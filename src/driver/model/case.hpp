@@ -11,6 +11,9 @@ enum class DeviceMemory { device, managed };
 enum class Cache { warm, cold };
 enum class Launch { direct, graph };
 
+/// How a message leaves the device: in its own memory, or through the host's.
+enum class MpiRoute { automatic, direct, staged };
+
 /// Whether the variants of a problem take turns to be sampled, or each has all its samples at once.
 enum class Sampling { automatic, interleaved, sequential };
 inline const Names sampling_names{"auto", "interleaved", "sequential"};
@@ -20,6 +23,7 @@ inline const std::string& name_of(Sampling sampling) { return sampling_names[sta
 inline constexpr double usual_allowance = 0.05;
 
 struct Function;
+class Team;
 
 /// What all functions have in common. docs/decks.md describes each key.
 struct Case {
@@ -42,6 +46,12 @@ struct Case {
   Launch launch = Launch::direct;
   Sampling sampling = Sampling::automatic;
 
+  bool distributed = false;
+  MpiRoute route = MpiRoute::automatic;
+  int64_t entries_per_rank = unset;
+  int64_t ranks = 1;     ///< That share a distributed case, once its size is resolved. It is no key.
+  Team* team = nullptr;  ///< While a joint case runs.
+
   double memory_share = 0, cache_multiple = 0, weight = 0, floor = 0;
   double max_noise = usual_allowance;
   std::optional<double> max_spread, max_below_median, max_drift;  ///< If the deck states them.
@@ -52,8 +62,13 @@ struct Case {
   std::string path(const std::string& file) const {
     return file.empty() || file[0] == '/' || directory.empty() ? file : directory + "/" + file;
   }
-  bool sized_by_machine() const { return memory_share > 0 || cache_multiple > 0; }
-  Work work(const MatrixShape& shape) const { return own->work(*this, shape); }
+  bool sized_by_machine() const {
+    return memory_share > 0 || cache_multiple > 0 || entries_per_rank != unset;
+  }
+  /// Whether the ranks work on it together, and not each on its own.
+  bool is_joint() const { return distributed || own->pairs(); }
+  /// Of a distributed case, the mean share of a rank.
+  Work work(const MatrixShape& shape) const { return own->work(*this, shape).shared_by(ranks); }
 };
 
 }  // namespace minimove::driver

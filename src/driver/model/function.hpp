@@ -5,8 +5,9 @@
 
 namespace minimove::driver {
 
-/// Which measured rate bounds a function on a GPU.
-enum class Ceiling { device, to_device, to_host, both_ways };
+/// Which measured rate bounds a function on a GPU. both_ways is one after the other, and duplex both at once.
+/// None is measured for a link between ranks.
+enum class Ceiling { device, to_device, to_host, both_ways, duplex, none };
 
 struct Function {
   std::string name;
@@ -15,6 +16,9 @@ struct Function {
   Ceiling ceiling = Ceiling::device;
   bool takes_indices = false;  ///< Its precision is i32 or i64.
   bool must_run = false;       ///< A machine that cannot run a case of it fails that case.
+  bool distributable = false;  ///< It takes `distributed` and `entries_per_rank`.
+
+  bool is_transfer() const { return ceiling != Ceiling::device && ceiling != Ceiling::none; }
 };
 
 /// A case of the function, with every key at its default.

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "driver/model/key.hpp"
+#include "driver/model/pairing.hpp"
 
 namespace minimove::driver {
 
@@ -29,6 +30,14 @@ struct Work {
   double variant_bytes =
       0;                 ///< The device memory that each further variant takes, if several are held ready.
   double csr_bytes = 0;  ///< What the size of a plan is measured against.
+
+  Work shared_by(int64_t ranks) const {
+    Work share = *this;
+    for (double* part : {&share.bytes, &share.least_bytes, &share.flops, &share.working_set,
+                         &share.device_bytes, &share.host_bytes, &share.variant_bytes, &share.csr_bytes})
+      *part /= static_cast<double>(ranks);
+    return share;
+  }
 };
 
 /// The count that `memory_share` and `cache_multiple` set, and the most that it can be.
@@ -65,7 +74,12 @@ class Parameters {
   /// Whether the host's threads set its rate, which then differs more among healthy devices.
   virtual bool is_bound_by_host() const { return false; }
 
+  /// For a function that times links, which of them.
+  virtual std::optional<Pairs> pairs() const { return std::nullopt; }
+
   virtual Work work(const Case& c, const MatrixShape& shape) const = 0;
+
+  /// For a joint case, every rank calls it, and gets its part.
   virtual std::unique_ptr<Problem> make(const Case& c) const = 0;
 };
 

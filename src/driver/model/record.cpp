@@ -35,7 +35,7 @@ Figures timing_of(const Observed& observed, const Case& c, const System& system,
   f.cache_multiple = cache > 0 ? work.working_set / cache : 0;
   f.fits_in_cache = work.working_set <= cache;
   // A CPU has no link: what would cross one is read and written, and its ceiling counts both.
-  const bool host_copy = !system.device.gpu && c.function->ceiling != Ceiling::device;
+  const bool host_copy = !system.device.gpu && c.function->is_transfer();
   const double least = (host_copy ? 2 : 1) * work.least_bytes;
   // The cache may spare its own size, or more where each byte is both read and written.
   double uncached = least - cache * std::max(1.0, least / std::max(1.0, work.working_set));
@@ -75,6 +75,8 @@ Record record_of(const Observed& observed, const Case& resolved, size_t index, s
     record.plan_bytes = 0;
     record.candidates.clear();
     record.soak = {};
+    record.links.clear();
+    record.share.reset();
   }
   if (record.timed()) record.figures = timing_of(record, resolved, system, yardstick);
   if (record.plan_bytes > 0) add_plan(record, resolved);
@@ -88,7 +90,9 @@ std::optional<double> products_to_pay(const Record& record, double seconds) {
 
 double ceiling_for(const Function& function, const System& system) {
   const Ceilings& measured = system.ceilings;
+  if (function.ceiling == Ceiling::none) return 0;
   if (is_bound_by_memory(function, system)) return measured.best();
+  if (function.ceiling == Ceiling::duplex) return measured.to_device + measured.to_host;
   if (function.ceiling == Ceiling::both_ways) return 2 / (1 / measured.to_device + 1 / measured.to_host);
   return function.ceiling == Ceiling::to_device ? measured.to_device : measured.to_host;
 }

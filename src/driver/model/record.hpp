@@ -24,6 +24,9 @@ struct Record : Observed {
   bool is(State wanted) const { return present && state == wanted; }
   bool timed() const { return ran() && !samples.seconds.empty(); }
 
+  /// In GB/s, both directions together.
+  double rate_of(const LinkTime& link) const { return 1e-9 * figures.bytes / link.median; }
+
   /// The rate, or that at the end of a soak if it is lower.
   double sustained() const;
 };

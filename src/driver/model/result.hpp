@@ -1,6 +1,7 @@
 // What was observed of one case on one rank.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "driver/model/function.hpp"
@@ -20,6 +21,30 @@ struct Samples {
   int64_t turns = 0;  ///< Over how many turns they were taken; 0 if all at once.
 };
 
+/// Why a rank skips an exchange that others take part in. It is no fault.
+inline constexpr const char* no_partner = "it has no partner";
+
+/// The seconds of an exchange with one other rank.
+struct LinkTime {
+  size_t peer = 0;
+  double median = 0, min = 0, spread = 0;
+};
+
+/// Where the seconds of a distributed call go.
+struct Phases {
+  double computing = 0, packing = 0, waiting = 0;
+
+  double total() const { return computing + packing + waiting; }
+};
+
+/// A rank's part of a distributed case.
+struct Share {
+  size_t ranks = 1;
+  int64_t first_row = 0, rows = 0, nnz = 0;
+  int64_t halo = 0, neighbours = 0;  ///< The elements that it receives, and from how many ranks.
+  Phases seconds;
+};
+
 /// Only raw facts: everything else in a record is derived from these, by the run and again by the audit.
 struct Observed {
   State state = State::skipped;
@@ -37,8 +62,15 @@ struct Observed {
   std::optional<Sampling> sampling;  ///< How it was timed. Files from before that was a choice lack it.
   std::string sampling_reason;       ///< Why it was not interleaved, if its deck would have had it so.
   Gauges under_load;
+  std::vector<LinkTime> links;  ///< By peer. `samples` are those of the median one.
+  std::optional<Share> share;
+  std::optional<size_t> ended_by;  ///< The other rank whose fault ended a joint case.
 
   bool ran() const { return state == State::passed || state == State::unverified; }
+  void sort_links() {
+    std::sort(links.begin(), links.end(),
+              [](const LinkTime& a, const LinkTime& b) { return a.peer < b.peer; });
+  }
 };
 
 struct Result : Observed {

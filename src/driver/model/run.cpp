@@ -26,13 +26,20 @@ void Run::put(Record record) {
   place = std::make_shared<Record>(std::move(record));
 }
 
-void Run::take_records(size_t rank, Run& from, size_t its_rank) {
+void Run::take_records(size_t rank, Run& from, size_t its_rank, const NewRank& new_rank) {
   for (size_t index = 0; index < cases.size(); ++index) {
     auto held = std::const_pointer_cast<Record>(
         std::exchange(from.records_[index * from.ranks() + its_rank], nullptr));
     if (!held) continue;
     if (held.use_count() > 1) held = std::make_shared<Record>(*held);
     held->rank = rank;
+    if (held->ended_by) held->ended_by = new_rank(*held->ended_by);
+    for (LinkTime& link : std::exchange(held->links, {})) {
+      const std::optional<size_t> peer = new_rank(link.peer);
+      link.peer = peer.value_or(0);
+      if (peer) held->links.push_back(link);
+    }
+    held->sort_links();
     records_[index * ranks() + rank] = std::move(held);
   }
 }
@@ -45,8 +52,11 @@ const std::optional<System>& Run::system() const {
 
 Case Run::resolved_case(size_t index, size_t rank) const {
   const Case& c = cases[index];
+  // The ranks of a merged run did not all work together.
+  const std::optional<Share>& share = record(index, rank).share;
+  const size_t team = parts.empty() ? ranks() : share ? share->ranks : 1;
   try {
-    return c.skip.empty() ? resolve_size(c, systems[rank].value().device) : c;
+    return c.skip.empty() ? resolve_size(c, systems[rank].value().device, team) : c;
   } catch (const Skip&) {
     return c;
   }

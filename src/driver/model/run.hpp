@@ -1,6 +1,8 @@
 // A whole run: its deck, its ranks, and what each of them found.
 #pragma once
 
+#include <functional>
+
 #include "driver/model/record.hpp"
 
 namespace minimove::driver {
@@ -68,8 +70,12 @@ class Run {
   /// In place of any earlier record of its case and rank.
   void put(Record record);
 
-  /// Gives a rank the records of a rank of another run of the same cases, which is left without them.
-  void take_records(size_t rank, Run& from, size_t its_rank);
+  /// What a rank of another run is called in this one, if it is in it.
+  using NewRank = std::function<std::optional<size_t>(size_t)>;
+
+  /// Gives a rank the records of a rank of another run of the same cases, which is left without them. A link
+  /// to a rank that is not in this run is dropped.
+  void take_records(size_t rank, Run& from, size_t its_rank, const NewRank& new_rank);
 
   /// That of the first rank that has one.
   const std::optional<System>& system() const;

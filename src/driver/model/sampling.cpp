@@ -19,6 +19,8 @@ VariantGroup group_from(const std::vector<Case>& cases, size_t first) {
   if (!wanted || group.end - first < 2) return group;
   if (any([](const Case& c) { return c.weight > 0 || c.floor > 0; })) {
     group.reason = "the case has a weight or a floor";
+  } else if (lead.own->pairs()) {
+    group.reason = "links are timed one variant at a time";
   } else if (any([&](const Case& c) { return c.directory != lead.directory; })) {
     group.reason = "the variants come from decks in different folders";
   } else {

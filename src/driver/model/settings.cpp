@@ -43,6 +43,13 @@ Keys parameter_keys(Case& c) {
     keys.push_back({"memory_share", slot::Amount{&c.memory_share, 1}});
     keys.push_back({"cache_multiple", slot::Amount{&c.cache_multiple}});
   }
+  if (c.function->distributable) {
+    keys.push_back({"distributed", &c.distributed, Shown::named, true, "false"});
+    keys.push_back({"entries_per_rank", slot::Count{&c.entries_per_rank, 1, int64_t{1} << 40}});
+  }
+  static const Names routes{"auto", "direct", "staged"};
+  if (c.function->distributable || c.own->pairs())
+    keys.push_back({"route", slot::Choice(&c.route, routes), Shown::named, false, "auto"});
   return keys;
 }
 
@@ -90,6 +97,7 @@ Settings settings_of(const Case& c, std::initializer_list<std::pair<Role, Defaul
     for (size_t i = 0; i < keys.size(); ++i) {
       ValueOf::Found value = std::visit(ValueOf(), keys[i].slot);
       if (!value || (!usual.empty() && value == std::visit(ValueOf(), usual[i].slot))) continue;
+      if (keys[i].unwritten != nullptr && describe(*value) == keys[i].unwritten) continue;
       const auto* file = std::get_if<slot::File>(&keys[i].slot);
       settings.push_back({keys[i].name, std::move(*value), keys[i].shown});
       if (file != nullptr) settings.back().file = file->use;

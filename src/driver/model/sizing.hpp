@@ -9,7 +9,7 @@ namespace minimove::driver {
 Work expected_work(const Case& c);
 
 /// The case with the least size whose working set reaches its memory_share and its cache_multiple on this
-/// device. Throws Skip if no size does.
-Case resolve_size(const Case& c, const Device& device);
+/// device, or whose entries reach its entries_per_rank on this many ranks. Throws Skip if no size does.
+Case resolve_size(const Case& c, const Device& device, size_t ranks = 1);
 
 }  // namespace minimove::driver

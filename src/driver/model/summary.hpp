@@ -43,6 +43,27 @@ struct Spread {
   std::vector<Norm> norms;  ///< Empty if only the spread is judged.
 };
 
+/// A link, or all those of a rank or a host, that fell short.
+struct SlowLinks {
+  enum class Of { link, rank, host } of;
+  size_t rank, peer;    ///< The ends of the slowest. The first is the rank, or is on the host.
+  double rate, wanted;  ///< Of that one: its GB/s, and the median of its kind or the floor.
+  bool under_floor;
+  size_t count = 1;
+};
+
+/// The links of one case. A Norm's `ranks` counts links here.
+struct LinkSpread {
+  size_t index, links = 0;
+  double min = 0, median = 0, max = 0;
+  double seconds = 0;  ///< Of the median link.
+  std::vector<Norm> norms;
+  std::vector<SlowLinks> slow;
+  /// Links that only their noise keeps from being slow, that are well above their median, and that are the
+  /// only one of their kind.
+  std::vector<std::pair<size_t, size_t>> excused, fast, alone;
+};
+
 struct ShortHost {
   std::string host;
   size_t devices, expected;
@@ -55,6 +76,7 @@ struct MachineSummary {
   Names missing_hosts;
   std::vector<Spread> cases;
   std::vector<ShortHost> short_hosts;
+  std::vector<LinkSpread> links;
 };
 
 struct Summary {

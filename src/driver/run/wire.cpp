@@ -64,9 +64,11 @@ void carry(Wire& wire, Trend& value) {
 template <class Wire>
 void carry(Wire& wire, Observed& value) {
   auto& [state, reason, algorithm, shape, samples, moved, plan_bytes, plan_seconds, without_plan, candidates,
-         reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason, under_load] = value;
+         reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason, under_load, links,
+         share, ended_by] = value;
   wire(state, reason, algorithm, shape, samples, moved, plan_bytes, plan_seconds, without_plan, candidates,
-       reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason, under_load);
+       reproducible, norm_error, watts, throttling, soak, sampling, sampling_reason, under_load, links, share,
+       ended_by);
 }
 
 template <class Wire>
@@ -83,8 +85,14 @@ void carry(Wire& wire, Welcome& value) {
 
 template <class Wire>
 void carry(Wire& wire, Release& value) {
-  auto& [again, rank_0_progress] = value;
-  wire(again, rank_0_progress);
+  auto& [again, rank_0_progress, step, ending] = value;
+  wire(again, rank_0_progress, step, ending);
+}
+
+template <class Wire>
+void carry(Wire& wire, Ending& value) {
+  auto& [rank, cause, is_fault] = value;
+  wire(rank, cause, is_fault);
 }
 
 template <class Wire, class First, class Second>
@@ -168,11 +176,15 @@ template std::string pack(System);
 template std::string pack(Report);
 template std::string pack(Welcome);
 template std::string pack(Release);
+template std::string pack(Notice);
+template std::string pack(Ending);
 template std::string pack(Terms::List);
 template System unpack(std::string_view);
 template Report unpack(std::string_view);
 template Welcome unpack(std::string_view);
 template Release unpack(std::string_view);
+template Notice unpack(std::string_view);
+template Ending unpack(std::string_view);
 template Terms::List unpack(std::string_view);
 
 }  // namespace minimove::driver

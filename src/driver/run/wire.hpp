@@ -1,6 +1,7 @@
 // What ranks send each other. Every rank runs the same program, so values travel as their bytes.
 #pragma once
 
+#include "driver/device/team.hpp"
 #include "driver/model/result.hpp"
 #include "driver/model/system.hpp"
 
@@ -23,10 +24,17 @@ struct Welcome {
 struct Release {
   /// At the end of a pass, whether to go through the deck again; otherwise, whether some rank has more to do.
   bool again = false;
-  std::string rank_0_progress;  ///< As Collector::progress_of, in case rank 0 is lost.
+  std::string rank_0_progress;   ///< As Collector::progress_of, in case rank 0 is lost.
+  long step = 0;                 ///< The number of the latest step of a joint case.
+  std::optional<Ending> ending;  ///< Of the step that this meeting begins or closes.
 };
 
-/// For the types above, a System or a Terms::List.
+/// Tells the ranks that are still in a step of a joint case that it has ended.
+struct Notice {
+  long step = 0;
+};
+
+/// For the types above, an Ending, a System or a Terms::List.
 template <class Value>
 std::string pack(Value value);
 

@@ -35,6 +35,11 @@ std::string one_line(std::string_view text);
 std::string suggest(std::string_view wrong, const Names& valid);
 
 std::string bytes_text(double bytes);
+/// GB/s, without the unit.
+inline std::string rate_text(double rate) {
+  return fmt::format("{:.{}f}", rate, rate >= 1000 ? 0 : rate >= 100 ? 1 : 2);
+}
+
 std::string seconds_text(double seconds);
 
 }  // namespace minimove::driver

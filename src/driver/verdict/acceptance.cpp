@@ -5,10 +5,13 @@
 
 #include "driver/verdict/allowance.hpp"
 #include "driver/verdict/hosts.hpp"
+#include "driver/verdict/links.hpp"
 #include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
 namespace {
+
+constexpr size_t most_link_reasons = 20;
 
 template <class Test>
 std::vector<size_t> ranks_where(const Run& run, size_t index, const Test& test) {
@@ -19,13 +22,15 @@ std::vector<size_t> ranks_where(const Run& run, size_t index, const Test& test) 
   return ranks;
 }
 
+bool sat_out(const Record& record) { return record.is(State::skipped) && record.reason == no_partner; }
+
 class Acceptance {
  public:
   Acceptance(const Run& run, size_t devices_per_host) : run_(run), first_version_(run.version == 1) {
     for (size_t index = 0; index < run.cases.size(); ++index) {
       check_floor(index);
       check_states(index);
-      if (run.ranks() > 1) check_rates(index);
+      if (run.ranks() > 1) run.cases[index].own->pairs() ? check_links(index) : check_rates(index);
       if (!first_version_) check_drift(index);
     }
     for (const auto& [rank, reason] : run.lost)
@@ -44,7 +49,8 @@ class Acceptance {
             ranks_far_from_their_gpu(run_),
             missing_hosts_,
             cases_,
-            short_hosts_};
+            short_hosts_,
+            links_};
   }
 
   Names bad_hosts() const {
@@ -53,6 +59,13 @@ class Acceptance {
       for (const size_t rank : *ranks) hosts.insert(run_.hosts[rank]);
     }
     for (const auto& entry : run_.lost) hosts.insert(run_.hosts[entry.first]);
+    for (const LinkSpread& links : links_) {
+      for (const SlowLinks& slow : links.slow) {
+        // A link between two hosts shows neither to be at fault.
+        if (slow.of != SlowLinks::Of::link || run_.hosts[slow.rank] == run_.hosts[slow.peer])
+          hosts.insert(run_.hosts[slow.rank]);
+      }
+    }
     for (const ShortHost& lacking : short_hosts_) hosts.insert(lacking.host);
     return {hosts.begin(), hosts.end()};
   }
@@ -65,6 +78,9 @@ class Acceptance {
     add("only its own noise keeps a device from being called slow, so test it again: ", excused_);
     add("a device is well above the median of its kind, so the others may all be slow: ", fast_);
     add("a device is the only one of its kind, so it is held against no other: ", alone_);
+    for (const LinkSpread& links : links_) {
+      for (std::string& remark : remarks_on_links(run_, links)) remarks.push_back(std::move(remark));
+    }
     if (first_version_ &&
         std::any_of(cases_.begin(), cases_.end(), [](const Spread& row) { return !row.within_limit; })) {
       remarks.emplace_back(
@@ -83,10 +99,11 @@ class Acceptance {
   void check_floor(size_t index) {
     const double floor = run_.cases[index].floor;
     if (floor == 0) return;
-    const auto under =
-        ranks_where(run_, index, [&](const Record& r) { return r.timed() && r.sustained() < floor; });
-    const auto unshown =
-        ranks_where(run_, index, [](const Record& r) { return !r.timed() || r.state != State::passed; });
+    const bool of_links = run_.cases[index].own->pairs().has_value();
+    const auto under = ranks_where(
+        run_, index, [&](const Record& r) { return !of_links && r.timed() && r.sustained() < floor; });
+    const auto unshown = ranks_where(
+        run_, index, [](const Record& r) { return (!r.timed() || r.state != State::passed) && !sat_out(r); });
     slow_.insert(under.begin(), under.end());
     if (!under.empty()) {
       reasons.push_back(fmt::format("{} is under its floor of {:g} GB/s, at {:.4g}{}", run_.case_text(index),
@@ -97,12 +114,15 @@ class Acceptance {
           fmt::format("{} has a floor, but no verified rate{}", run_.case_text(index), on(unshown)));
   }
 
-  /// A case that every rank skips is the deck's affair; one that only some skip marks those ranks.
+  /// A case that every rank skips is the deck's affair; one that only some skip marks those ranks. Of a
+  /// joint case that one rank ended, only that one is marked.
   void check_states(size_t index) {
     const bool some_ran = !ranks_where(run_, index, [](const Record& r) { return r.ran(); }).empty();
+    const bool ended = !ranks_where(run_, index, [](const Record& r) { return r.ended_by; }).empty();
     for (const State state : {State::failed, State::skipped}) {
-      const auto ranks = ranks_where(run_, index, [&](const Record& r) { return r.is(state); });
-      if (ranks.empty() || (state == State::skipped && !some_ran)) continue;
+      const auto ranks = ranks_where(
+          run_, index, [&](const Record& r) { return r.is(state) && !r.ended_by && !sat_out(r); });
+      if (ranks.empty() || (state == State::skipped && !some_ran && !ended)) continue;
       failed_.insert(ranks.begin(), ranks.end());
       if (first_version_ && run_.ranks() == 1) continue;
       reasons.push_back(fmt::format("{}{}{}: {}", run_.case_text(index),
@@ -190,6 +210,20 @@ class Acceptance {
                                   100 * allowance.share, on(slow)));
   }
 
+  void check_links(size_t index) {
+    LinkSpread links = judge_links(run_, index);
+    if (links.links == 0) return;
+    for (size_t i = 0; i < links.slow.size(); ++i) {
+      const SlowLinks& slow = links.slow[i];
+      if (slow.of != SlowLinks::Of::link) slow_.insert(slow.rank);
+      if (i < most_link_reasons) reasons.push_back(reason_text(run_, index, slow));
+    }
+    if (links.slow.size() > most_link_reasons)
+      reasons.push_back(fmt::format("{}: {} more hosts, ranks or links are slow", run_.case_text(index),
+                                    links.slow.size() - most_link_reasons));
+    links_.push_back(std::move(links));
+  }
+
   void check_drift(size_t index) {
     const auto slowing = [&](size_t rank) {
       return slowing_of(run_.cases[index], run_.systems[rank].value(), run_.record(index, rank));
@@ -227,6 +261,7 @@ class Acceptance {
   Names missing_hosts_;
   std::vector<ShortHost> short_hosts_;
   std::vector<Spread> cases_;
+  std::vector<LinkSpread> links_;
 };
 
 /// A flag may have lowered a floor, or dropped the case that would have failed.

@@ -9,16 +9,21 @@ namespace {
 /// A GPU's call that is shorter than this is mostly the host's work of launching it.
 constexpr double launch_bound_seconds = 20e-6;
 constexpr double host_bound_factor = 3;
+constexpr double link_factor = 5;
 constexpr double own_noise_factor = 2;
 constexpr double most_room_below_median = 0.4;
 constexpr double most_room_for_drift = 0.25;
 
-Allowance widened(const std::optional<double>& stated, double most_room, const Case& c, const System& system,
-                  double seconds) {
+double factor_for(const Case& c, const System& system, double seconds) {
+  if (c.own->pairs()) return link_factor;
+  return c.own->is_bound_by_host() || (system.device.gpu && seconds < launch_bound_seconds)
+             ? host_bound_factor
+             : 1;
+}
+
+Allowance widened(const std::optional<double>& stated, double most_room, const Case& c, double factor) {
   const double plain = stated.value_or(usual_allowance);
-  const bool host_bound = c.own->is_bound_by_host() || (system.device.gpu && seconds < launch_bound_seconds);
-  const double wanted = std::max(host_bound ? host_bound_factor * plain : plain,
-                                 c.max_noise > usual_allowance ? c.max_noise : 0);
+  const double wanted = std::max(factor * plain, c.max_noise > usual_allowance ? c.max_noise : 0);
   const double most = std::max(plain, most_room);
   return {std::min(wanted, most), most};
 }
@@ -50,12 +55,16 @@ double Allowance::with_noise(double noise) const {
 }
 
 Allowance allowance_below_median(const Case& c, const System& system, double seconds) {
-  return widened(c.max_below_median, most_room_below_median, c, system, seconds);
+  return widened(c.max_below_median, most_room_below_median, c, factor_for(c, system, seconds));
+}
+
+Allowance allowance_for_links(const Case& c) {
+  return widened(c.max_below_median, most_room_below_median, c, link_factor);
 }
 
 Slowing slowing_of(const Case& c, const System& system, const Record& record) {
   const double first_pass = record.figures.seconds.median;
-  const Allowance allowance = widened(c.max_drift, most_room_for_drift, c, system, first_pass);
+  const Allowance allowance = widened(c.max_drift, most_room_for_drift, c, factor_for(c, system, first_pass));
   const Slowing drift{record.soak.drift(), allowance.with_noise(noise_of_soak(record)), false};
   if (drift.fails()) return drift;
   // A device that heats up in the first minutes of a long soak is slow for most of the first quarter too.

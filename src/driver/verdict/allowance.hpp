@@ -29,6 +29,9 @@ struct Allowance {
 /// For a case whose call takes `seconds` on this kind of device.
 Allowance allowance_below_median(const Case& c, const System& system, double seconds);
 
+/// A link is noisier than a device, and one that is faulty mostly loses half of its rate or more.
+Allowance allowance_for_links(const Case& c);
+
 /// The share by which a soak's time grew, and by which it may.
 struct Slowing {
   double growth, allowed;

@@ -59,6 +59,50 @@ void check_soak(const std::string& path, const Record& record, double duration, 
     found.push_back(path + ".soak.medians has a time that is not positive");
 }
 
+bool same_times(const LinkTime& a, const LinkTime& b) {
+  return a.median == b.median && a.min == b.min && a.spread == b.spread;
+}
+
+/// A slow link must not be hidden by leaving it out, or by mending one end's record. `pairing` is null for a
+/// merged run.
+void check_links(const std::string& path, const Run& run, const Record& record, const Pairing* pairing,
+                 Names& found) {
+  std::vector<size_t> peers;
+  for (const LinkTime& link : record.links) {
+    peers.push_back(link.peer);
+    if (link.peer >= run.ranks() || link.peer == record.rank || !run.systems[link.peer] ||
+        !(link.min > 0 && link.median >= link.min))
+      return found.push_back(path + ".links has one that cannot be");
+    const Record& other = run.record(record.index, link.peer);
+    const auto back = std::partition_point(other.links.begin(), other.links.end(),
+                                           [&](const LinkTime& l) { return l.peer < record.rank; });
+    // The two ends of a soak that was cut short may be a pass apart.
+    if (other.timed() && (back == other.links.end() || back->peer != record.rank ||
+                          (run.duration == 0 && !same_times(link, *back))))
+      found.push_back(fmt::format("{}.links differs from rank {}'s on their link", path, link.peer));
+  }
+  if (pairing == nullptr) return;
+  std::vector<size_t> partners;
+  for (size_t round = 0; round < pairing->rounds(); ++round) {
+    if (const auto partner = pairing->partner(record.rank, round)) partners.push_back(*partner);
+  }
+  std::sort(partners.begin(), partners.end());
+  if (record.timed() ? partners != peers : record.reason == no_partner && !partners.empty())
+    found.push_back(path + ".links does not have the partners that the deck gives");
+}
+
+void check_joint(const std::string& path, const Run& run, const Record& record, const Pairing* pairing,
+                 Names& found) {
+  const Case& c = run.cases[record.index];
+  if ((!record.links.empty() && !(c.own->pairs() && record.timed())) ||
+      (record.ended_by && (!c.is_joint() || *record.ended_by >= run.ranks() || record.ran())))
+    return found.push_back(path + " has links or an ended_by that do not belong to it");
+  if (record.ran() && (record.share.has_value() != c.distributed ||
+                       (record.share && run.parts.empty() && record.share->ranks != run.ranks())))
+    found.push_back(path + ".distributed does not agree with the deck and the ranks");
+  if (c.own->pairs()) check_links(path, run, record, pairing, found);
+}
+
 /// By rank. Only a file of version 1 may have the first release's yardstick, which it keeps in a merge.
 std::vector<Yardstick> yardsticks_of(const Run& run) {
   const auto part_of = [&](size_t rank) { return run.parts.empty() ? 0 : run.part_of[rank]; };
@@ -83,6 +127,12 @@ Audit audit_records(const Run& stated) {
   std::vector<bool> may_interleave;
   for (const VariantGroup& group : variant_groups(stated.cases))
     may_interleave.resize(group.end, group.interleaved);
+  std::map<Pairs, Pairing> pairings;
+  const auto pairing_of = [&](const Case& c) -> const Pairing* {
+    const std::optional<Pairs> pairs = c.own->pairs();
+    return pairs && stated.parts.empty() ? &pairings.try_emplace(*pairs, *pairs, stated.hosts).first->second
+                                         : nullptr;
+  };
   for (size_t rank = 0; rank < stated.ranks(); ++rank) {
     for (size_t index = 0; index < stated.cases.size(); ++index) {
       Record record = stated.record(index, rank);
@@ -92,7 +142,9 @@ Audit audit_records(const Run& stated) {
       const size_t before = found.findings.size();
       check_facts(path, record, resolved, may_interleave[index], found.findings);
       check_soak(path, record, stated.duration, found.findings);
+      check_joint(path, stated, record, pairing_of(resolved), found.findings);
       if (found.findings.size() > before) {
+        record.links.clear();
         found.unsound.emplace(index, rank);
         record.samples = {};
         record.plan_bytes = 0;

@@ -49,7 +49,7 @@ void check_gauge(const Run& run, const Siblings& ranks, const GaugeRule& rule, F
   const bool gpu = run.systems[ranks[0]].value().device.gpu.has_value();
   std::vector<Votes> votes(ranks.size());
   for (size_t index = 0; index < run.cases.size(); ++index) {
-    const bool transfer = gpu && run.cases[index].function->ceiling != Ceiling::device;
+    const bool transfer = gpu && run.cases[index].function->is_transfer();
     if (rule.needs != Needs::nothing && transfer != (rule.needs == Needs::link)) continue;
     const auto reading = [&](size_t rank) {
       const Record& record = run.record(index, rank);

@@ -108,8 +108,12 @@ void Merger::add(Run run, const FileHash& file) {
 
 void Merger::gather(const std::vector<Attempt>& attempts, Run& run) {
   Names hosts;
+  std::map<std::pair<const Run*, size_t>, size_t> new_ranks;
   for (const Attempt& attempt : attempts) {
-    for (const size_t rank : attempt.ranks) hosts.push_back(attempt.source->hosts[rank]);
+    for (const size_t rank : attempt.ranks) {
+      new_ranks[{attempt.source, rank}] = hosts.size();
+      hosts.push_back(attempt.source->hosts[rank]);
+    }
   }
   run.shape(run.cases, std::move(hosts));
   run.stopped = false;
@@ -118,11 +122,15 @@ void Merger::gather(const std::vector<Attempt>& attempts, Run& run) {
     Run& source = *attempt.source;
     run.stopped = run.stopped || part.stopped;
     run.started = run.part_of.empty() ? part.started : std::min(run.started, part.started);
+    const Run::NewRank new_rank = [&](size_t its_rank) {
+      const auto found = new_ranks.find({&source, its_rank});
+      return found == new_ranks.end() ? std::nullopt : std::optional(found->second);
+    };
     for (const size_t its_rank : attempt.ranks) {
       const size_t rank = run.part_of.size();
       run.part_of.push_back(attempt.part);
       run.systems[rank] = std::move(source.systems[its_rank]);
-      run.take_records(rank, source, its_rank);
+      run.take_records(rank, source, its_rank, new_rank);
       if (const auto lost = source.lost.find(its_rank); lost != source.lost.end())
         run.lost[rank] = lost->second;
       if (part.stopped) run.lost.emplace(rank, "its run, " + part.file + ", did not reach its end");
