@@ -8,6 +8,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "../driver/simulated_links.hpp"
 #include "driver/kernels/hyb/parameters.hpp"
 #include "driver/problem/entries.hpp"
 #include "driver/problem/matrices.hpp"
@@ -15,6 +16,8 @@
 #include "driver/reference/sparse.hpp"
 #include "driver/rocm/dialect.hpp"
 #include "driver/run/coordinator.hpp"
+#include "driver/verdict/audit.hpp"
+#include "driver/verdict/links.hpp"
 #include "driver/verdict/summary.hpp"
 
 namespace minimove::driver {
@@ -130,7 +133,7 @@ Outcome merge(const std::string& folder, int64_t ranks) {
     seconds += watch.seconds();
   };
   Collector collector(deck, describe_deck(deck), {fmt::format("{}/synthetic-{}.json", folder, ranks)}, hosts);
-  Coordinator coordinator(collector, ranks, 1e9, [](int, const std::string&) {});
+  Coordinator coordinator(collector, ranks, 1e9, [](int, Message, const std::string&) {});
   for (int rank = 0; rank < ranks; ++rank) {
     system.host = hosts[rank];
     timed([&] { coordinator.receive(rank, Message::join, pack(system)); });
@@ -150,6 +153,22 @@ Outcome merge(const std::string& folder, int64_t ranks) {
   return {seconds, fmt::format("synthetic ranks; wrote synthetic-{}.json", ranks)};
 }
 
+/// The pairing of hosts of four ranks, the records of their links, and the audit with its verdict. One host
+/// and one link are slow.
+Outcome judge_exchange(const std::string&, int64_t ranks) {
+  const Stopwatch watch;
+  const Names hosts = test::simulated_hosts(ranks, 4);
+  const size_t peer = Pairing(Pairs::spread, hosts).partner(0, 1).value();
+  const Run run = test::simulated_exchange(hosts, "pairs: spread", [&](size_t a, size_t b) {
+    return a / 4 == 7 || b / 4 == 7 || (a == 0 && b == peer) ? 0.5 : 1;
+  });
+  const Summary summary = audit(run).summary;
+  const LinkSpread& links = summary.machine.value().links.at(0);
+  std::string remark = fmt::format("{} links", links.links);
+  for (const SlowLinks& slow : links.slow) remark += "; " + culprit_text(run, slow);
+  return {watch.seconds(), remark};
+}
+
 }  // namespace
 }  // namespace minimove::driver
 
@@ -165,7 +184,8 @@ int main(int argc, char** argv) {
                {"permutation", "entries", 10'000'000, permute},
                {"reference", "entries", 10'000'000, check_product},
                {"deck", "cases", 10'000, expand},
-               {"merge", "ranks", 1'000, merge}};
+               {"merge", "ranks", 1'000, merge},
+               {"links", "ranks", 10'000, judge_exchange}};
   for (const auto& step : steps) {
     for (const int64_t size : {step.size, 10 * step.size}) {
       if (argc > 2 && std::string(argv[2]) != step.name) continue;

@@ -27,6 +27,7 @@ class LocalLink : public Link {
   }
   void meet(const std::function<void()>&) override { collector_->checkpoint(); }
   void wait_for_all(const std::function<void()>&) override {}
+  Team& team() override { return team_; }
   void submit(const Report& report) override { collector_->add(0, report); }
   bool another_pass() override { return collector_->wants_another_pass(); }
   int close(const std::string& failure) override {
@@ -37,6 +38,7 @@ class LocalLink : public Link {
 
  private:
   std::unique_ptr<Collector> collector_;
+  Team team_{0, {host::name()}};
   bool joined_ = false;
 };
 

@@ -12,7 +12,7 @@ class Link {
  public:
   virtual ~Link() = default;
 
-  /// The host of every rank; complete only on rank 0.
+  /// The host of every rank.
   Names hosts;
   /// The CPUs of each rank on this host, by local rank.
   std::vector<Cpus> neighbours{host::granted_cpus()};
@@ -39,6 +39,9 @@ class Link {
 
   /// As meet(), for as many meetings as the other ranks hold before they call this too.
   virtual void wait_for_all(const std::function<void()>& load) = 0;
+
+  /// For joint cases, from join() on.
+  virtual Team& team() = 0;
 
   virtual void submit(const Report& report) = 0;
 

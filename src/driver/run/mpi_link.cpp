@@ -15,10 +15,17 @@
 #include "driver/host/host.hpp"
 #include "driver/run/coordinator.hpp"
 #include "driver/run/link.hpp"
+#include "driver/run/mpi_team.hpp"
 #include "driver/support/signals.hpp"
 
 namespace minimove::driver {
 namespace {
+
+#ifdef MINIMOVE_HAVE_PETSC
+constexpr int wanted_threading = MPI_THREAD_MULTIPLE;  // PETSc calls MPI without our lock.
+#else
+constexpr int wanted_threading = MPI_THREAD_SERIALIZED;
+#endif
 
 bool has_cray_gpu_transport() {
   const auto is_it = [](dl_phdr_info* library, size_t, void*) {
@@ -32,7 +39,7 @@ void prepare_for_cray() {
   // Every rank writes to rank 0 unasked. With thousands of them, that fills the card's own table of
   // messages, and the job is aborted unless software may take over.
   setenv("FI_CXI_RX_MATCH_MODE", "hybrid", 0);
-  // MPI_Init exits if this is set and the library for it is not linked. We send only host memory.
+  // MPI_Init exits if this is set and the library for it is not linked. Messages then go through the host.
   if (std::getenv("MPICH_GPU_SUPPORT_ENABLED") != nullptr && !has_cray_gpu_transport())
     setenv("MPICH_GPU_SUPPORT_ENABLED", "0", 1);
 }
@@ -76,7 +83,7 @@ class MpiLink : public Link {
     prepare_for_cray();
     const StartUpWatch watch(patience());
     int level = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
+    MPI_Init_thread(nullptr, nullptr, wanted_threading, &level);
     if (level < MPI_THREAD_SERIALIZED) throw MachineError("this MPI does not support MPI_THREAD_SERIALIZED");
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
@@ -100,18 +107,23 @@ class MpiLink : public Link {
                   node);
     MPI_Comm_free(&node);
     MPI_Comm_dup(MPI_COMM_WORLD, &answers_);
+    MPI_Comm_dup(MPI_COMM_WORLD, &notices_);
 
     constexpr int name_size = 256;
     std::string own = host::name();
     own.resize(name_size);
-    std::string all(rank == 0 ? size_t{name_size} * size_ : 0, '\0');
-    MPI_Gather(own.data(), name_size, MPI_CHAR, all.data(), name_size, MPI_CHAR, 0, MPI_COMM_WORLD);
+    std::string all(size_t{name_size} * size_, '\0');
+    MPI_Allgather(own.data(), name_size, MPI_CHAR, all.data(), name_size, MPI_CHAR, MPI_COMM_WORLD);
     for (size_t at = 0; at < all.size(); at += name_size) hosts.emplace_back(&all[at]);
-    host_of_rank_0_ = MpiLink::broadcast(host::name());
+    team_ = make_mpi_team(rank, hosts, liaison());
   }
 
   ~MpiLink() override {
     if (coordinator_.joinable()) coordinator_.join();
+    team_.reset();
+    while (poll(notices_)) {
+    }
+    MPI_Comm_free(&notices_);
     MPI_Comm_free(&answers_);
     MPI_Finalize();
   }
@@ -146,8 +158,9 @@ class MpiLink : public Link {
   Welcome join(const System& system) override { return unpack<Welcome>(ask(Message::join, pack(system))); }
   void meet(const std::function<void()>& load) override { attend_under_load(Message::meet, load); }
   void wait_for_all(const std::function<void()>& load) override { attend_under_load(Message::done, load); }
+  Team& team() override { return *team_; }
   void submit(const Report& report) override { tell(Message::record, pack(report)); }
-  bool another_pass() override { return attend(Message::end_of_pass); }
+  bool another_pass() override { return attend(Message::end_of_pass).again; }
 
   int close(const std::string& failure) override {
     // Whoever sent the signal is ending the job, and rank 0 writes the files.
@@ -192,7 +205,7 @@ class MpiLink : public Link {
     std::cerr << one_line(fmt::format(
                      "minimove: rank 0 on {} was lost: it has stopped answering; {}. The result file has the "
                      "cases finished so far",
-                     host_of_rank_0_, rank_0_progress_)) +
+                     hosts[0], rank_0_progress_)) +
                      '\n';
     abort_job(exit_wrong);
   }
@@ -284,10 +297,21 @@ class MpiLink : public Link {
     if (!empties_in_time(outbox)) abort_job(exit_wrong);
   }
 
-  bool attend(Message meeting, const std::function<void()>& meanwhile = rest) {
-    const auto release = unpack<Release>(ask(meeting, "", meanwhile));
+  Liaison liaison() {
+    return {mutex_, timeout_, [this](Message kind, const std::string& text) { tell(kind, text); },
+            [this](Message meeting, const std::function<void()>& meanwhile) {
+              return attend(meeting, meanwhile ? meanwhile : rest);
+            },
+            [this] {
+              const std::optional<Received> message = poll(notices_);
+              return message ? std::optional(unpack<Notice>(message->text)) : std::nullopt;
+            }};
+  }
+
+  Release attend(Message meeting, const std::function<void()>& meanwhile = rest) {
+    auto release = unpack<Release>(ask(meeting, "", meanwhile));
     if (rank != 0) rank_0_progress_ = release.rank_0_progress;
-    return release.again;
+    return release;
   }
 
   /// A rank that left before its answer came would be a meeting ahead of the others from then on.
@@ -300,17 +324,17 @@ class MpiLink : public Link {
         error = std::current_exception();
       }
     };
-    while (attend(meeting, meanwhile) && meeting == Message::done) {
+    while (attend(meeting, meanwhile).again && meeting == Message::done) {
     }
     if (error) std::rethrow_exception(error);
   }
 
   void coordinate() {
     Outbox outbox;
-    const auto answer = [&](int to, const std::string& text) {
-      post(outbox, answers_, to, Message::answer, text);
+    const auto send = [&](int to, Message kind, const std::string& text) {
+      post(outbox, kind == Message::notice ? notices_ : answers_, to, kind, text);
     };
-    Coordinator coordinator(*collector_, size_, timeout_, answer);
+    Coordinator coordinator(*collector_, size_, timeout_, send);
     try {
       while (!coordinator.finished() && stop_signal() == 0) {
         if (const auto message = poll(MPI_COMM_WORLD)) {
@@ -331,17 +355,18 @@ class MpiLink : public Link {
     const int status = collector_->finish(stop_signal() == 0);
     if (stop_signal() != 0) std::_Exit(128 + stop_signal());
     if (coordinator.has_silent_ranks()) abort_job(status);
-    for (int to = size_ - 1; to >= 0; --to) answer(to, std::to_string(status));
+    for (int to = size_ - 1; to >= 0; --to) send(to, Message::answer, std::to_string(status));
     if (!empties_in_time(outbox)) abort_job(status);
   }
 
   int size_ = 1;
-  MPI_Comm answers_ =
-      MPI_COMM_NULL;  // Apart from the ranks' messages, which the coordinator takes wholesale.
+  // Apart from the ranks' messages, which the coordinator takes wholesale.
+  MPI_Comm answers_ = MPI_COMM_NULL, notices_ = MPI_COMM_NULL;
   double timeout_;
-  std::string host_of_rank_0_, rank_0_progress_ = "it had finished no case";
+  std::string rank_0_progress_ = "it had finished no case";
   std::mutex mutex_;
   std::unique_ptr<Collector> collector_;
+  std::unique_ptr<Team> team_;
   std::thread coordinator_;
 };
 

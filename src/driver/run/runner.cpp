@@ -45,6 +45,7 @@ void Runner::finish_timing(CaseTimer& timer, const Implementation& implementatio
   result.under_load = sensors_.gauges();
   result.throttling = sensors_.throttling();
   result.moved_bytes = implementation.moved_bytes ? implementation.moved_bytes() : c.work(result.shape).bytes;
+  if (implementation.phases && result.share) result.share->seconds = implementation.phases();
   if (!implementation.without_plan) return;
   const ProfilerRegion region(c, "without plan");
   const SampleCounts brief{3, 1, std::min<int64_t>(result.samples.calls_per_sample, 16)};
@@ -94,6 +95,7 @@ std::optional<Implementation> Runner::try_candidates(Result& result, Company com
   const bool alone = company == Company::alone;
   const Candidates candidates = in_phase(c, "set-up", [&] {
     result.shape = problem_for(c).shape;
+    result.share = problem_->share;
     return problem_->candidates(c.variant);
   });
   Problem& problem = *problem_;
@@ -130,7 +132,7 @@ std::optional<Implementation> Runner::try_candidates(Result& result, Company com
       }
       if (trial.state == State::unverified) doubt = trial.reason;
       trial.reference_seconds = problem.reference_seconds;
-      if (options_.saves) problem.save();
+      if (options_.saves || c.team != nullptr) problem.save();
       double median = 0;
       if (timed && (alone || candidates.size() > 1)) {
         before_timing();

@@ -50,6 +50,10 @@ class Runner {
   std::vector<Result> run_interleaved(const std::vector<Case>& variants, const Meet& meet,
                                       const Meet& wait_for_all);
 
+  /// Every rank calls this with the same joint case, or with several variants of one that are to be sampled
+  /// in turn.
+  std::vector<Result> run_jointly(const std::vector<Case>& variants, Team& team);
+
  private:
   /// Whether other variants hold memory, and wait to be sampled together with this one.
   enum class Company { alone, others };
@@ -72,6 +76,12 @@ class Runner {
   /// `current` follows the variant at work, so that it names the one that threw.
   void interleave(std::vector<Result>& results, size_t& current, const Meet& meet, const Meet& wait_for_all);
   std::optional<Implementation> prepare(Result& result, const Meet& meet);
+
+  void make_joint_problem(std::vector<Result>& results, Team& team);
+  void run_links(Result& result, Team& team);
+  /// Returns the candidate that is to be timed, if any is. Throws if the variant is wrong or cannot run.
+  std::optional<Implementation> prepare_jointly(Result& result);
+  void time_jointly(const std::vector<Result*>& results, const std::vector<Implementation>& ready);
 
   /// Ends a case that an exception has stopped.
   void end_by(const std::exception& error, Result& result);

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "driver/device/team.hpp"
+
 namespace minimove::driver {
 namespace {
 
@@ -71,6 +73,7 @@ Fault verify(Problem& problem, const Implementation& implementation, Result& res
     result.reproducible = same_bytes(first, snapshot(problem));
     if (!*result.reproducible && implementation.reproducible)
       return fmt::format("run {} gave other bits than run 1", run);
+    if (c.distributed) result.reproducible = c.team->largest(*result.reproducible ? 0 : 1) == 0;
   }
   return std::nullopt;
 }

@@ -13,8 +13,8 @@
 namespace minimove::driver {
 namespace {
 
-/// A soak keeps the first pass's samples, the last one's gauges, and a trend of all the medians. A failure in
-/// any pass stays.
+/// A soak keeps the first pass's samples, the last one's gauges and links, and a trend of all the medians. A
+/// failure in any pass stays.
 void merge_pass(Observed& kept, const Observed& latest, long pass) {
   if (!latest.ran()) {
     kept = latest;
@@ -23,6 +23,7 @@ void merge_pass(Observed& kept, const Observed& latest, long pass) {
   } else {
     kept.soak.add(statistics_of(latest.samples.seconds).median);
     kept.under_load = latest.under_load;
+    kept.links = latest.links;
   }
 }
 
@@ -42,7 +43,7 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
   // A case that has left a soak on this rank still goes through its meetings with the others.
   const auto case_at = [&](size_t index) {
     Case c = deck.cases[index];
-    if (!is_wanted(index)) c.skip = "it did not run in an earlier pass";
+    if (!is_wanted(index) && !c.is_joint()) c.skip = "it did not run in an earlier pass";
     return c;
   };
   const auto submit = [&](size_t index, const Observed& latest) {
@@ -57,7 +58,8 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
     for (size_t index = group.first; index < group.end; ++index) {
       if (done.count(index) != 0) continue;
       stop_if_asked();
-      Result result = runner.run_in_step(case_at(index), meet);
+      const Case c = case_at(index);
+      Result result = c.is_joint() ? runner.run_jointly({c}, link.team())[0] : runner.run_in_step(c, meet);
       if (result.sampling) result.sampling_reason = group.reason;
       submit(index, result);
       meet({});
@@ -69,7 +71,9 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
     std::vector<Case> variants;
     for (size_t index = group.first; index < group.end; ++index) variants.push_back(case_at(index));
     size_t index = group.first;
-    for (const Result& result : runner.run_interleaved(variants, meet, wait_for_all)) submit(index++, result);
+    for (const Result& result : variants[0].is_joint() ? runner.run_jointly(variants, link.team())
+                                                       : runner.run_interleaved(variants, meet, wait_for_all))
+      submit(index++, result);
     meet({});
   };
   do {

@@ -1,0 +1,125 @@
+// Who exchanges with whom, and the verdict on their links, on simulated machines.
+#include "driver/verdict/links.hpp"
+
+#include <set>
+
+#include "driver/verdict/audit.hpp"
+#include "driver/verdict/merge.hpp"
+#include "driver/verdict/summary.hpp"
+#include "simulated_links.hpp"
+#include "support.hpp"
+
+namespace minimove::driver::test {
+namespace {
+
+using RankPairs = std::set<std::pair<size_t, size_t>>;
+
+/// Each pair must be mutual, and must not come twice.
+RankPairs pairs_met(Pairs which, const Names& hosts) {
+  const Pairing pairing(which, hosts);
+  RankPairs met;
+  for (size_t round = 0; round < pairing.rounds(); ++round) {
+    for (size_t rank = 0; rank < hosts.size(); ++rank) {
+      const std::optional<size_t> peer = pairing.partner(rank, round);
+      if (!peer) continue;
+      EXPECT_TRUE(*peer != rank && pairing.partner(*peer, round) == rank);
+      EXPECT_TRUE(met.emplace(rank, *peer).second);
+    }
+  }
+  return met;
+}
+
+std::string named_slow(const driver::Run& run) {
+  const Summary summary = summarise(run);
+  Names culprits;
+  for (const SlowLinks& slow : summary.machine.value().links.at(0).slow)
+    culprits.push_back(culprit_text(run, slow));
+  EXPECT_EQ(summary.acceptance.failed(), !culprits.empty());
+  return join(culprits, "; ") + " | " + join(summary.bad_hosts, " ");
+}
+
+TEST(Pairing, AllAndNodeTakeEachOfTheirPairsOnce) {
+  std::vector<Names> machines{{"a", "b", "a", "c", "b", "a", "a", "d"}};
+  for (size_t ranks = 1; ranks <= 21; ++ranks) {
+    for (const size_t per_host : {1, 2, 3, 4, 8}) machines.push_back(simulated_hosts(ranks, per_host));
+  }
+  for (const Names& hosts : machines) {
+    RankPairs all;
+    RankPairs node;
+    for (size_t a = 0; a < hosts.size(); ++a) {
+      for (size_t b = 0; b < hosts.size(); ++b) {
+        if (a != b) all.emplace(a, b);
+        if (a != b && hosts[a] == hosts[b]) node.emplace(a, b);
+      }
+    }
+    EXPECT_EQ(pairs_met(Pairs::all, hosts), all);
+    EXPECT_EQ(pairs_met(Pairs::node, hosts), node);
+    EXPECT_EQ(pairs_met(Pairs::spread, hosts).empty(), hosts.size() == 1);
+  }
+  EXPECT_EQ(Pairing(Pairs::all, simulated_hosts(64, 8)).rounds(), 63U);
+}
+
+TEST(Pairing, SpreadMeetsAnotherHostInEachOfFewRounds) {
+  for (const auto& [ranks, rounds] : {std::pair<size_t, size_t>{40, 6}, {1004, 10}, {10'000, 14}}) {
+    const Names hosts = simulated_hosts(ranks, 4);
+    EXPECT_EQ(Pairing(Pairs::spread, hosts).rounds(), rounds);
+    std::vector<std::set<std::string>> others(ranks);
+    for (const auto& [rank, peer] : pairs_met(Pairs::spread, hosts)) others[rank].insert(hosts[peer]);
+    for (size_t rank = 0; rank < ranks; ++rank)
+      ASSERT_TRUE(others[rank].size() + 1 >= rounds && others[rank].count(hosts[rank]) == 0);
+  }
+}
+
+TEST(Links, ALinkARankAndAHostAreToldApart) {
+  for (const auto& [ranks, per_host] : {std::pair<size_t, size_t>{3, 1}, {4, 1}, {32, 4}, {10'000, 4}}) {
+    const Names hosts = simulated_hosts(ranks, per_host);
+    const auto with = [&](const std::function<bool(size_t, size_t)>& is_slow) {
+      return named_slow(simulated_exchange(hosts, "pairs: spread",
+                                           [&](size_t a, size_t b) { return is_slow(a, b) ? 0.5 : 1; }));
+    };
+    EXPECT_EQ(with([](size_t, size_t) { return false; }), " | ");
+    const size_t peer = pairs_met(Pairs::spread, hosts).begin()->second;
+    EXPECT_EQ(with([&](size_t a, size_t b) { return a == 0 && b == peer; }),
+              fmt::format("the link between rank 0 on n0 and rank {} on {} | ", peer, hosts[peer]));
+    EXPECT_EQ(with([&](size_t a, size_t b) { return hosts[a] == "n2" || hosts[b] == "n2"; }), "host n2 | n2");
+    if (per_host == 1) continue;
+    EXPECT_EQ(with([](size_t a, size_t b) { return a == 9 || b == 9; }), "rank 9 on n2 (9) | n2");
+  }
+}
+
+TEST(Links, ALinkIsHeldOnlyAgainstItsKind) {
+  // Neighbours within a host have four times the rate of the others there, and ten times that between hosts.
+  const auto healthy = [](size_t a, size_t b) { return a / 4 != b / 4 ? 0.1 : a / 2 == b / 2 ? 1 : 0.25; };
+  const Names hosts = simulated_hosts(12, 4);
+  EXPECT_EQ(named_slow(simulated_exchange(hosts, "pairs: all", healthy)), " | ");
+  EXPECT_EQ(
+      named_slow(simulated_exchange(
+          hosts, "pairs: all", [&](size_t a, size_t b) { return a == 4 && b == 5 ? 0.5 : healthy(a, b); })),
+      "the link between rank 4 on n1 and rank 5 on n1 | n1");
+}
+
+TEST(Links, ARankWithoutAPartnerIsNotAtFault) {
+  const driver::Run run = simulated_exchange({"a", "a", "b", "b", "c"}, "pairs: node, floor: 1",
+                                             [](size_t, size_t) { return 1; });
+  EXPECT_EQ(summarise(run).acceptance.reasons, Names{"hosts are short of devices: c has 1 of 2"});
+}
+
+TEST(Links, AMergeNumbersThePeersAnewAndDropsTheLinksOfAReplacedHost) {
+  Merger merger;
+  merger.add(simulated_exchange({"a", "b", "c", "d"}, "pairs: all",
+                                [](size_t a, size_t) { return a == 0 ? 0.2 : 1; }),
+             {"first", "1"});
+  merger.add(simulated_exchange({"e", "a"}, "pairs: all", [](size_t, size_t) { return 1; }), {"retest", "2"});
+  const driver::Run machine = merger.finish();
+  std::set<std::string> links;
+  for (size_t rank = 0; rank < machine.ranks(); ++rank) {
+    for (const LinkTime& link : machine.record(0, rank).links)
+      links.insert(machine.hosts[rank] + machine.hosts[link.peer]);
+  }
+  EXPECT_EQ(links, (std::set<std::string>{"ae", "ea", "bc", "cb", "bd", "db", "cd", "dc"}));
+  EXPECT_EQ(named_slow(machine), " | ");
+  EXPECT_EQ(audit(machine).findings, Names());
+}
+
+}  // namespace
+}  // namespace minimove::driver::test
