@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/device/problem.hpp"
+#include "driver/device/team.hpp"
 #include "minimove/core/error.hpp"
 #include "minimove/core/method.hpp"
 #include "minimove/core/queue.hpp"
@@ -23,6 +24,11 @@ decltype(auto) with_library_type(Precision precision, const Use& use) {
 template <class T, class Space = DeviceSpace>
 Span<T, Space> view_of(const Array& array) {
   return Span<T, Space>(array.data<T>(), array.bytes() / sizeof(T));
+}
+
+template <class Space = DeviceSpace>
+Span<char, Space> bytes_of(const Parcel& parcel) {
+  return Span<char, Space>(reinterpret_cast<char*>(parcel.data), parcel.bytes);
 }
 
 /// A call with one argument spoilt, and the status that the contract gives it.

@@ -10,6 +10,7 @@
   FILE(hybmv)                     \
   FILE(conversion)                \
   FILE(permutation)               \
+  FILE(exchange)                  \
   FILE(memory)
 
 namespace minimove::driver {
