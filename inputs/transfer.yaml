@@ -10,6 +10,8 @@ cases:
   - {name: strided, function: [set_vector, get_vector], incx: 2, incy: 3}
   # There and back, as rocBLAS times it. ldd is the increment on the device.
   - {name: round-trip, function: set_get_vector, incx: 2, ldd: 3}
+  # A set and a get of pinned memory at once, on two streams.
+  - {name: both-ways, function: duplex_vector}
   # An element is any number of bytes.
   - {name: records, function: set_vector, n: 2^22, elem_size: 24, incx: 2}
   # A block of a column-major matrix.

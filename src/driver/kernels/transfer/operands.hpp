@@ -10,6 +10,7 @@ struct TransferLeg {
   int64_t rows, cols, elem_size;
   Output from, to;
   int64_t from_leading, to_leading;
+  bool second_stream = false;
 };
 
 /// What a peer is given.

@@ -58,6 +58,20 @@ Work TransferParameters::work(const Case& c, const MatrixShape&) const {
   return work;
 }
 
+Keys DuplexParameters::keys() {
+  Keys all = TransferParameters::keys();
+  all.pop_back();  // host_memory: only pinned memory moves without the host's threads.
+  return all;
+}
+
+Work DuplexParameters::work(const Case& c, const MatrixShape& shape) const {
+  Work work = TransferParameters::work(c, shape);
+  work.device_bytes = work.host_bytes = work.device_bytes + work.host_bytes;
+  work.host_bytes *= 1.5;
+  for (double* part : {&work.bytes, &work.least_bytes, &work.working_set}) *part *= 2;
+  return work;
+}
+
 Route::Route(const TransferParameters& p, Precision precision)
     : TransferForm(p.form),
       rows(p.rows),

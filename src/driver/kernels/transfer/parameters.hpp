@@ -31,6 +31,15 @@ struct TransferParameters : Parameters {
   HostMemory host_memory = HostMemory::pageable;
 };
 
+/// A set and a get of two pinned vectors at once. The parameters are the set's.
+struct DuplexParameters : TransferParameters {
+  DuplexParameters() : TransferParameters({false, false, true, false}) { host_memory = HostMemory::pinned; }
+
+  Keys keys() override;
+  Work work(const Case& c, const MatrixShape& shape) const override;
+  std::unique_ptr<Problem> make(const Case& c) const override;
+};
+
 /// A case as a chain of two or three arrays, the stops, with a leg from each to the next.
 struct Route : TransferForm {
   Route(const TransferParameters& p, Precision precision);

@@ -1,4 +1,4 @@
-// set and get, of vectors and matrices, each alone or as a round trip.
+// set and get, of vectors and matrices, each alone or as a round trip; and both at once.
 #include "minimove/transfer/transfer.hpp"
 
 #include "driver/kernels/library.hpp"
@@ -49,7 +49,8 @@ TransferLeg leg_of(const Route& route, size_t leg, Output from, Output to) {
 
 class TransferProblem : public Problem {
  public:
-  TransferProblem(const Case& c, const TransferParameters& p) : route_(p, c.precision) {
+  TransferProblem(const Case& c, const TransferParameters& p, bool second_stream = false)
+      : route_(p, c.precision) {
     const device::Space host =
         p.host_memory == HostMemory::pinned ? device::Space::pinned : device::Space::pageable;
     for (size_t stop = 0; stop <= route_.legs(); ++stop) {
@@ -63,13 +64,16 @@ class TransferProblem : public Problem {
     }
     for (size_t leg = 0; leg < route_.legs(); ++leg)
       legs_.push_back(leg_of(route_, leg, stops_[leg].output(), stops_[leg + 1].output()));
+    legs_.back().second_stream = second_stream;
   }
 
   Candidates candidates(Contender variant) override {
     if (is_peer(variant)) return Peers<TransferOperands>::all().candidates(variant, {legs_});
     const TransferWorkspace workspace(library_method(variant));
     Implementation ours{on_gpu ? "" : "host copy", [this, workspace](const Queue& queue) {
-                          for (const TransferLeg& leg : legs_) call_library(queue.exec(), leg, workspace);
+                          for (const TransferLeg& leg : legs_)
+                            call_library((leg.second_stream ? device::second_queue() : queue).exec(), leg,
+                                         workspace);
                         }};
     // A link carries only the payload. A host copy reads and writes memory, by whole cache lines.
     if (!on_gpu) {
@@ -113,6 +117,51 @@ class TransferProblem : public Problem {
   std::vector<Bytes> expected_;
 };
 
+class DuplexProblem : public Problem {
+ public:
+  DuplexProblem(const Case& c, const TransferParameters& p)
+      : set_(c, p), get_(reseeded(c), reversed(p), true) {}
+
+  Candidates candidates(Contender variant) override {
+    return {[set = set_.candidates(variant).at(0), get = get_.candidates(variant).at(0)] {
+      Implementation both = set();
+      const Implementation back = get();
+      both.call = [there = both.call, back = back.call](const Queue& queue) {
+        there(queue);
+        back(queue);
+      };
+      if (both.moved_bytes)
+        both.moved_bytes = [there = both.moved_bytes, back = back.moved_bytes] { return there() + back(); };
+      return both;
+    }};
+  }
+
+  void reset() override {
+    set_.reset();
+    get_.reset();
+  }
+
+  Fault check() override {
+    if (const Fault fault = set_.check()) return "to the device, " + *fault;
+    const Fault fault = get_.check();
+    return fault ? "to the host, " + *fault : fault;
+  }
+
+  std::vector<Output> outputs() override { return {set_.outputs()[0], get_.outputs()[0]}; }
+
+ private:
+  static Case reseeded(Case c) {
+    c.seed = ~c.seed;
+    return c;
+  }
+  static TransferParameters reversed(TransferParameters p) {
+    std::swap(p.form.sets, p.form.gets);
+    return p;
+  }
+
+  TransferProblem set_, get_;
+};
+
 Probe transfer_probe(const std::string& what, Status expected, const TransferLeg& leg) {
   return {(leg.to_device ? "set with " : "get with ") + what, expected,
           [leg](const Queue& queue, Variant variant) {
@@ -134,7 +183,13 @@ std::unique_ptr<Problem> TransferParameters::make(const Case& c) const {
   return status_problem(probes);
 }
 
+std::unique_ptr<Problem> DuplexParameters::make(const Case& c) const {
+  return Route(*this, c.precision).moves_data() ? std::make_unique<DuplexProblem>(c, *this)
+                                                : TransferParameters::make(c);
+}
+
 void add_transfer_functions(Registry& registry) {
+  registry.push_back({"duplex_vector", DuplexParameters(), true, Ceiling::duplex});
   const std::pair<std::string, Ceiling> directions[] = {
       {"set", Ceiling::to_device}, {"get", Ceiling::to_host}, {"set_get", Ceiling::both_ways}};
   for (const bool matrix : {false, true}) {

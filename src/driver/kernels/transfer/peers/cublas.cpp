@@ -13,13 +13,13 @@ cublasStatus_t cublas_transfer(const TransferLeg& t) {
                    stream...);
   };
   if (t.matrix) {
-    return t.blocking
-               ? matrix(t.to_device ? cublasSetMatrix_64 : cublasGetMatrix_64)
-               : matrix(t.to_device ? cublasSetMatrixAsync_64 : cublasGetMatrixAsync_64, session_stream());
+    return t.blocking ? matrix(t.to_device ? cublasSetMatrix_64 : cublasGetMatrix_64)
+                      : matrix(t.to_device ? cublasSetMatrixAsync_64 : cublasGetMatrixAsync_64,
+                               session_stream(t.second_stream));
   }
-  return t.blocking
-             ? vector(t.to_device ? cublasSetVector_64 : cublasGetVector_64)
-             : vector(t.to_device ? cublasSetVectorAsync_64 : cublasGetVectorAsync_64, session_stream());
+  return t.blocking ? vector(t.to_device ? cublasSetVector_64 : cublasGetVector_64)
+                    : vector(t.to_device ? cublasSetVectorAsync_64 : cublasGetVectorAsync_64,
+                             session_stream(t.second_stream));
 }
 
 Candidates cublas_transfers(const TransferOperands& operands) {

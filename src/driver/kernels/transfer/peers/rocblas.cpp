@@ -15,11 +15,11 @@ rocblas_status rocblas_transfer(const TransferLeg& t) {
     return t.blocking
                ? call(t.to_device ? rocblas_set_matrix : rocblas_get_matrix, t.rows, t.cols, t.elem_size)()
                : call(t.to_device ? rocblas_set_matrix_async : rocblas_get_matrix_async, t.rows, t.cols,
-                      t.elem_size)(session_stream());
+                      t.elem_size)(session_stream(t.second_stream));
   }
   return t.blocking ? call(t.to_device ? rocblas_set_vector : rocblas_get_vector, t.cols, t.elem_size)()
                     : call(t.to_device ? rocblas_set_vector_async : rocblas_get_vector_async, t.cols,
-                           t.elem_size)(session_stream());
+                           t.elem_size)(session_stream(t.second_stream));
 }
 
 Candidates rocblas_transfers(const TransferOperands& operands) {
