@@ -17,6 +17,7 @@ cases:
     cols: 5
     lda: 40
   - {function: set_get_vector, precision: f64_r, n: 301, host_memory: [pageable, pinned]}
+  - {function: duplex_vector, precision: f64_r, n: 301, incx: 2}
 
   - {function: swap, n: 301, incx: 1, incy: -2}
   - {function: [swap_batched, swap_strided_batched], n: 70, batch_count: 3}
@@ -28,6 +29,7 @@ cases:
   - {function: [csr2hyb, hyb2csr], matrix: &graph {kind: rmat, scale: 7, per_row: 8}, base: 1}
   - {function: hybmv, matrix: *graph, trans: [N, C], alpha: {re: 2, im: -1}, beta: 0.5}
   - {function: hybmv, precision: f64_r, matrix: {kind: stencil27, grid: 6}, trans: [N, T]}
+  - {function: hybmv, precision: f64_r, matrix: *graph, distributed: true}
 
   # A GPU takes its tuned inversion only from millions of entries on. `ctest -L small` runs it on tiny ones.
   - {function: [inverse_permutation, identity], precision: [i32, i64], n: 3001}

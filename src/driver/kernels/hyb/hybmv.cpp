@@ -2,7 +2,8 @@
 
 #include "driver/kernels/hyb/hyb.hpp"
 #include "driver/kernels/hyb/peer_products.hpp"
-#include "driver/kernels/hyb/product.hpp"
+#include "driver/kernels/hyb/share.hpp"
+#include "driver/kernels/hyb/shared_product.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -150,6 +151,8 @@ std::vector<Probe> hybmv_probes(const Case& c) {
 
 std::unique_ptr<Problem> ProductParameters::make(const Case& c) const {
   if (has_negative_size(c)) return negative_size_problem(matrix);
+  if (c.distributed)
+    return distributed_problem(c, *this, shared_rows(c, *this), ProductProblem::Operands::own);
   return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
     return std::make_unique<HybmvProblem<decltype(type)>>(c, *this, convertible_matrix(c, *this),
                                                           ProductProblem::Operands::own);
@@ -158,6 +161,7 @@ std::unique_ptr<Problem> ProductParameters::make(const Case& c) const {
 
 void add_hybmv_functions(Registry& registry) {
   registry.push_back({"hybmv", ProductParameters(), true});
+  registry.back().distributable = true;
   registry.push_back(bad_arg_function("hybmv", [](const Case& c) {
     return with_library_type(c.precision, [&](auto type) { return hybmv_probes<decltype(type)>(c); });
   }));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "driver/device/team.hpp"
 #include "driver/kernels/hyb/sparse.hpp"
 #include "driver/kernels/peers.hpp"
 
@@ -14,6 +15,16 @@ struct SpmvOperands {
   const HostMatrix& a;
   std::byte *x, *y;
   double vector_bytes;
+};
+
+/// The same for a distributed product. `a` has this rank's rows of op(A), and x its own part first.
+struct SharedSpmvOperands {
+  static constexpr const char* kernel = "distributed SpMV";
+  Team& team;
+  Precision precision;
+  std::complex<double> alpha, beta;
+  const HostMatrix& a;
+  std::byte *x, *y;
 };
 
 }  // namespace minimove::driver

@@ -18,6 +18,27 @@ void check_user_width(const Case& c, const MatrixParameters& p) {
     throw KeyError("ell_width", refusal);
 }
 
+void complete_distribution(Case& c, const ProductParameters& p) {
+  if (!c.distributed) {
+    const char* const cause = "needs 'distributed: true'";
+    if (std::exchange(c.route, MpiRoute::automatic) != MpiRoute::automatic)
+      c.dropped.emplace_back("route", cause);
+    if (c.entries_per_rank != unset)
+      throw KeyError("entries_per_rank", fmt::format("'entries_per_rank' {}", cause));
+    return;
+  }
+  if (c.memory_share > 0 || c.cache_multiple > 0) {
+    throw KeyError("distributed",
+                   "memory_share and cache_multiple may give each device another size, so a distributed "
+                   "product cannot take them; "
+                   "'entries_per_rank' makes it grow with the ranks");
+  }
+  if (p.partition != HybPartition::automatic)
+    throw KeyError(
+        "partition",
+        "each rank of a distributed product chooses its own ELL width, so 'partition' must be 'auto'");
+}
+
 }  // namespace
 
 const std::string& name_of(HybPartition partition) { return partition_names[static_cast<size_t>(partition)]; }
@@ -65,8 +86,10 @@ void MatrixParameters::complete(Case& c) {
     if (knob.field == nullptr || matrix.*knob.field != unset || matrix.cols != unset ||
         matrix.entries != unset) {
       throw KeyError("matrix",
-                     "memory_share and cache_multiple size a stencil, mesh, uniform, band or rmat matrix; "
-                     "leave out its grid, rows, cols, entries or scale");
+                     fmt::format("{} a stencil, mesh, uniform, band or rmat matrix; leave out its grid, "
+                                 "rows, cols, entries or scale",
+                                 c.entries_per_rank != unset ? "entries_per_rank sizes"
+                                                             : "memory_share and cache_multiple size"));
     }
     MatrixSpec largest = matrix;
     largest.*knob.field = knob.most;
@@ -120,6 +143,7 @@ Keys ProductParameters::keys() {
 }
 
 void ProductParameters::complete(Case& c) {
+  complete_distribution(c, *this);
   MatrixParameters::complete(c);
   for (const auto& [key, value] : {std::pair{"alpha", alpha}, std::pair{"beta", beta}}) {
     if (is_single(c.precision) &&
@@ -170,6 +194,14 @@ Work ProductParameters::work(const Case& c, const MatrixShape& shape) const {
   // A plan, or a peer's matrix and what its analysis makes of it.
   work.variant_bytes = 2 * entries + (8 + size) * ends;
   work.csr_bytes = csr_bytes(shape, c.precision);
+  if (c.distributed) {
+    // The rows again, split in two or on their way to be transposed; and on every rank a mesh's numbering, or
+    // the whole file.
+    const double common = matrix.kind == MatrixKind::mesh ? 8 * ends / static_cast<double>(matrix.unknowns)
+                          : matrix.kind == MatrixKind::file && matrix.entries == unset ? 24 * nnz
+                                                                                       : 0;
+    work.host_bytes += (trans == Trans::n ? 1 : 3) * entries + common * static_cast<double>(c.ranks);
+  }
   return work;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "driver/device/team.hpp"
 #include "driver/kernels/input_files.hpp"
 #include "driver/problem/matrix_market.hpp"
 
@@ -14,13 +15,31 @@ using Operands = ProductProblem::Operands;
 /// takes time, only an entry of typical size does.
 constexpr int64_t most_entries_of_small_matrix = 1 << 22;
 
-Bytes first_contents(const Case& c, Operands operands, const char* key, const std::string& file,
-                     int64_t length, Stream stream) {
+/// A rank's own part of x, and then its halo.
+Fill with_halo(const Fill& whole, const MatrixShare& share, int64_t size) {
+  return [=, &share](std::byte* out, int64_t first, int64_t count) {
+    const int64_t own = std::clamp<int64_t>(share.own_cols - first, 0, count);
+    whole(out, share.first_col + first, own);
+    for (int64_t i = own; i < count; ++i) whole(out + i * size, share.whole_column(first + i), 1);
+  };
+}
+
+Bytes first_contents(const Case& c, Operands operands, const ProductParameters& own, const HostMatrix& a,
+                     Stream stream) {
+  const bool is_x = stream == Stream::x;
+  const char* key = is_x ? "x" : "y";
+  const std::string& file = is_x ? own.x : own.y;
+  const int64_t count = is_x ? own.x_length(a.shape) : own.y_length(a.shape);
+  const int64_t length = !a.share ? count : is_x ? a.share->x_length : a.share->y_length;
   const Numbers read = file.empty() ? Numbers() : read_vector_file(c, key, file, length);
   const Fill fill = operands == Operands::whole ? small_whole_numbers(c.precision, c.seed, stream)
                     : file.empty()              ? numbers(c.precision, c.init, c.seed, stream, length)
                                                 : converted(c.precision, read);
-  return materialise(fill, length, size_of(c.precision));
+  const int64_t size = size_of(c.precision);
+  return materialise(!a.share ? fill
+                     : is_x   ? with_halo(fill, *a.share, size)
+                              : shifted(fill, a.share->first_row),
+                     count, size);
 }
 
 template <class I>
@@ -37,6 +56,7 @@ std::shared_ptr<const HostMatrix> with_whole_numbers(const HostMatrix& a, const 
                                                a.csr.nnz(), size_of(c.precision)));
   twin->spec = a.spec;
   twin->shape = a.shape;
+  twin->share = a.share;
   return twin;
 }
 
@@ -48,8 +68,8 @@ ProductProblem::ProductProblem(Case c, ProductParameters own, std::shared_ptr<co
       case_(std::move(c)),
       own_(std::move(own)),
       host_(std::move(host)),
-      first_x_(first_contents(case_, operands, "x", own_.x, own_.x_length(host_->shape), Stream::x)),
-      first_y_(first_contents(case_, operands, "y", own_.y, own_.y_length(host_->shape), Stream::y)),
+      first_x_(first_contents(case_, operands, own_, *host_, Stream::x)),
+      first_y_(first_contents(case_, operands, own_, *host_, Stream::y)),
       x_(case_, "x", device_space(case_), case_.precision, own_.x_length(host_->shape),
          copied(first_x_.data(), size_of(case_.precision))),
       y_(case_, "y", device_space(case_), case_.precision, own_.y_length(host_->shape),
@@ -86,6 +106,7 @@ void ProductProblem::find_expected() {
 }
 
 Problem* ProductProblem::exact_twin(const std::function<void()>& before_making) {
+  if (case_.distributed) needs_twin_ = case_.team->largest(needs_twin_ ? 1 : 0) > 0;
   if (twin_ || !needs_twin_) return twin_.get();
   before_making();
   Case c = case_;
@@ -112,8 +133,8 @@ Fault ProductProblem::check() {
     const reference::Expected& expected = expected_[i];
     const std::complex<double> found = element(precision, y.data(), i);
     const auto mismatch = [&](const std::string& margin) {
-      return fmt::format("y[{}]: expected {}{}, found {}", i, value_text(precision, expected.value), margin,
-                         value_text(precision, found));
+      return fmt::format("y[{}]: expected {}{}, found {}", i + (host_->share ? host_->share->first_row : 0),
+                         value_text(precision, expected.value), margin, value_text(precision, found));
     };
     const Finding finding = reference::judge(expected, found, is_complex(precision));
     if (finding == Finding::wrong) {

@@ -35,12 +35,18 @@ Fill with_base(const Buffer<I>& indices, int64_t base) {
 
 }  // namespace
 
-HostMatrix::HostMatrix(const Case& c, const HybSpec& hyb) : spec(hyb), csr(matrix_of(c, hyb.matrix)) {
+Bytes take_values(const Case& c, Csr& csr, int64_t first_entry, int64_t all_rows) {
   const Init init = c.init == Init::nan ? Init::random : c.init;
-  const Fill fill = csr.values.re.empty() ? numbers(c.precision, init, c.seed, Stream::values, csr.rows)
-                                          : converted(c.precision, csr.values);
-  values = materialise(fill, csr.nnz(), size_of(c.precision));
+  const Fill fill = csr.values.re.empty()
+                        ? shifted(numbers(c.precision, init, c.seed, Stream::values, all_rows), first_entry)
+                        : converted(c.precision, csr.values);
+  Bytes values = materialise(fill, csr.nnz(), size_of(c.precision));
   csr.values = Numbers();
+  return values;
+}
+
+HostMatrix::HostMatrix(const Case& c, const HybSpec& hyb)
+    : spec(hyb), csr(matrix_of(c, hyb.matrix)), values(take_values(c, csr, 0, csr.rows)) {
   shape = {csr.rows, csr.cols, csr.nnz(), width_of(hyb, pattern(), csr.nnz())};
   if (refusal().empty()) shape.coo_nnz = reference::entries_past(pattern(), shape.ell_width);
 }
