@@ -1,6 +1,6 @@
 # Lists the sources and libraries of each peer that is installed. Every one is optional.
 option(MINIMOVE_WITH_KOKKOS_KERNELS "Build the Kokkos Kernels peer, if it is found" ON)
-option(MINIMOVE_WITH_VENDOR "Build the cuBLAS, cuSPARSE, Thrust, rocBLAS, rocSPARSE and oneMKL peers that are found" ON)
+option(MINIMOVE_WITH_VENDOR "Build the cuBLAS, cuSPARSE, Thrust, rocBLAS, rocSPARSE, oneMKL and PETSc peers that are found" ON)
 
 set(minimove_peer_names "")
 set(minimove_peer_sources "")
@@ -71,6 +71,29 @@ elseif(MINIMOVE_WITH_VENDOR AND NOT THREADS IN_LIST Kokkos_DEVICES AND NOT PTHRE
     set_source_files_properties(kernels/hyb/peers/mkl.cpp PROPERTIES
       COMPILE_OPTIONS -idirafter${MKL_INCLUDE} COMPILE_DEFINITIONS "MINIMOVE_MKL_LIBRARY=\"${library}\"")
     minimove_add_peer("oneMKL" hyb/mkl ${CMAKE_DL_LIBS})
+  endif()
+  # It must have been built on the MPI that was found.
+  option(MINIMOVE_WITH_PETSC "Build the PETSc peer of the distributed product, if it is found" ON)
+  find_package(PkgConfig QUIET)
+  if(MINIMOVE_WITH_PETSC AND MINIMOVE_WITH_MPI AND MPI_CXX_FOUND AND PKG_CONFIG_FOUND)
+    if(DEFINED ENV{PETSC_DIR})
+      list(APPEND CMAKE_PREFIX_PATH $ENV{PETSC_DIR}/$ENV{PETSC_ARCH} $ENV{PETSC_DIR})
+    endif()
+    pkg_check_modules(PETSc QUIET IMPORTED_TARGET PETSc>=3.15)
+    if(PETSc_FOUND)
+      include(CheckIncludeFileCXX)
+      set(CMAKE_REQUIRED_LIBRARIES PkgConfig::PETSc MPI::MPI_CXX)
+      check_include_file_cxx(petscmat.h MINIMOVE_PETSC_SUITS_MPI)
+      unset(CMAKE_REQUIRED_LIBRARIES)
+    endif()
+    list(FILTER PETSc_LINK_LIBRARIES INCLUDE REGEX "libpetsc[^/]*[.]so")
+    if(PETSc_FOUND AND MINIMOVE_PETSC_SUITS_MPI AND PETSc_LINK_LIBRARIES)
+      file(REAL_PATH ${PETSc_LINK_LIBRARIES} library)
+      list(TRANSFORM PETSc_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE includes)
+      set_source_files_properties(kernels/hyb/peers/petsc.cpp PROPERTIES
+        COMPILE_OPTIONS "${includes}" COMPILE_DEFINITIONS "MINIMOVE_PETSC_LIBRARY=\"${library}\"")
+      minimove_add_peer("PETSc" hyb/petsc MPI::MPI_CXX ${CMAKE_DL_LIBS})
+    endif()
   endif()
 endif()
 
