@@ -57,7 +57,7 @@ def findings(run: Run, contract: Optional[Contract]) -> str:
     """A row for each rank or host that a list of `summary.machine` names, or that the contract would drain."""
     found: Dict[Tuple[str, int], List[str]] = defaultdict(list)
     for key, entries in run.summary.get("machine", {}).items():
-        for entry in entries if isinstance(entries, list) and key != "cases" else []:
+        for entry in entries if isinstance(entries, list) and key not in ("cases", "links") else []:
             place = (entry["host"], entry.get("rank", -1)) if isinstance(entry, dict) else (entry, -1)
             found[place] += finding_texts(key, entry)
     drain = contract.bad_hosts if contract else run.summary.get("bad_hosts", [])

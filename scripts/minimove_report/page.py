@@ -2,7 +2,7 @@
 from collections import Counter
 from statistics import fmean
 
-from . import history, machine, series, standing
+from . import history, links, machine, scaling, series, standing
 from .driver import Check
 from .markup import CAN_DRAW, NO_CHARTS, escape, missing_charts, table, tag
 from .run import Json, Run
@@ -91,5 +91,5 @@ def results(run: Run) -> str:
 def section(name: str, run: Run, check: Check) -> str:
     return (tag("h2", escape(f"{run.file['deck']['name']} ({name})")) + standing.verdict(run, check) + missing_charts()
             + machine.spread(run) + machine.findings(run, check.contract) + history.retests(run) + history.resumes(run)
-            + machine.health(run) + speed_ups(run) + (profiles(run) + rates(run) if CAN_DRAW else "")
-            + skipped_files(run) + results(run))
+            + links.section(run) + machine.health(run) + scaling.phases(run) + speed_ups(run)
+            + (profiles(run) + rates(run) if CAN_DRAW else "") + skipped_files(run) + results(run))

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import PurePosixPath
 from statistics import fmean
-from typing import Any, Dict, List, NamedTuple
+from typing import Any, Dict, List, NamedTuple, Tuple
 
 Json = Dict[str, Any]
 ENDINGS = re.compile(r"(\.(mtx|mm|csr|tar|tgz|tbz2|txz|tzst|zip))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
@@ -25,6 +25,8 @@ class Row(NamedTuple):
     sampling: str
     plan: Json
     gauges: Json
+    links: List[Tuple[int, float]]  # Each peer, and the rate.
+    distributed: Json
 
 
 class Problem(NamedTuple):
@@ -49,7 +51,8 @@ def slim(fields: Json) -> Any:
     return Row(fields["case"], fields["rank"], fields["status"], fields.get("reason", ""), fields["params"],
                fields.get("gbytes_per_s", 0), fields.get("seconds", {}).get("median", 0), fields.get("share_of_ceiling", 0),
                fields.get("working_set_bytes", 0), fields.get("algorithm", ""), fields.get("sampling", ""), fields.get("plan", {}),
-               fields.get("under_load", {}))
+               fields.get("under_load", {}), [(link["peer"], link["gbytes_per_s"]) for link in fields.get("links", [])],
+               fields.get("distributed", {}))
 
 
 def flat_keys(params: Json) -> Dict[str, str]:
@@ -103,8 +106,10 @@ class Run:
 
     def ceiling(self, function: str) -> float:
         memory = float(self.system.get("ceiling_gbytes_per_s", self.system["copy_gbytes_per_s"]))
-        if not function.startswith(("set", "get")):
-            return memory
+        if not function.startswith(("set", "get", "duplex")):
+            return 0 if function == "exchange" else memory
+        if function.startswith("duplex") and "to_host_gbytes_per_s" in self.system:
+            return self.ceiling("set") + self.ceiling("get")
         # A host copy reads and writes each byte that it counts once.
         link = "to_host_gbytes_per_s" if function.startswith("get") else "to_device_gbytes_per_s"
         return float(self.system.get(link, memory / 2))
