@@ -14,6 +14,7 @@
 
 #include "bare_kokkos.hpp"
 #include "driver/cli/commands.hpp"
+#include "driver/device/team.hpp"
 #include "driver/kernels/hyb/parameters.hpp"
 #include "driver/kernels/permutation/parameters.hpp"
 
@@ -111,6 +112,17 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
       {"guard", [out](int) { flip_bit(out(), out().bytes, 0); }},
       {"flaky", [out](int call) { call % 2 == 0 ? flip_bit(out(), 0, 0) : void(); }},
       {"slow", [](int) { sleep_ms(4 * std::stoi(variable("PACE_MS"))); }},
+      // The link between ranks 0 and 2, or every link of rank 2.
+      {"slow_link",
+       [&problem, c](int) {
+         sleep_ms(c.team->rank + problem.partner == 2 ? 4 * std::stoi(variable("PACE_MS")) : 0);
+       }},
+      {"slow_links",
+       [&problem, c](int) {
+         sleep_ms(c.team->rank == 2 || problem.partner == 2 ? 4 * std::stoi(variable("PACE_MS")) : 0);
+       }},
+      {"second", [&problem](int) { flip_bit(problem.outputs()[1], 0, 0); }},
+      {"late_hang", [](int call) { sleep_ms(call == 4 ? 600000 : 0); }},
       {"starved", starve},
       {"slowing", [pass = cases_seen](int) { sleep_ms(20 * (pass - 1)); }},
       {"noisy", [](int call) { sleep_ms(call % 2 * 200); }},

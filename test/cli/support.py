@@ -16,7 +16,11 @@ SHARED = Path(os.environ.get("MINIMOVE_SHARED_DATA", ROOT.parent / "shared/data"
 MPIEXEC = os.environ.get("MINIMOVE_MPIEXEC", "")
 EMULATOR = [word for word in os.environ.get("MINIMOVE_EMULATOR", "").split("\t") if word]
 PORTABLE = os.environ.get("MINIMOVE_PORTABLE") == "1"
+OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_rmaps_base_oversubscribe": "1",
+            "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_btl": "self,vader", "OMP_NUM_THREADS": "1",
+            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe", "ASAN_OPTIONS": "detect_leaks=0"}
 
+needs_mpi = unittest.skipUnless(MPIEXEC, "built without MPI")
 needs_shared_data = unittest.skipUnless(SHARED.is_dir(), f"{SHARED} is absent")
 needs_matplotlib = unittest.skipUnless(find_spec("matplotlib"), "matplotlib is absent")
 
@@ -75,6 +79,14 @@ class DriverTest(unittest.TestCase):
         """Returns the result file; what was printed is in self.printed."""
         self.printed = self.minimove("run", deck, "--json", "out.json", *flags, **options)
         return self.read()
+
+    def run_on_ranks(self, ranks, deck, *flags, status=0, **fault):
+        """Returns the result file, which must pass the audit and the schema."""
+        import jsonschema  # Slow to load, and few tests need it.
+        run = self.run_deck(deck, "--no-ceiling", *flags, status=status, launcher=[MPIEXEC, "-n", ranks], env={**OPEN_MPI, **fault})
+        self.minimove("audit", "out.json")
+        jsonschema.validate(run, json.loads((ROOT / "docs/result.schema.json").read_text()))
+        return run
 
     def report(self, *files, output="page.html"):
         self.call([sys.executable, ROOT / "scripts/report", *files, "-o", output])

@@ -4,11 +4,7 @@ import os
 import socket
 import unittest
 
-from support import BIN, MPIEXEC, ROOT, DriverTest
-
-OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_rmaps_base_oversubscribe": "1",
-            "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_btl": "self,vader", "OMP_NUM_THREADS": "1",
-            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe", "ASAN_OPTIONS": "detect_leaks=0"}
+from support import BIN, MPIEXEC, OPEN_MPI, ROOT, DriverTest
 
 
 @unittest.skipUnless(MPIEXEC, "built without MPI")
