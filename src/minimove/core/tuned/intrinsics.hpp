@@ -319,6 +319,13 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) 
 #endif
 }
 
+/// Into the second-level cache, which leaves the first and its few buffers to the gathers.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_far([[maybe_unused]] const void* address) {
+#if !MINIMOVE_DEVICE_PASS
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
 /// A host memcpy that writes past the caches, which spares reading the target first.
 inline void copy_streaming(void* to, const void* from, size_t bytes) {
   size_t done = 0;

@@ -20,7 +20,7 @@ constexpr Thresholds for_gpu(int64_t near_cache_bytes) {
   return {0,   32,    256 * kib, 1024, 8,    mib,  0,       0.5,      1,        0.125,   0.375, near_cache_bytes, 8 * mib, kib,   32 * mib, 0,       8 * mib};
 }
 constexpr Thresholds for_cpu
-         {0,   16,    0,         0,    1,    0,    0,       0.5,      0.125,    0.03125, 0,     0,                0,       0,     32 * mib, 4 * kib, 0};
+         {0,   16,    0,         0,    1,    0,    0,       0.5,      0.125,    0.03125, 0,     0,                0,       0,     32 * mib, 8 * kib, 0};
 
 //                                                        swap                 scatter   diagonals inversion    warp  task
 //                    architecture     measured           words     strided                        blocks items slots threads entries rows
@@ -69,13 +69,14 @@ std::vector<TunableField> tunable_fields(Method& method) {
   const std::vector<double> shares{0.03125, 0.125, 0.25, 0.5, 1, 4};
   const std::vector<double> panel_shares{0, 0.0625, 0.125, 0.25, 0.375, 0.75};
   if (method.processor == Processor::cpu) {
-    return {{{"transfer.streaming_share", shares}, &t.streaming_share},
-            {{"inversion.partition_share", shares}, &t.partition_share},
-            {{"product.prefetch_bytes", {512, 1 * kib, 2 * kib, 4 * kib, 8 * kib}}, &t.prefetch_bytes},
-            {{"product.task_entries", {2048, 8192, 32768}}, &s.task_entries},
-            {{"product.task_rows", {256, 512, 1024}}, &s.task_rows},
-            {{"product.near_cache_bytes", {0, 256 * kib, 512 * kib, 1 * mib}}, &t.near_cache_bytes},
-            {{"product.panel_share", panel_shares}, &t.panel_share}};
+    return {
+        {{"transfer.streaming_share", shares}, &t.streaming_share},
+        {{"inversion.partition_share", shares}, &t.partition_share},
+        {{"product.prefetch_bytes", {512, 1 * kib, 2 * kib, 4 * kib, 8 * kib, 16 * kib}}, &t.prefetch_bytes},
+        {{"product.task_entries", {2048, 8192, 32768}}, &s.task_entries},
+        {{"product.task_rows", {256, 512, 1024}}, &s.task_rows},
+        {{"product.near_cache_bytes", {0, 256 * kib, 512 * kib, 1 * mib}}, &t.near_cache_bytes},
+        {{"product.panel_share", panel_shares}, &t.panel_share}};
   }
   const std::vector<double> threads{64, 128, 256, 512};
   return {{{"swap.least_elements", {0, 1 << 15, 1 << 20}}, &t.swap_elements},

@@ -63,7 +63,8 @@ inline constexpr int sparse_row_entries = 3;  ///< With shorter rows on average,
 inline constexpr int task_row_room = 4;       ///< A task has room for at most this many times its mean rows.
 inline constexpr int gpu_tasks_a_warp = 1, cpu_tasks_a_thread = 8;  ///< A smaller matrix gets smaller tasks.
 inline constexpr int region_tasks = 16;                             ///< One thread cuts about so many tasks.
-inline constexpr int cpu_group_rows = 8;  ///< Rows of one length that a CPU thread sums side by side.
+inline constexpr int cpu_group_rows = 8;        ///< Rows of one length that a CPU thread sums side by side.
+inline constexpr int cpu_stretch_columns = 16;  ///< A CPU task asks for x in stretches of so many.
 inline constexpr int listing_run = on_gpu ? 4 : 1024;
 
 // A plan's gathers

@@ -71,7 +71,7 @@ class LaneSums {
   __attribute__((always_inline)) void add(const T* values, const Factors& factors,
                                           std::integer_sequence<int, V...>) {
     for (size_t line = 0; line < Lanes * sizeof(T); line += 64)
-      prefetch(reinterpret_cast<const char*>(values) + ahead_ + line);
+      prefetch_far(reinterpret_cast<const char*>(values) + ahead_ + line);
     ((sums_[V] += load(values + V * width) * factors(V * width)), ...);
   }
 
@@ -124,7 +124,7 @@ struct RowReader {
   __attribute__((always_inline)) void sum_lanes(int slots, T* sums) {
     LaneSums<T, Lanes> lanes(ahead);
     for (int slot = 0; slot < slots; ++slot, values += Lanes, columns += Lanes) {
-      prefetch(columns + ahead / static_cast<int64_t>(sizeof(T)));
+      prefetch_far(columns + ahead / static_cast<int64_t>(sizeof(T)));
       lanes.add_gathered(values, [&](int lane) { return x.at(columns[lane]); });
     }
     lanes.store(sums);
@@ -151,6 +151,11 @@ struct CpuTasks : TaskPass<T> {
     const CpuIndices at(task, header);
     const auto* classes = reinterpret_cast<const RowClass*>(indices + at.classes);
     const auto* order = reinterpret_cast<const uint16_t*>(indices + at.order);
+    const auto* stretches = reinterpret_cast<const uint16_t*>(indices + at.stretches);
+    for (int i = 0; !Strided && i < header.stretches; ++i) {
+      const T* x = this->x.at((int64_t{header.first_stretch} + stretches[i]) * tuning::cpu_stretch_columns);
+      for (size_t k = 0; k < tuning::cpu_stretch_columns; k += 64 / sizeof(T)) prefetch_far(x + k);
+    }
     RowReader<T, Index, Factors<T, Strided>> reader{this->values + task.first_value(),
                                                     reinterpret_cast<const Index*>(indices + at.columns),
                                                     {this->x.at(header.column_base), this->x.stride},

@@ -1,5 +1,7 @@
 // A task on a CPU. Its rows are sorted by length, so that loops run the same count many times over and the
 // processor predicts them. Rows of one length are stored 8 side by side, and those left over one by one.
+// That order hides from the processor which part of x comes next, so a task lists the stretches that it
+// reads.
 #pragma once
 
 #include <algorithm>
@@ -11,8 +13,9 @@
 namespace minimove::detail {
 
 struct CpuHeader {
-  int32_t column_base;  ///< What a narrow column is added to.
-  uint16_t classes, used_rows;
+  int32_t column_base;    ///< What a narrow column is added to.
+  int32_t first_stretch;  ///< What a listed stretch is added to.
+  uint16_t classes, used_rows, stretches;
 };
 
 /// Rows of one length.
@@ -22,14 +25,15 @@ struct RowClass {
 
 /// Where a task's indices hold what, in bytes, after its header.
 struct CpuIndices {
-  int classes;
+  int stretches, classes;
   int order;  ///< The rows that have entries, as they are stored.
   int columns, end;
 
   static int header_at(const Task& task) { return task.is_part * sector; }
 
   CpuIndices(const Task& task, const CpuHeader& header)
-      : classes(header_at(task) + static_cast<int>(sizeof(CpuHeader))),
+      : stretches(header_at(task) + static_cast<int>(sizeof(CpuHeader))),
+        classes(stretches + static_cast<int>(round_up(header.stretches, 2)) * 2),
         order(classes + header.classes * static_cast<int>(sizeof(RowClass))),
         columns(order + static_cast<int>(round_up(header.used_rows, 2)) * 2),
         end(columns + task.count * (task.columns() == Columns::narrow ? 2 : 4)) {}
@@ -55,6 +59,8 @@ class CpuEncoder {
     const CpuHeader& header = sorted.header_;
     const CpuIndices at(task, header);
     *reinterpret_cast<CpuHeader*>(indices + CpuIndices::header_at(task)) = header;
+    std::copy_n(sorted.stretches_.begin(), header.stretches,
+                reinterpret_cast<uint16_t*>(indices + at.stretches));
     auto* classes = reinterpret_cast<RowClass*>(indices + at.classes);
     auto* order = reinterpret_cast<uint16_t*>(indices + at.order);
     for (int i = 0; i < header.used_rows; ++i) order[i] = static_cast<uint16_t>(sorted.keys_[i]);
@@ -105,6 +111,25 @@ class CpuEncoder {
     }
     narrow_ = task.count > 0 && highest - lowest <= UINT16_MAX;
     header_.column_base = narrow_ ? lowest : 0;
+    if (task.count > 0) list_stretches(columns, task.count, lowest / stretch, highest / stretch);
+  }
+
+  /// Lists none if they lie far apart, or hold more columns than the task has entries.
+  void list_stretches(const int32_t* columns, int count, int32_t first, int32_t last) {
+    constexpr int most_span = 1 << 16;
+    const int span = last - first + 1;
+    if (span > smaller(most_span, 4 * count)) return;
+    std::array<bool, most_span> read;
+    std::fill_n(read.begin(), span, false);
+    for (int e = 0; e < count; ++e) read[static_cast<uint32_t>(columns[e]) / stretch - first] = true;
+    int listed = 0;
+    for (int i = 0; i < span; ++i) {
+      if (!read[i]) continue;
+      if (listed == count / stretch) return;
+      stretches_[listed++] = static_cast<uint16_t>(i);
+    }
+    header_.first_stretch = first;
+    header_.stretches = static_cast<uint16_t>(listed);
   }
 
   /// The rows start in order, so where all are short one pass of counting sorts them.
@@ -124,6 +149,8 @@ class CpuEncoder {
   int length(int i) const { return static_cast<int>(keys_[i] >> 16); }
 
   std::array<uint32_t, tuning::cpu_task_rows> keys_;  ///< A row's length above its number.
+  static constexpr int stretch = tuning::cpu_stretch_columns;
+  std::array<uint16_t, UINT16_MAX / stretch> stretches_;
   CpuHeader header_{};
   bool narrow_;
 };
