@@ -41,9 +41,14 @@ std::string notes_of(const Run& run, size_t index, bool with_parameters) {
 }
 
 void print_spreads(std::ostream& out, const Run& run, const MachineSummary& machine) {
-  if (machine.cases.empty()) return;
+  // The ranks of a distributed product share its time, and it has a table of its own.
+  const auto is_shown = [&](const Spread& row) {
+    return !run.cases[row.index].distributed || row.spread > 0;
+  };
+  if (std::none_of(machine.cases.begin(), machine.cases.end(), is_shown)) return;
   out << fmt::format("{:>9} {:>9} {:>9} {:>7} {:>6}  case\n", "min GB/s", "mean", "max", "spread", "ranks");
   for (const Spread& row : machine.cases) {
+    if (!is_shown(row)) continue;
     out << fmt::format("{:>9} {:>9} {:>9} {:6.1f}% {:6}  {}\n", rate_text(row.min), rate_text(row.mean),
                        rate_text(row.max), 100 * row.spread, row.ranks, run.case_text(row.index));
     for (const Norm& norm : row.norms) {

@@ -213,9 +213,14 @@ class Acceptance {
   void check_links(size_t index) {
     LinkSpread links = judge_links(run_, index);
     if (links.links == 0) return;
+    const Seating seating(run_.hosts);
     for (size_t i = 0; i < links.slow.size(); ++i) {
       const SlowLinks& slow = links.slow[i];
-      if (slow.of != SlowLinks::Of::link) slow_.insert(slow.rank);
+      if (slow.of == SlowLinks::Of::rank) slow_.insert(slow.rank);
+      if (slow.of == SlowLinks::Of::host) {
+        const std::vector<size_t>& ranks = seating.ranks_on[seating.host_of[slow.rank]];
+        slow_.insert(ranks.begin(), ranks.end());
+      }
       if (i < most_link_reasons) reasons.push_back(reason_text(run_, index, slow));
     }
     if (links.slow.size() > most_link_reasons)
