@@ -28,6 +28,11 @@ endfunction()
 # For a target of plain C++. hipcc and nvcc_wrapper take every source for device code unless they are told.
 function(minimove_host_code target)
   minimove_compile_options(${target})
+  # Most of the time for such a source goes on the headers that all of them share, so they are compiled in batches.
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
   if(CMAKE_CXX_COMPILER MATCHES "hipcc$")
     target_compile_options(${target} PRIVATE -xc++)
   elseif(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
