@@ -24,7 +24,7 @@ constexpr Thresholds for_cpu
 
 //                                                        swap                 scatter   diagonals inversion    warp  task
 //                    architecture     measured           words     strided                        blocks items slots threads entries rows
-constexpr Row hopper {"hopper", {"NVIDIA Hopper", true},  {{256, 2}, {128, 1}, {512, 4}, {128, 8}, 2,     8,    32,   256,    1024,   128},  for_gpu(128 * kib)};
+constexpr Row hopper {"hopper", {"NVIDIA Hopper", true},  {{256, 2}, {128, 1}, {512, 8}, {128, 8}, 2,     8,    32,   256,    1024,   128},  for_gpu(128 * kib)};
 constexpr Row nvidia {"nvidia", {"other NVIDIA", false},  {{256, 2}, {128, 1}, {512, 4}, {128, 8}, 2,     8,    32,   256,    1024,   128},  for_gpu(64 * kib)};
 constexpr Row cdna   {"cdna",   {"AMD CDNA", false},      {{256, 2}, {256, 4}, {256, 4}, {256, 4}, 1,     8,    32,   256,    2048,   256},  for_gpu(2 * mib)};
 constexpr Row rdna   {"rdna",   {"AMD RDNA", false},      {{256, 2}, {256, 4}, {256, 4}, {128, 4}, 1,     8,    32,   128,    1024,   128},  for_gpu(2 * mib)};
