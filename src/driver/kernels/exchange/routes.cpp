@@ -7,6 +7,8 @@ namespace minimove::driver {
 namespace {
 
 constexpr int64_t usual_chunks = 16, least_chunk_bytes = 256 << 10, most_chunk_bytes = 4 << 20;
+/// MPI moves a message only while it is called, so packing must not run far ahead of sending.
+constexpr size_t chunks_in_flight = 2;
 
 template <class T>
 struct StridedCopy {
@@ -51,13 +53,18 @@ class Pipeline {
       arrivals.push_back(a_.team.receive(a_.partner, chunk_of(incoming_, first)));
     size_t unpacked = 0;
     const auto unpack_next = [&] { unpack(static_cast<int64_t>(unpacked++) * chunk_); };
+    const std::function<void()> unpack_arrived = [&] {
+      while (unpacked < arrivals.size() && arrivals[unpacked]->is_done()) unpack_next();
+    };
     pack(queue, 0);
     for (int64_t first = 0; first < a_.n; first += chunk_) {
+      if (departures.size() >= chunks_in_flight)
+        a_.team.wait(*departures[departures.size() - chunks_in_flight], Team::Expect::soon, unpack_arrived);
       if (packs_) queue.exec().fence();
       // A GPU packs the next chunk while MPI works on this one. A CPU would only delay it.
       if (on_gpu) pack(queue, first + chunk_);
       departures.push_back(a_.team.send(a_.partner, chunk_of(outgoing_, first)));
-      while (unpacked < arrivals.size() && arrivals[unpacked]->is_done()) unpack_next();
+      unpack_arrived();
       if (!on_gpu) pack(queue, first + chunk_);
     }
     while (unpacked < arrivals.size()) {

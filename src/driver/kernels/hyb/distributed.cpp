@@ -109,8 +109,8 @@ Call whole_call(Team& team, const Halo& halo, const TwoProducts& products, bool 
       busy = device::is_busy();
       idle_from = watch.seconds();
     });
+    halo.deliver();
     double waiting = busy && device::is_busy() ? 0 : watch.seconds() - idle_from;
-    halo.deliver(queue);
     if (!overlaps) products.interior(queue);
     if (products.boundary) products.boundary(queue);
     // A neighbour may need this rank's MPI to finish its message, so a GPU is not waited for first.
@@ -131,7 +131,8 @@ class DistributedProblem : public SharedProductProblem {
     prepare_halo(variant);
     if (is_peer(variant)) {
       return Peers<SharedSpmvOperands>::all().candidates(
-          variant, {team_, case_.precision, own_.alpha, own_.beta, *host_, x_.data(), y_.data()});
+          variant,
+          {team_, case_.precision, own_.alpha, own_.beta, *host_, x_.data(), y_.data(), vector_bytes()});
     }
     return {[this, variant] { return ours(library_method(variant)); }};
   }
@@ -141,6 +142,8 @@ class DistributedProblem : public SharedProductProblem {
                                      std::shared_ptr<const HostMatrix> host) const override {
     return distributed_problem(c, own, std::move(host), Operands::whole);
   }
+
+  double vector_bytes() const { return team_.mean(own_.vector_bytes(case_.precision, host_->shape)); }
 
   /// The figures of the plans are the ranks' mean, as the byte model is, and their time the longest.
   Implementation ours(const Method& method) const {
@@ -155,7 +158,7 @@ class DistributedProblem : public SharedProductProblem {
     const TwoProducts products = products_by(method);
     const auto log = std::make_shared<PhaseLog>();
     const double matrix_bytes = team_.mean(products.matrix_bytes);
-    const double moved = matrix_bytes + team_.mean(own_.vector_bytes(case_.precision, host_->shape));
+    const double moved = matrix_bytes + vector_bytes();
     Implementation made{route_name(direct),
                         whole_call(team_, Halo(case_, part_, x_, direct), products, tuned, log),
                         [moved] { return moved; }};

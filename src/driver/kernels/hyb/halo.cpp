@@ -46,9 +46,11 @@ Halo::UnderWay Halo::start(const Queue& queue) const {
   return messages;
 }
 
-void Halo::deliver(const Queue& queue) const {
-  if (!direct_ && tail_.bytes > 0)
-    Kokkos::deep_copy(queue.exec(), bytes_of(tail_), bytes_of<PinnedSpace>(incoming_));
+void Halo::deliver() const {
+  if (direct_ || tail_.bytes == 0) return;
+  const Exec& exec = device::second_queue().exec();
+  Kokkos::deep_copy(exec, bytes_of(tail_), bytes_of<PinnedSpace>(incoming_));
+  exec.fence();
 }
 
 }  // namespace minimove::driver

@@ -19,8 +19,8 @@ class Halo {
   /// Packs what the neighbours need, and starts the messages. x must not be in use by earlier work.
   UnderWay start(const Queue& queue) const;
 
-  /// Once the arrivals are done. Asynchronous.
-  void deliver(const Queue& queue) const;
+  /// Once the arrivals are done. It blocks, but runs beside the work of the first queue.
+  void deliver() const;
 
  private:
   Team& team_;

@@ -25,6 +25,7 @@ struct SharedSpmvOperands {
   std::complex<double> alpha, beta;
   const HostMatrix& a;
   std::byte *x, *y;
+  double vector_bytes;  ///< The mean over the ranks.
 };
 
 }  // namespace minimove::driver

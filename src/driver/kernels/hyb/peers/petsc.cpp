@@ -131,10 +131,8 @@ Candidates petsc_products(const SharedSpmvOperands& operands) {
   if (operands.precision != petsc_precision) throw Skip("this PETSc computes in " + name_of(petsc_precision));
   if (operands.team.largest(static_cast<double>(operands.a.csr.nnz())) > PETSC_MAX_INT / 2)
     throw Skip("a rank has too many entries for this PETSc's indices");
-  const MatrixShape& whole = operands.a.share->whole;
-  const double moved = (csr_bytes(whole, operands.precision) +
-                        static_cast<double>((whole.rows + whole.cols) * sizeof(PetscScalar))) /
-                       static_cast<double>(operands.team.size());
+  const double moved =
+      operands.team.mean(csr_bytes(operands.a.shape, operands.precision)) + operands.vector_bytes;
   const int threads = device::query_kokkos().host_threads;
   const auto candidate = [=](bool sliced) {
     return [=] {
