@@ -79,6 +79,12 @@ class Distributed(DriverTest):
         efficiency = run["results"][0]["gbytes_per_s"] / self.read("1.json")["results"][0]["gbytes_per_s"]
         self.assertRegex(page, rf"(?s)^Scaling.*<svg.*grows, weak scaling.*<td>{efficiency:.0%}</td>.*stays, strong scaling")
         self.assertNotIn("<h2>Scaling", self.report("2.json"))
+        self.assertIn("on 2 ranks", self.minimove("compare", "1.json", "2.json", status=1))
+
+    def test_a_missed_floor_marks_no_host(self):
+        deck = self.deck("function: hybmv, distributed: true, matrix: {kind: stencil5, grid: 9}, floor: 1e6", defaults="iters: 2")
+        summary = self.run_on_ranks(2, deck, status=1)["summary"]
+        self.assertEqual((summary["acceptance"], summary["bad_hosts"]), ("failed", []))
 
     def test_petsc_is_verified_and_cannot_hang_the_run(self):
         if "PETSc" not in self.minimove("info"):
@@ -86,6 +92,7 @@ class Distributed(DriverTest):
         product = "function: hybmv, distributed: true, variant: vendor, matrix: {kind: stencil7, grid: 9}"
         deck = self.deck(f"name: a, {product}, alpha: [1, 2], beta: [0, 1], trans: [N, T]", f"name: b, {product}", defaults="iters: 5")
         self.assertEqual(self.statuses(self.run_on_ranks(3, deck)), ["passed"] * 27)
+        self.run_on_ranks(2, self.deck(product.replace("stencil7, grid", "zero, rows") + ", beta: 2", defaults="iters: 2", name="empty.yaml"))
         run = self.run_on_ranks(3, deck, "--timeout", 4, status=1, FAULT="late_hang", FAULT_RANK="1", FAULT_CASE="b")
         self.assertEqual((self.statuses(run)[:24], [lost["rank"] for lost in run["run"]["lost_ranks"]]), (["passed"] * 24, [1]))
 

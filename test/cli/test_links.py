@@ -1,4 +1,5 @@
 """exchange on real ranks. Where a speed matters every call sleeps, so that it is the test's choice."""
+import csv
 import json
 import socket
 import unittest
@@ -11,9 +12,9 @@ PACED = "iters: 5, cold_iters: 0"
 
 @needs_mpi
 class Links(DriverTest):
-    def paced(self, ranks=4, status=0, keys="", **fault):
+    def paced(self, ranks=4, status=0, keys="", flags=(), **fault):
         deck = self.deck("function: exchange, n: 1000, pairs: all" + keys, defaults=PACED)
-        return self.run_on_ranks(ranks, deck, status=status, PACE_MS="30", **fault)
+        return self.run_on_ranks(ranks, deck, *flags, status=status, PACE_MS="30", **fault)
 
     def slow(self, run):
         links = run["summary"]["machine"]["links"][0]
@@ -43,7 +44,9 @@ class Links(DriverTest):
 
     @needs_matplotlib
     def test_a_slow_link_alone_is_named_and_drawn(self):
-        run = self.paced(status=1, FAULT="slow_link")
+        run = self.paced(status=1, flags=("--csv", "out.csv"), FAULT="slow_link")
+        with open(self.folder / "out.csv", encoding="utf-8-sig") as table:
+            self.assertEqual([row["slowest_peer"] for row in csv.DictReader(table)][::2], ["2", "0"])
         self.assertEqual((self.slow(run), run["summary"]["machine"]["slow"]), (([[0, 2]], [], []), []))
         self.assertIn(f"Slow: the link between rank 0 on {HOST} and rank 2 on {HOST}\n", self.printed)
         self.assertRegex(self.report("out.json"), rf"(?s)<h3>Links</h3>.*rank 0 on {HOST} to rank 2 on {HOST}.*<image")

@@ -71,7 +71,8 @@ TEST(Pairing, SpreadMeetsAnotherHostInEachOfFewRounds) {
 }
 
 TEST(Links, ALinkARankAndAHostAreToldApart) {
-  for (const auto& [ranks, per_host] : {std::pair<size_t, size_t>{3, 1}, {4, 1}, {32, 4}, {10'000, 4}}) {
+  for (const auto& [ranks, per_host] :
+       {std::pair<size_t, size_t>{3, 1}, {4, 1}, {6, 2}, {32, 4}, {10'000, 4}}) {
     const Names hosts = simulated_hosts(ranks, per_host);
     const auto with = [&](const std::function<bool(size_t, size_t)>& is_slow) {
       return named_slow(simulated_exchange(hosts, "pairs: spread",
@@ -82,7 +83,7 @@ TEST(Links, ALinkARankAndAHostAreToldApart) {
     EXPECT_EQ(with([&](size_t a, size_t b) { return a == 0 && b == peer; }),
               fmt::format("the link between rank 0 on n0 and rank {} on {} | ", peer, hosts[peer]));
     EXPECT_EQ(with([&](size_t a, size_t b) { return hosts[a] == "n2" || hosts[b] == "n2"; }), "host n2 | n2");
-    if (per_host == 1) continue;
+    if (per_host < 4) continue;
     EXPECT_EQ(with([](size_t a, size_t b) { return a == 9 || b == 9; }), "rank 9 on n2 (9) | n2");
   }
 }
@@ -119,6 +120,37 @@ TEST(Links, AMergeNumbersThePeersAnewAndDropsTheLinksOfAReplacedHost) {
   EXPECT_EQ(links, (std::set<std::string>{"ae", "ea", "bc", "cb", "bd", "db", "cd", "dc"}));
   EXPECT_EQ(named_slow(machine), " | ");
   EXPECT_EQ(audit(machine).findings, Names());
+}
+
+TEST(Links, ARetestOfOneHostAloneDoesNotClearItsNetwork) {
+  Merger merger;
+  merger.add(simulated_exchange(simulated_hosts(8, 2), "pairs: spread",
+                                [](size_t a, size_t) { return a < 2 ? 0.2 : 1; }),
+             {"first", "1"});
+  merger.add(simulated_exchange({"n0", "n0"}, "pairs: spread", [](size_t, size_t) { return 1; }),
+             {"retest", "2"});
+  EXPECT_NE(
+      join(summarise(merger.finish()).acceptance.reasons, "").find("has no link to another host for n0;"),
+      std::string::npos);
+}
+
+TEST(Links, ARetestOfTheRankThatEndedACaseBlamesNoOther) {
+  const auto healthy = [](size_t, size_t) { return 1; };
+  driver::Run ended = simulated_exchange({"a", "b", "c"}, "pairs: all", healthy);
+  for (size_t rank = 0; rank < 3; ++rank) {
+    Observed observed;
+    observed.state = rank == 1 ? State::failed : State::skipped;
+    if (rank != 1) observed.ended_by = 1;
+    ended.put(record_of(observed, ended.cases[0], 0, rank, ended.systems[rank].value()));
+  }
+  EXPECT_EQ(summarise(ended).bad_hosts, Names{"b"});
+  Merger merger;
+  merger.add(ended, {"first", "1"});
+  merger.add(simulated_exchange({"b", "d"}, "pairs: all", healthy), {"retest", "2"});
+  const Summary summary = summarise(merger.finish());
+  EXPECT_EQ(summary.bad_hosts, Names());
+  EXPECT_NE(join(summary.acceptance.reasons, "").find("run it again on rank 0 on a (0), rank"),
+            std::string::npos);
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ inline Run simulated_exchange(const Names& hosts, const std::string& keys,
     system.host = hosts[rank];
     system.device = {"simulated", std::to_string(rank), 1 << 30, 1 << 20, 0, 0, Gpu()};
     Observed observed{State::passed};
+    std::vector<double> times;
     for (size_t round = 0; round < pairing.rounds(); ++round) {
       const std::optional<size_t> peer = pairing.partner(rank, round);
       if (!peer) continue;
@@ -37,8 +38,10 @@ inline Run simulated_exchange(const Names& hosts, const std::string& keys,
       const double seconds =
           1e-3 / speed(a, b) * (0.97 + 0.001 * static_cast<double>((31 * a + 17 * b) % 61));
       observed.links.push_back({*peer, seconds, 0.99 * seconds, 0.01});
-      observed.samples.seconds = {seconds};
+      times.push_back(seconds);
     }
+    std::sort(times.begin(), times.end());
+    if (!times.empty()) observed.samples.seconds = {times[(times.size() - 1) / 2]};
     observed.sort_links();
     observed.moved_bytes = run.cases[0].work({}).bytes;
     if (observed.links.empty()) {

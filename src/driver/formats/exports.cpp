@@ -97,7 +97,10 @@ void write_csv(const std::string& path, const Run& run) {
                                                          {"over_kokkos_kernels", "/over/kokkos-kernels"},
                                                          {"over_vendor", "/over/vendor"},
                                                          {"over_peer", "/over/peer"},
-                                                         {"deck_changes", "/deck_changes"}};
+                                                         {"deck_changes", "/deck_changes"},
+                                                         {"distributed_ranks", "/distributed/ranks"},
+                                                         {"slowest_peer", "/slowest/peer"},
+                                                         {"slowest_gbytes_per_s", "/slowest/gbytes_per_s"}};
   const std::string changes = join(run.deck.changes, " ");
   write_file(path, [&](std::ostream& out) {
     for (const auto& column : columns) out << (&column == columns ? "" : ",") << column.first;
@@ -108,6 +111,11 @@ void write_csv(const std::string& path, const Run& run) {
       Json fields = encode(run, record);
       fields["over"] = speed_ups(run, record);
       fields["deck_changes"] = changes;
+      const auto slowest =
+          std::max_element(record.links.begin(), record.links.end(),
+                           [](const LinkTime& a, const LinkTime& b) { return a.median < b.median; });
+      if (slowest != record.links.end())
+        fields["slowest"] = {{"peer", slowest->peer}, {"gbytes_per_s", record.rate_of(*slowest)}};
       for (const auto& column : columns) {
         if (&column != columns) out << ',';
         const Json& value = field_at(fields, column.second);

@@ -111,7 +111,8 @@ void decode_plan(const Json& plan, Record& record) {
 }
 
 void encode_joint(const Record& record, ObjectText& fields) {
-  if (record.ended_by) fields.add("ended_by", *record.ended_by);
+  if (record.ended_by)
+    fields.add("ended_by", record.ended_by == replaced_rank ? Json() : Json(*record.ended_by));
   std::vector<ObjectText> links;
   for (const LinkTime& link : record.links) {
     ObjectText& entry = links.emplace_back().add("peer", link.peer).add("gbytes_per_s", record.rate_of(link));
@@ -135,7 +136,8 @@ void encode_joint(const Record& record, ObjectText& fields) {
 }
 
 void decode_joint(const Json& fields, Record& record) {
-  if (fields.contains("ended_by")) record.ended_by = fields["ended_by"].get<int64_t>();
+  if (fields.contains("ended_by"))
+    record.ended_by = fields["ended_by"].is_null() ? replaced_rank : fields["ended_by"].get<uint32_t>();
   for (const Json& link : field_at(fields, "/links"))
     record.links.push_back({link.at("peer"), link.at("seconds"), link.at("min_seconds"), link.at("spread")});
   if (const Json& part = field_at(fields, "/distributed"); !part.is_null()) {

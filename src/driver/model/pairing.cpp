@@ -57,6 +57,8 @@ void Pairing::add_spread(size_t ranks) {
   const size_t shifts = lone ? 1 : seating_.most_places;
   size_t wanted = least_spread_rounds;
   while (size_t{1} << wanted < ranks) ++wanted;
+  // Few hosts meet again, with other places, and all of them equally often.
+  if (turns > 0 && wanted > turns) wanted = (wanted + turns - 1) / turns * turns;
   std::set<size_t> taken;
   for (size_t round = 0; round < std::min(wanted, turns * shifts); ++round) {
     if (round >= turns) {

@@ -24,6 +24,9 @@ struct Samples {
 /// Why a rank skips an exchange that others take part in. It is no fault.
 inline constexpr const char* no_partner = "it has no partner";
 
+/// In place of a rank that ended a case, once a merge has replaced its attempt.
+inline constexpr size_t replaced_rank = SIZE_MAX;
+
 /// The seconds of an exchange with one other rank.
 struct LinkTime {
   size_t peer = 0;

@@ -33,7 +33,7 @@ void Run::take_records(size_t rank, Run& from, size_t its_rank, const NewRank& n
     if (!held) continue;
     if (held.use_count() > 1) held = std::make_shared<Record>(*held);
     held->rank = rank;
-    if (held->ended_by) held->ended_by = new_rank(*held->ended_by);
+    if (held->ended_by) held->ended_by = new_rank(*held->ended_by).value_or(replaced_rank);
     for (LinkTime& link : std::exchange(held->links, {})) {
       const std::optional<size_t> peer = new_rank(link.peer);
       link.peer = peer.value_or(0);
@@ -50,11 +50,23 @@ const std::optional<System>& Run::system() const {
   return found != systems.end() ? *found : systems[0];
 }
 
+size_t Run::sharers(size_t index, size_t rank) const {
+  if (!cases[index].distributed) return 1;
+  const std::optional<Share>& share = record(index, rank).share;
+  return parts.empty() ? ranks() : share ? share->ranks : 0;
+}
+
+size_t Run::most_sharers(size_t index) const {
+  if (!cases[index].distributed) return 1;
+  size_t most = parts.empty() ? ranks() : 0;
+  for (size_t rank = 0; rank < ranks() && !parts.empty(); ++rank) most = std::max(most, sharers(index, rank));
+  return most;
+}
+
 Case Run::resolved_case(size_t index, size_t rank) const {
   const Case& c = cases[index];
-  // The ranks of a merged run did not all work together.
-  const std::optional<Share>& share = record(index, rank).share;
-  const size_t team = parts.empty() ? ranks() : share ? share->ranks : 1;
+  const size_t team = sharers(index, rank);
+  if (c.distributed && team == 0) return c;
   try {
     return c.skip.empty() ? resolve_size(c, systems[rank].value().device, team) : c;
   } catch (const Skip&) {
@@ -76,7 +88,8 @@ std::string Run::ranks_text(const std::vector<size_t>& some) const {
 
 std::string Run::case_text(size_t index) const {
   const Case& c = cases[index];
-  const std::string details = describe(c);
+  const size_t team = most_sharers(index);
+  const std::string details = describe(c) + (team > 1 ? fmt::format(", on {} ranks", team) : "");
   return fmt::format("{} ({}, {}{}{})", one_line(c.name), name_of(c.precision), name_of(c.variant),
                      details.empty() ? "" : ", ", details);
 }

@@ -80,6 +80,11 @@ class Run {
   /// That of the first rank that has one.
   const std::optional<System>& system() const;
 
+  /// How many ranks shared a case with this one. Those of a merged run did not all work together, and it is 0
+  /// there if the case did not run.
+  size_t sharers(size_t index, size_t rank) const;
+  size_t most_sharers(size_t index) const;
+
   /// A case with the size that a rank's device gives it, or as it is if no size will do.
   Case resolved_case(size_t index, size_t rank) const;
 

@@ -96,6 +96,11 @@ class Acceptance {
     return run_.ranks() > 1 ? " on " + run_.ranks_text(ranks) : "";
   }
 
+  /// The ranks of a distributed product share its time, so it shows none of them to be the slow one.
+  void mark_slow(size_t index, const std::vector<size_t>& ranks) {
+    if (run_.most_sharers(index) == 1) slow_.insert(ranks.begin(), ranks.end());
+  }
+
   void check_floor(size_t index) {
     const double floor = run_.cases[index].floor;
     if (floor == 0) return;
@@ -104,7 +109,7 @@ class Acceptance {
         run_, index, [&](const Record& r) { return !of_links && r.timed() && r.sustained() < floor; });
     const auto unshown = ranks_where(
         run_, index, [](const Record& r) { return (!r.timed() || r.state != State::passed) && !sat_out(r); });
-    slow_.insert(under.begin(), under.end());
+    mark_slow(index, under);
     if (!under.empty()) {
       reasons.push_back(fmt::format("{} is under its floor of {:g} GB/s, at {:.4g}{}", run_.case_text(index),
                                     floor, run_.record(index, under[0]).sustained(), on(under)));
@@ -129,6 +134,11 @@ class Acceptance {
                                     state == State::failed ? " failed" : " was skipped", on(ranks),
                                     one_line(run_.record(index, ranks[0]).reason)));
     }
+    const auto cut_off =
+        ranks_where(run_, index, [](const Record& r) { return r.ended_by == replaced_rank; });
+    if (!cut_off.empty())
+      reasons.push_back(fmt::format("{} was ended by an attempt that has been replaced, so run it again{}",
+                                    run_.case_text(index), on(cut_off)));
     const auto absent = ranks_where(run_, index, [](const Record& r) { return !r.present; });
     if (some_ran) unfinished_.insert(absent.begin(), absent.end());
   }
@@ -147,14 +157,17 @@ class Acceptance {
     if (first_version_ || c.max_spread) check_spread(rates[rates.size() / 2], row);
     if (!first_version_ && (!c.max_spread || c.max_below_median)) {
       std::map<std::string, std::vector<size_t>> kinds;
-      for (const size_t rank : ranks) kinds[kind_of(run_.systems[rank].value())].push_back(rank);
+      for (const size_t rank : ranks) {
+        const std::string team = c.distributed ? fmt::format(", {} together", run_.sharers(index, rank)) : "";
+        kinds[kind_of(run_.systems[rank].value()) + team].push_back(rank);
+      }
       for (const auto& [kind, members] : kinds) check_kind(kind, members, row);
     }
     for (std::vector<size_t>* named : {&row.slow, &row.fast}) {
       std::sort(named->begin(), named->end());
       named->erase(std::unique(named->begin(), named->end()), named->end());
     }
-    slow_.insert(row.slow.begin(), row.slow.end());
+    mark_slow(index, row.slow);
     cases_.push_back(std::move(row));
   }
 
@@ -226,6 +239,11 @@ class Acceptance {
     if (links.slow.size() > most_link_reasons)
       reasons.push_back(fmt::format("{}: {} more hosts, ranks or links are slow", run_.case_text(index),
                                     links.slow.size() - most_link_reasons));
+    if (!links.unlinked_hosts.empty()) {
+      reasons.push_back(one_line(
+          fmt::format("{} has no link to another host for {}; run each again in one job with other hosts",
+                      run_.case_text(index), join(links.unlinked_hosts, ", "))));
+    }
     links_.push_back(std::move(links));
   }
 
@@ -237,7 +255,7 @@ class Acceptance {
       return r.timed() && r.soak.count > 1 && slowing(r.rank).fails();
     });
     if (slowed.empty()) return;
-    slow_.insert(slowed.begin(), slowed.end());
+    mark_slow(index, slowed);
     std::stable_sort(slowed.begin(), slowed.end(),
                      [&](size_t a, size_t b) { return slowing(a).growth > slowing(b).growth; });
     const Slowing worst = slowing(slowed[0]);

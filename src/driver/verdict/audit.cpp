@@ -82,6 +82,13 @@ void check_links(const std::string& path, const Run& run, const Record& record, 
       found.push_back(fmt::format("{}.links differs from rank {}'s on their link", path, link.peer));
   }
   if (pairing == nullptr) return;
+  if (run.duration == 0 && !record.links.empty()) {
+    std::vector<double> medians;
+    for (const LinkTime& link : record.links) medians.push_back(link.median);
+    std::sort(medians.begin(), medians.end());
+    if (medians[(medians.size() - 1) / 2] != statistics_of(record.samples.seconds).median)
+      found.push_back(path + ".seconds are not those of its median link");
+  }
   std::vector<size_t> partners;
   for (size_t round = 0; round < pairing->rounds(); ++round) {
     if (const auto partner = pairing->partner(record.rank, round)) partners.push_back(*partner);
@@ -95,11 +102,20 @@ void check_joint(const std::string& path, const Run& run, const Record& record, 
                  Names& found) {
   const Case& c = run.cases[record.index];
   if ((!record.links.empty() && !(c.own->pairs() && record.timed())) ||
-      (record.ended_by && (!c.is_joint() || *record.ended_by >= run.ranks() || record.ran())))
+      (record.ended_by &&
+       (!c.is_joint() ||
+        (*record.ended_by >= run.ranks() && (run.parts.empty() || record.ended_by != replaced_rank)) ||
+        record.ran())))
     return found.push_back(path + " has links or an ended_by that do not belong to it");
   if (record.ran() && (record.share.has_value() != c.distributed ||
                        (record.share && run.parts.empty() && record.share->ranks != run.ranks())))
     found.push_back(path + ".distributed does not agree with the deck and the ranks");
+  if (const std::optional<Share>& share = record.share) {
+    const Phases& seconds = share->seconds;
+    if (std::min({share->first_row, share->rows, share->nnz, share->halo, share->neighbours}) < 0 ||
+        share->nnz > record.shape.nnz || std::min({seconds.computing, seconds.packing, seconds.waiting}) < 0)
+      found.push_back(path + ".distributed has a size or a time that cannot be");
+  }
   if (c.own->pairs()) check_links(path, run, record, pairing, found);
 }
 

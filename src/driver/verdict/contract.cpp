@@ -80,13 +80,14 @@ void require_case(const Floor& floor, const std::vector<Case>& cases, const char
 }
 
 /// The median over the ranks that verified and timed the same case; 0 if none did.
-double rate_in(const Run& reference, const Case& c) {
+double rate_in(const Run& reference, const Case& c, size_t sharers) {
   std::vector<double> rates;
   for (size_t index = 0; index < reference.cases.size(); ++index) {
     if (!is_same_case(reference.cases[index], c)) continue;
     for (size_t rank = 0; rank < reference.ranks(); ++rank) {
       const Record& record = reference.record(index, rank);
-      if (record.is(State::passed) && record.timed()) rates.push_back(record.sustained());
+      if (record.is(State::passed) && record.timed() && reference.sharers(index, rank) == sharers)
+        rates.push_back(record.sustained());
     }
   }
   return statistics_of(rates).median;
@@ -112,7 +113,7 @@ void set_floor(const Floor& floor, const Contract& contract, Run& run, Names& br
   const Run& reference = contract.reference.value();
   require_case(floor, reference.cases, "the reference");
   for (const size_t index : indices) {
-    const double rate = rate_in(reference, run.cases[index]);
+    const double rate = rate_in(reference, run.cases[index], run.most_sharers(index));
     require_rate(index, floor.amount * rate);
     if (rate == 0)
       breaches.push_back(run.case_text(index) +

@@ -69,10 +69,24 @@ class LinkJudge {
         found_.slow.push_back(
             {SlowLinks::Of::link, link.a, link.b, link.rate, link.wanted, link.under_floor});
     }
+    if (case_.own->pairs() != Pairs::node && seating_.ranks_on.size() > 1) find_unlinked_hosts();
     return std::move(found_);
   }
 
  private:
+  void find_unlinked_hosts() {
+    std::vector<bool> linked(seating_.ranks_on.size());
+    for (const TimedLink& link : links_) {
+      if (!is_within_host(link)) linked[seating_.host_of[link.a]] = linked[seating_.host_of[link.b]] = true;
+    }
+    found_.lacks_network = std::count(linked.begin(), linked.end(), true) == 0;
+    for (size_t host = 0; host < linked.size() && !found_.lacks_network; ++host) {
+      const size_t rank = seating_.ranks_on[host][0];
+      if (!linked[host] && run_.record(found_.index, rank).timed())
+        found_.unlinked_hosts.push_back(run_.hosts[rank]);
+    }
+  }
+
   bool is_within_host(const TimedLink& link) const {
     return seating_.host_of[link.a] == seating_.host_of[link.b];
   }
@@ -190,6 +204,8 @@ Names remarks_on_links(const Run& run, const LinkSpread& links) {
   add("only its own noise keeps a link from being called slow, so test it again", links.excused);
   add("a link is well above the median of its kind, so the others may all be slow", links.fast);
   add("a link is the only one of its kind, so it is held against no other", links.alone);
+  if (links.lacks_network)
+    remarks.push_back(fmt::format("in {}, no link between two hosts was timed", run.case_text(links.index)));
   return remarks;
 }
 

@@ -28,8 +28,10 @@ Names case_identities(const Run& run) {
   static const Names no_part = keys_with_no_part();
   Names identities;
   std::map<std::string, size_t> repeats;
-  for (const Case& c : run.cases) {
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    const Case& c = run.cases[index];
     std::string identity = c.function->name;
+    if (const size_t team = run.most_sharers(index); team > 1) identity += fmt::format(" on {}", team);
     for (const Setting& setting : entry_of(c)) {
       if (contains(no_part, setting.key) || setting.file == slot::File::Use::written) continue;
       const std::string text = describe(setting.value);
