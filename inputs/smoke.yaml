@@ -1,5 +1,5 @@
 # The first thing to run on a new machine or toolchain. It verifies every function, precision and tier on
-# sizes that an emulator can run, and times nothing.
+# sizes that an emulator can run, and times nothing. It leaves out exchange, which needs several ranks.
 name: smoke
 ceiling: false
 defaults:
@@ -17,7 +17,7 @@ cases:
     cols: 5
     lda: 40
   - {function: set_get_vector, precision: f64_r, n: 301, host_memory: [pageable, pinned]}
-  - {function: duplex_vector, precision: f64_r, n: 301, incx: 2}
+  - {function: duplex_vector, n: 301, incx: 2}
 
   - {function: swap, n: 301, incx: 1, incy: -2}
   - {function: [swap_batched, swap_strided_batched], n: 70, batch_count: 3}

@@ -90,4 +90,7 @@ foreach(script ${scripts})
   minimove_add_test(${name} ${label} ${CMAKE_COMMAND} -E env MINIMOVE_BIN=$<TARGET_FILE_DIR:minimove_driver>
     MINIMOVE_MPIEXEC=${minimove_mpiexec} MINIMOVE_CXX=${CMAKE_CXX_COMPILER} MINIMOVE_PORTABLE=$<BOOL:${minimove_portable}>
     "MINIMOVE_EMULATOR=${emulator}" ${MINIMOVE_PYTHON} ${script} -v)
+  if(name MATCHES "^cli.(mpi|links|install)$")
+    set_tests_properties(${name} PROPERTIES COST 100)  # The longest start first.
+  endif()
 endforeach()

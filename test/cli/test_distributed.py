@@ -79,7 +79,7 @@ class Distributed(DriverTest):
         efficiency = run["results"][0]["gbytes_per_s"] / self.read("1.json")["results"][0]["gbytes_per_s"]
         self.assertRegex(page, rf"(?s)^Scaling.*<svg.*grows, weak scaling.*<td>{efficiency:.0%}</td>.*stays, strong scaling")
         self.assertNotIn("<h2>Scaling", self.report("2.json"))
-        self.assertIn("on 2 ranks", self.minimove("compare", "1.json", "2.json", status=1))
+        self.assertIn("on 2 ranks", self.minimove("compare", "1.json", "2.json", status=2))
 
     def test_a_missed_floor_marks_no_host(self):
         deck = self.deck("function: hybmv, distributed: true, matrix: {kind: stencil5, grid: 9}, floor: 1e6", defaults="iters: 2")

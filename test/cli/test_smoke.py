@@ -22,7 +22,8 @@ class Smoke(DriverTest):
             else:
                 self.assertEqual(result["status"], "passed", result)
         wanted = set()
-        for function in set(self.info()["functions"].split()) - {"check_memory"}:  # It has no precision or tier.
+        # One has no precision or tier, and the other needs several ranks.
+        for function in set(self.info()["functions"].split()) - {"check_memory", "exchange"}:
             types = ("i32", "i64") if function.startswith(("identity", "inverse")) else VALUE_TYPES
             wanted.update(itertools.product([function], types, ("baseline", "tuned")))
         self.assertEqual({(r["function"], r["precision"], r["variant"]) for r in run["results"]}, wanted)
