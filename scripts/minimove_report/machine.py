@@ -39,7 +39,7 @@ def device_cells(run: Run, rank: int, facts: Dict[str, float]) -> List[Any]:
 
 def spread(run: Run) -> str:
     machine = run.summary.get("machine")
-    if not machine:
+    if not machine or ("links" in machine and not machine["cases"]):
         return ""
     cases = [(f"{facts['name']}, {run.cases[facts['case']]['variant']}", run.timed(facts["case"]), facts)
              for facts in machine["cases"][:MOST_ROWS] if facts["mean"] > 0]
