@@ -44,6 +44,7 @@ def section(run: Run) -> str:
           for link in facts["slow_links"]))]
     # The cases with a finding come first, and then those that move the most.
     drawn = sorted(cases, key=lambda facts: (not (facts["slow_links"] or facts["slow_ranks"] or facts["slow_hosts"]), -facts["median"]))
-    note = "A rate counts both directions. A red frame marks a slow link, a red mark in the margin a slow rank or host, and grey a pair that did not meet."
+    note = ("A rate counts both directions. A red frame marks a slow link, a red mark in the margin a slow rank or host, "
+            "and grey a pair that did not meet.")
     return (tag("h3", "Links") + rates + (tag("h4", "Slow") + folded_table(("Case", "What", "GB/s", "Held against"), slow) if slow else "")
             + (tag("p", escape(note)) + "".join(matrix(run, facts) for facts in drawn[:MOST_MATRICES]) if CAN_DRAW else ""))

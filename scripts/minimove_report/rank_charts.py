@@ -27,7 +27,8 @@ def link_chart(title: str, hosts: Sequence[str], step: int, cells: Dict[Tuple[in
     reach = max(0.5, side / 80)
     for one, other in list(dict.fromkeys(slow))[:500]:
         for row, column in ((one, other), (other, one)):
-            axes.add_patch(Rectangle((column - reach, row - reach), 2 * reach, 2 * reach, fill=False, edgecolor=RED, linewidth=1.6, clip_on=False))
+            axes.add_patch(Rectangle((column - reach, row - reach), 2 * reach, 2 * reach,
+                                     fill=False, edgecolor=RED, linewidth=1.6, clip_on=False))
     axes.plot([1.02] * len(blamed), sorted(blamed), "<", color=RED, transform=axes.get_yaxis_transform(), clip_on=False)
     ticks = range(0, side, -(-side // MOST_NAMED))
     axes.set_yticks(ticks, [f"{tick * step} on {label(hosts[tick * step], 24)}" for tick in ticks], fontsize=7 if len(ticks) > 16 else 9)

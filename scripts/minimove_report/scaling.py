@@ -35,7 +35,8 @@ def points_of(run: Run) -> List[Point]:
             device = run.systems[rows[0].rank]["device"]["name"]
             title = f"{case['name']}, {'weak' if 'entries_per_rank' in case else 'strong'} scaling"
             identity = json.dumps([{**case, "variant": ""}, device, run.systems[rows[0].rank]["cpu"]["threads"]], sort_keys=True)
-            points.append(Point((title, identity), case["variant"], ranks, fmean(row.seconds for row in rows), fmean(row.rate for row in rows),
+            points.append(Point((title, identity), case["variant"], ranks,
+                                fmean(row.seconds for row in rows), fmean(row.rate for row in rows),
                                 [f"{seconds / sum(phases):.0%}" if any(phases) else "" for seconds in phases]))
     return points
 
@@ -56,7 +57,8 @@ def section(points: List[Point]) -> str:
     for (title, _), variants in problems.items():
         curves = {variant: [(ranks, line[ranks].rate / line[min(line)].rate) for ranks in sorted(line)]
                   for variant, line in variants.items() if len(line) > 1}
-        rows += [(title, variant, float(ranks), variants[variant][ranks].rate * ranks, f"{efficiency:.0%}", *variants[variant][ranks].shares)
+        rows += [(title, variant, float(ranks), variants[variant][ranks].rate * ranks, f"{efficiency:.0%}",
+                  *variants[variant][ranks].shares)
                  for variant, curve in curves.items() for ranks, efficiency in curve]
         if curves and CAN_DRAW:
             charts.append(rank_charts.efficiency_chart(title, curves))

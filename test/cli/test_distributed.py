@@ -6,8 +6,9 @@ from support import DriverTest, needs_matplotlib, needs_mpi, vector
 
 MATRICES = ["kind: stencil27, grid: 7", "kind: laplace_2d, dimx: 9, dimy: 4", "kind: mesh, rows: 1001, unknowns: 3",
             "kind: mesh, rows: 500, order: random", "kind: rmat, scale: 8", "kind: band, rows: 300, width: 3, dense_rows: 1",
-            "kind: uniform, rows: 40, cols: 300, per_row: 9", "kind: uniform, rows: 300, cols: 2, per_row: 1", "kind: random, rows: 70, cols: 50",
-            "kind: pentadiagonal, rows: 50", "kind: zero, rows: 5", "kind: tridiagonal, rows: 2", "file: a.mtx", "file: a.mtx, entries: 100"]
+            "kind: uniform, rows: 40, cols: 300, per_row: 9", "kind: uniform, rows: 300, cols: 2, per_row: 1",
+            "kind: random, rows: 70, cols: 50", "kind: pentadiagonal, rows: 50", "kind: zero, rows: 5", "kind: tridiagonal, rows: 2",
+            "file: a.mtx", "file: a.mtx, entries: 100"]
 # Row 2 is empty.
 FILE = "%%MatrixMarket matrix coordinate real general\n3 4 5\n1 1 2\n1 4 3\n3 1 5\n3 2 7\n3 3 11\n"
 
@@ -39,7 +40,8 @@ class Distributed(DriverTest):
         self.write("a.mtx", FILE)
         self.write("x.mtx", vector("real", [1, 10, 100, 1000]))
         self.write("y.mtx", vector("real", [1, 2, 3]))
-        self.run_on_ranks(3, self.deck("function: hybmv, matrix: {file: a.mtx}, x: x.mtx, y: y.mtx, beta: 1, save: out.mtx, distributed: true"))
+        self.run_on_ranks(3, self.deck("function: hybmv, matrix: {file: a.mtx}, x: x.mtx, y: y.mtx, beta: 1, save: out.mtx, "
+                                       "distributed: true"))
         self.assertEqual(self.saved("out.mtx"), [3003, 2, 1178])
 
     def test_every_variant_and_route(self):
@@ -92,7 +94,8 @@ class Distributed(DriverTest):
         product = "function: hybmv, distributed: true, variant: vendor, matrix: {kind: stencil7, grid: 9}"
         deck = self.deck(f"name: a, {product}, alpha: [1, 2], beta: [0, 1], trans: [N, T]", f"name: b, {product}", defaults="iters: 5")
         self.assertEqual(self.statuses(self.run_on_ranks(3, deck)), ["passed"] * 27)
-        self.run_on_ranks(2, self.deck(product.replace("stencil7, grid", "zero, rows") + ", beta: 2", defaults="iters: 2", name="empty.yaml"))
+        empty = product.replace("stencil7, grid", "zero, rows")
+        self.run_on_ranks(2, self.deck(empty + ", beta: 2", defaults="iters: 2", name="empty.yaml"))
         run = self.run_on_ranks(3, deck, "--timeout", 4, status=1, FAULT="late_hang", FAULT_RANK="1", FAULT_CASE="b")
         self.assertEqual((self.statuses(run)[:24], [lost["rank"] for lost in run["run"]["lost_ranks"]]), (["passed"] * 24, [1]))
 

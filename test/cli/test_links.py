@@ -108,7 +108,8 @@ class OneRank(DriverTest):
         self.assertIn("needs two ranks", run["results"][0]["reason"])
 
     def test_bad_keys_are_refused(self):
-        for keys, text in (("n: 0", "'n' is 0"), ("n: 9, incx: -1", "incx"), ("n: 9, pairs: nodes", "node"), ("n: 9, weight: 1", "cannot be scored")):
+        for keys, text in (("n: 0", "'n' is 0"), ("n: 9, incx: -1", "incx"), ("n: 9, pairs: nodes", "node"),
+                           ("n: 9, weight: 1", "cannot be scored")):
             self.assert_refused(self.deck(f"function: exchange, {keys}"), "deck.yaml:3", text)
 
     def test_both_ways_at_once_counts_and_checks_both(self):
