@@ -125,6 +125,21 @@ KOKKOS_FORCEINLINE_FUNCTION T load_constant(const T* address) {
   return *address;
 }
 
+/// Loads what earlier kernels may have written. One that is launched early has begun by then, so that is not
+/// constant to it.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_input(const T* address) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  if constexpr (alignof(T) == sizeof(T)) {
+    const auto bits = __ldca(reinterpret_cast<const Bits<sizeof(T)>*>(address));
+    T value;
+    memcpy(&value, &bits, sizeof(T));
+    return value;
+  }
+#endif
+  return load_constant(address);
+}
+
 /// Loads a counter that other blocks add to.
 KOKKOS_FORCEINLINE_FUNCTION uint32_t load_counter(const uint32_t* counter) {
 #if MINIMOVE_DEVICE_PASS

@@ -61,7 +61,7 @@ struct GpuSlices : SlicePass<T> {
           warp.each([&](int lane) {
             // Padding must not touch x, which may hold NaN.
             const bool real = slot + k < end && (bits[lane] >> lane % 32 & 1) != 0;
-            factors[k][lane] = real ? load_constant(this->x.at(column[lane] + lane)) : T(0);
+            factors[k][lane] = real ? load_input(this->x.at(column[lane] + lane)) : T(0);
           });
         }
         MINIMOVE_UNROLL
@@ -95,8 +95,7 @@ struct GpuEvenRows : EvenPass<T> {
           entries[k] = stored ? load_streaming(values + (slot + k) * Lanes) : T(0);
         }
         MINIMOVE_UNROLL
-        for (int k = 0; k < InFlight; ++k)
-          factors[k] = own[k] >= 0 ? load_constant(this->x.at(own[k])) : T(0);
+        for (int k = 0; k < InFlight; ++k) factors[k] = own[k] >= 0 ? load_input(this->x.at(own[k])) : T(0);
         MINIMOVE_UNROLL
         for (int k = 0; k < InFlight; ++k) sum += entries[k] * factors[k];
         if (own[InFlight - 1] < 0) break;
@@ -213,7 +212,7 @@ struct GpuTasks : TaskPass<T> {
     warp.each([&](int lane) {
       MINIMOVE_UNROLL
       for (int k = 0; k < lane_entries; ++k)
-        factors[lane].at[k] = load_constant(this->x.at(held[lane].columns[k]));
+        factors[lane].at[k] = load_input(this->x.at(held[lane].columns[k]));
       first_row[lane] = ended;
     });
     const auto ends =
