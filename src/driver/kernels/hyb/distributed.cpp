@@ -109,8 +109,8 @@ Call whole_call(Team& team, const Halo& halo, const TwoProducts& products, bool 
       busy = device::is_busy();
       idle_from = watch.seconds();
     });
-    halo.deliver();
     double waiting = busy && device::is_busy() ? 0 : watch.seconds() - idle_from;
+    halo.deliver(queue, overlaps);
     if (!overlaps) products.interior(queue);
     if (products.boundary) products.boundary(queue);
     // A neighbour may need this rank's MPI to finish its message, so a GPU is not waited for first.

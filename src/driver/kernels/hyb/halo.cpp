@@ -46,11 +46,11 @@ Halo::UnderWay Halo::start(const Queue& queue) const {
   return messages;
 }
 
-void Halo::deliver() const {
+void Halo::deliver(const Queue& queue, bool beside) const {
   if (direct_ || tail_.bytes == 0) return;
-  const Exec& exec = device::second_queue().exec();
+  const Exec& exec = beside ? device::second_queue().exec() : queue.exec();
   Kokkos::deep_copy(exec, bytes_of(tail_), bytes_of<PinnedSpace>(incoming_));
-  exec.fence();
+  if (beside) exec.fence();
 }
 
 }  // namespace minimove::driver

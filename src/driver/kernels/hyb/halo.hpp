@@ -19,8 +19,9 @@ class Halo {
   /// Packs what the neighbours need, and starts the messages. x must not be in use by earlier work.
   UnderWay start(const Queue& queue) const;
 
-  /// Once the arrivals are done. It blocks, but runs beside the work of the first queue.
-  void deliver() const;
+  /// Once the arrivals are done, before the queue's next work. With `beside`, it does not wait for the
+  /// earlier.
+  void deliver(const Queue& queue, bool beside) const;
 
  private:
   Team& team_;
