@@ -82,11 +82,12 @@ class Distributed(DriverTest):
         self.assertRegex(page, rf"(?s)^Scaling.*<svg.*grows, weak scaling.*<td>{efficiency:.0%}</td>.*stays, strong scaling")
         self.assertNotIn("<h2>Scaling", self.report("2.json"))
         self.assertIn("on 2 ranks", self.minimove("compare", "1.json", "2.json", status=2))
+        self.assertIn("no case in common", self.minimove("trend", "1.json", "2.json", status=2))
 
-    def test_a_missed_floor_marks_no_host(self):
+    def test_a_missed_floor_marks_a_host_that_ran_alone(self):
         deck = self.deck("function: hybmv, distributed: true, matrix: {kind: stencil5, grid: 9}, floor: 1e6", defaults="iters: 2")
         summary = self.run_on_ranks(2, deck, status=1)["summary"]
-        self.assertEqual((summary["acceptance"], summary["bad_hosts"]), ("failed", []))
+        self.assertEqual((summary["acceptance"], summary["bad_hosts"]), ("failed", [socket.gethostname()]))
 
     def test_petsc_is_verified_and_cannot_hang_the_run(self):
         if "PETSc" not in self.minimove("info"):

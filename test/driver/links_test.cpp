@@ -123,15 +123,17 @@ TEST(Links, AMergeNumbersThePeersAnewAndDropsTheLinksOfAReplacedHost) {
 }
 
 TEST(Links, ARetestOfOneHostAloneDoesNotClearItsNetwork) {
-  Merger merger;
-  merger.add(simulated_exchange(simulated_hosts(8, 2), "pairs: spread",
-                                [](size_t a, size_t) { return a < 2 ? 0.2 : 1; }),
-             {"first", "1"});
-  merger.add(simulated_exchange({"n0", "n0"}, "pairs: spread", [](size_t, size_t) { return 1; }),
-             {"retest", "2"});
-  EXPECT_NE(
-      join(summarise(merger.finish()).acceptance.reasons, "").find("has no link to another host for n0;"),
-      std::string::npos);
+  for (const auto& [ranks, unlinked] : {std::pair(8, "n0;"), std::pair(4, "n0, n1;")}) {
+    Merger merger;
+    merger.add(simulated_exchange(simulated_hosts(ranks, 2), "pairs: all",
+                                  [](size_t a, size_t) { return a < 2 ? 0.2 : 1; }),
+               {"first", "1"});
+    merger.add(simulated_exchange({"n0", "n0"}, "pairs: all", [](size_t, size_t) { return 1; }),
+               {"retest", "2"});
+    const std::string reasons = join(summarise(merger.finish()).acceptance.reasons, "");
+    EXPECT_NE(reasons.find(std::string("has no link to another host for ") + unlinked), std::string::npos)
+        << reasons;
+  }
 }
 
 TEST(Links, ARetestOfTheRankThatEndedACaseBlamesNoOther) {

@@ -1,4 +1,4 @@
-// A simulated machine that has run one exchange.
+// A simulated machine that has run one joint case.
 #pragma once
 
 #include <functional>
@@ -16,19 +16,26 @@ inline Names simulated_hosts(size_t ranks, size_t per_host) {
   return hosts;
 }
 
-/// speed(a, b), with a < b, is relative. Each link is also up to 3% off.
-inline Run simulated_exchange(const Names& hosts, const std::string& keys,
-                              const std::function<double(size_t, size_t)>& speed) {
-  const NodePtr entry =
-      parse_yaml(source_from("{function: exchange, n: 1e6, " + keys + "}", Location("links"))).at(0);
+/// Of one case, and with no record yet.
+inline Run simulated_run(const Names& hosts, const std::string& keys) {
+  const NodePtr entry = parse_yaml(source_from("{" + keys + "}", Location("links"))).at(0);
   Run run;
   run.shape(expand_entries({{entry}}, map_node(entry->where), registry(), false), hosts);
   run.stopped = false;
-  const Pairing pairing(run.cases[0].own->pairs().value(), hosts);
   for (size_t rank = 0; rank < hosts.size(); ++rank) {
     System& system = run.systems[rank].emplace();
     system.host = hosts[rank];
     system.device = {"simulated", std::to_string(rank), 1 << 30, 1 << 20, 0, 0, Gpu()};
+  }
+  return run;
+}
+
+/// speed(a, b), with a < b, is relative. Each link is also up to 3% off.
+inline Run simulated_exchange(const Names& hosts, const std::string& keys,
+                              const std::function<double(size_t, size_t)>& speed) {
+  Run run = simulated_run(hosts, "function: exchange, n: 1e6, " + keys);
+  const Pairing pairing(run.cases[0].own->pairs().value(), hosts);
+  for (size_t rank = 0; rank < hosts.size(); ++rank) {
     Observed observed{State::passed};
     std::vector<double> times;
     for (size_t round = 0; round < pairing.rounds(); ++round) {
@@ -48,7 +55,7 @@ inline Run simulated_exchange(const Names& hosts, const std::string& keys,
       observed.state = State::skipped;
       observed.reason = no_partner;
     }
-    run.put(record_of(observed, run.cases[0], 0, rank, system));
+    run.put(record_of(observed, run.cases[0], 0, rank, run.systems[rank].value()));
   }
   return run;
 }

@@ -50,6 +50,19 @@ const std::optional<System>& Run::system() const {
   return found != systems.end() ? *found : systems[0];
 }
 
+std::vector<Job> Run::jobs() const {
+  std::vector<Job> found(std::max<size_t>(1, parts.size()));
+  Names first_hosts(found.size());
+  for (const Run* run : {this, earlier.get()}) {
+    for (size_t rank = 0; run != nullptr && rank < run->ranks(); ++rank) {
+      const size_t job = run->job_of(rank);
+      if (found[job].ranks++ == 0) first_hosts[job] = run->hosts[rank];
+      if (run->hosts[rank] != first_hosts[job]) found[job].spans_hosts = true;
+    }
+  }
+  return found;
+}
+
 size_t Run::sharers(size_t index, size_t rank) const {
   if (!cases[index].distributed) return 1;
   const std::optional<Share>& share = record(index, rank).share;
@@ -58,8 +71,11 @@ size_t Run::sharers(size_t index, size_t rank) const {
 
 size_t Run::most_sharers(size_t index) const {
   if (!cases[index].distributed) return 1;
-  size_t most = parts.empty() ? ranks() : 0;
-  for (size_t rank = 0; rank < ranks() && !parts.empty(); ++rank) most = std::max(most, sharers(index, rank));
+  if (parts.empty()) return ranks();
+  size_t most = 0;
+  for (size_t rank = 0; rank < ranks(); ++rank) most = std::max(most, sharers(index, rank));
+  if (most > 0) return most;
+  for (const Job& job : jobs()) most = std::max(most, job.ranks);
   return most;
 }
 

@@ -41,6 +41,12 @@ struct Part {
   std::vector<Resume> resumes;
 };
 
+/// Ranks that were started together.
+struct Job {
+  size_t ranks = 0;
+  bool spans_hosts = false;
+};
+
 class Run {
  public:
   int version = schema_version;  ///< Of its file. A run is judged by the rules of its own version.
@@ -80,9 +86,15 @@ class Run {
   /// That of the first rank that has one.
   const std::optional<System>& system() const;
 
+  /// One for each part, with the ranks that were replaced; or the one of a run that is not merged.
+  std::vector<Job> jobs() const;
+  size_t job_of(size_t rank) const { return parts.empty() ? 0 : part_of[rank]; }
+
   /// How many ranks shared a case with this one. Those of a merged run did not all work together, and it is 0
   /// there if the case did not run.
   size_t sharers(size_t index, size_t rank) const;
+
+  /// The most of any rank or, if the case never ran, of any job.
   size_t most_sharers(size_t index) const;
 
   /// A case with the size that a rank's device gives it, or as it is if no size will do.

@@ -59,8 +59,8 @@ struct LinkSpread {
   double seconds = 0;  ///< Of the median link.
   std::vector<Norm> norms;
   std::vector<SlowLinks> slow;
-  Names unlinked_hosts;  ///< Those of a merged run that have no link to another host, where others have.
-  bool lacks_network = false;  ///< Whether none of its hosts has one, though the case asks for them.
+  Names unlinked_hosts;        ///< Those of a merged run that have no link to another host.
+  bool lacks_network = false;  ///< Whether no job had two hosts, though the case asks for their links.
   /// Links that only their noise keeps from being slow, that are well above their median, and that are the
   /// only one of their kind.
   std::vector<std::pair<size_t, size_t>> excused, fast, alone;

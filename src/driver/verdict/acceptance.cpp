@@ -96,9 +96,12 @@ class Acceptance {
     return run_.ranks() > 1 ? " on " + run_.ranks_text(ranks) : "";
   }
 
-  /// The ranks of a distributed product share its time, so it shows none of them to be the slow one.
+  /// The ranks of a distributed product share its time, so it cannot show which of several hosts is slow.
   void mark_slow(size_t index, const std::vector<size_t>& ranks) {
-    if (run_.most_sharers(index) == 1) slow_.insert(ranks.begin(), ranks.end());
+    const std::vector<Job> jobs = run_.cases[index].distributed ? run_.jobs() : std::vector<Job>();
+    for (const size_t rank : ranks) {
+      if (jobs.empty() || !jobs[run_.job_of(rank)].spans_hosts) slow_.insert(rank);
+    }
   }
 
   void check_floor(size_t index) {

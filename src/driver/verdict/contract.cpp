@@ -113,11 +113,19 @@ void set_floor(const Floor& floor, const Contract& contract, Run& run, Names& br
   const Run& reference = contract.reference.value();
   require_case(floor, reference.cases, "the reference");
   for (const size_t index : indices) {
-    const double rate = rate_in(reference, run.cases[index], run.most_sharers(index));
+    const size_t team = run.most_sharers(index);
+    const double rate = rate_in(reference, run.cases[index], team);
     require_rate(index, floor.amount * rate);
     if (rate == 0)
       breaches.push_back(run.case_text(index) +
                          " has no floor to meet: the reference has no verified rate of that very case");
+    std::vector<size_t> fewer;
+    for (size_t rank = 0; rank < run.ranks(); ++rank) {
+      if (run.record(index, rank).timed() && run.sharers(index, rank) != team) fewer.push_back(rank);
+    }
+    if (!fewer.empty())
+      breaches.push_back(run.case_text(index) + " has a floor for that many, but ran on fewer for " +
+                         run.ranks_text(fewer));
   }
 }
 

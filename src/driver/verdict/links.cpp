@@ -79,7 +79,9 @@ class LinkJudge {
     for (const TimedLink& link : links_) {
       if (!is_within_host(link)) linked[seating_.host_of[link.a]] = linked[seating_.host_of[link.b]] = true;
     }
-    found_.lacks_network = std::count(linked.begin(), linked.end(), true) == 0;
+    const std::vector<Job> jobs = run_.jobs();
+    found_.lacks_network =
+        std::none_of(jobs.begin(), jobs.end(), [](const Job& job) { return job.spans_hosts; });
     for (size_t host = 0; host < linked.size() && !found_.lacks_network; ++host) {
       const size_t rank = seating_.ranks_on[host][0];
       if (!linked[host] && run_.record(found_.index, rank).timed())

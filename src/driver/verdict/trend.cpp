@@ -136,7 +136,10 @@ std::optional<double> DeviceHistory::relative(const Sighting& sighting) const {
 }
 
 std::vector<size_t> Chronicle::columns_of(const Run& run, const std::string& file) {
-  const auto [deck, fresh] = known_decks_.try_emplace(run.deck.sha256);
+  std::string key = run.deck.sha256;
+  for (size_t index = 0; index < run.cases.size(); ++index)
+    key += fmt::format(" {}", run.most_sharers(index));
+  const auto [deck, fresh] = known_decks_.try_emplace(key);
   std::vector<size_t>& columns = deck->second;
   if (!fresh) return columns;
   const size_t known = history_.cases.size();

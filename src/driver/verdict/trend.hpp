@@ -74,7 +74,7 @@ class Chronicle {
 
   MachineHistory history_;
   std::map<std::string, size_t> column_by_identity_;
-  std::map<std::string, std::vector<size_t>> known_decks_;           ///< The columns of each, by its hash.
+  std::map<std::string, std::vector<size_t>> known_decks_;  ///< The columns of each, by hash and sharers.
   std::map<std::string, std::map<std::string, std::string>> terms_;  ///< Each value, with a file that has it.
   std::vector<std::pair<MachineHistory::Visit, std::vector<Sighting>>> visits_;
 };

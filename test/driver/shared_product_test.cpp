@@ -1,0 +1,63 @@
+// The verdict on a distributed product whose jobs were merged, on simulated machines.
+#include "driver/verdict/contract.hpp"
+#include "driver/verdict/matching.hpp"
+#include "driver/verdict/merge.hpp"
+#include "driver/verdict/summary.hpp"
+#include "simulated_links.hpp"
+#include "support.hpp"
+
+namespace minimove::driver::test {
+namespace {
+
+/// With no time, every rank has skipped it.
+driver::Run shared_product(const Names& hosts, double seconds) {
+  driver::Run run =
+      simulated_run(hosts, "function: hybmv, name: p, distributed: true, matrix: {kind: stencil5, grid: 9}");
+  for (size_t rank = 0; rank < hosts.size(); ++rank) {
+    Observed observed;
+    if (seconds > 0) {
+      observed.state = State::passed;
+      observed.samples.seconds = {seconds};
+      observed.shape = {81, 81, 369};
+      observed.share = Share{hosts.size()};
+    }
+    run.put(record_of(observed, run.cases[0], 0, rank, run.systems[rank].value()));
+  }
+  return run;
+}
+
+driver::Run merged_products(const std::vector<driver::Run>& runs) {
+  Merger merger;
+  for (size_t i = 0; i < runs.size(); ++i) merger.add(runs[i], {"part", std::to_string(i)});
+  return merger.finish();
+}
+
+TEST(SharedProduct, MarksASlowHostOnlyIfItRanAlone) {
+  const auto job = [](const char* first, const char* second, double seconds) {
+    return shared_product({first, second}, seconds);
+  };
+  const Summary alone = summarise(merged_products({job("a", "a", 1), job("b", "b", 2), job("c", "c", 1)}));
+  EXPECT_EQ(alone.bad_hosts, Names{"b"});
+  const Summary in_pairs = summarise(merged_products({job("a", "b", 1), job("c", "d", 2), job("e", "f", 1)}));
+  EXPECT_TRUE(in_pairs.acceptance.failed());
+  EXPECT_EQ(in_pairs.bad_hosts, Names());
+}
+
+TEST(SharedProduct, ASkippedOneIsTheSameCaseAfterAMerge) {
+  const driver::Run machine = merged_products({shared_product({"a", "a"}, 0), shared_product({"b", "b"}, 0)});
+  EXPECT_EQ(deck_differences(shared_product({"c", "c"}, 0), machine), Names());
+  EXPECT_NE(deck_differences(shared_product({"c", "c", "c"}, 0), machine), Names());
+}
+
+TEST(SharedProduct, ARetestOnFewerRanksCannotMeetTheReferencesFloor) {
+  const driver::Run whole = shared_product({"a", "b", "c", "d"}, 1);
+  Contract contract;
+  contract.reference = whole;
+  contract.floors = {{Location("contract"), "p", std::nullopt, 0.9, true}};
+  EXPECT_EQ(summarise(whole, contract).acceptance.reasons, Names());
+  const Summary retested = summarise(merged_products({whole, shared_product({"a", "b"}, 1)}), contract);
+  EXPECT_NE(join(retested.acceptance.reasons, "").find("ran on fewer for rank 0 on a"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace minimove::driver::test
