@@ -159,7 +159,10 @@ void invert_gpu(const Queue& queue, const Inversion<I>& call, char* scratch, con
         choose_and_partition<decltype(lanes)::value, decltype(items)::value>(queue, call, scratch, method);
       });
     }
-    with_count<2, 4, 8>(method.shapes.scatter.items, [&](auto words) {
+    // The largest tiles serve a large q: after a partition their blocks only exit, and there are fewer of
+    // them.
+    const int64_t items = std::min<int64_t>(method.shapes.scatter.items, call.partitioned != nullptr ? 8 : 4);
+    with_count<2, 4, 8>(items, [&](auto words) {
       using Kernel = ScatterTiles<decltype(lanes)::value, decltype(words)::value, I>;
       for_each_warp<decltype(lanes)::value, tuning::few_registers>(
           queue, "minimove::inverse_permutation::scatter_tiles", ceil_div(call.n, Kernel::tile), Kernel{call},
