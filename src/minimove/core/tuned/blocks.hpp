@@ -44,6 +44,9 @@ struct WarpShape {
   int64_t threads =
       tuning::warp_block_threads;  ///< In a block. Any number gives the nearest that can be had.
   int64_t shared_bytes = 0;        ///< For each warp, a multiple of 16.
+  /// Such blocks start on an idle device. Placed early, they crowd onto the multiprocessors that are free
+  /// first.
+  bool runs_long = false;
 };
 
 /// Runs the warps [first, end) on this host thread.
@@ -62,7 +65,7 @@ void for_each_warp(const Where& where, const char* label, int64_t count, const K
     const int64_t warps =
         std::clamp<int64_t>(smaller(shape.threads / Lanes, fit), 1, tuning::most_threads / Lanes);
     launch_grid<tuning::most_threads, Registers>(
-        where, label, {ceil_div(count, warps), warps * Lanes, warps * shape.shared_bytes},
+        where, label, {ceil_div(count, warps), warps * Lanes, warps * shape.shared_bytes, !shape.runs_long},
         WarpKernel<Lanes, Kernel>{kernel, count, static_cast<unsigned>(shape.shared_bytes)});
   } else {
     for_each(where, label, count, [=](int64_t warp) { step_through_warps<Lanes>(warp, warp + 1, kernel); });

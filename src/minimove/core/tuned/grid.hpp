@@ -12,6 +12,7 @@ namespace minimove::detail {
 
 struct Grid {
   int64_t blocks, threads, shared_bytes;
+  bool early = true;  ///< Whether its blocks may be placed while the grid before it ends.
 };
 
 /// The second launch bound, which caps a thread's registers.
@@ -40,7 +41,7 @@ inline auto start_grid(const void* entry, const Grid& grid, void** arguments, co
 #if defined(KOKKOS_ENABLE_CUDA) && defined(KOKKOS_ARCH_HOPPER90)
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
+  early.val.programmaticStreamSerializationAllowed = grid.early ? 1 : 0;
   const cudaLaunchConfig_t launch{blocks,          threads, static_cast<size_t>(grid.shared_bytes),
                                   stream_of(exec), &early,  1};
   return cudaLaunchKernelExC(&launch, entry, arguments);

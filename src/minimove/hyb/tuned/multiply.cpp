@@ -55,7 +55,7 @@ void multiply_even_rows(const Queue& queue, const PlanData<T>& plan, const Facto
       constexpr int width = decltype(lanes)::value, in_flight = decltype(items)::value;
       for_each_warp<width, registers<T>(in_flight == 2 ? tuning::few_registers : tuning::some_registers)>(
           queue, "minimove::hybmv::even_rows", ceil_div(plan.rows << even.sharer_bits, width),
-          GpuEvenRows<width, in_flight, T>{pass});
+          GpuEvenRows<width, in_flight, T>{pass}, {tuning::warp_block_threads, 0, even.slots >= 16});
     });
   });
 }
