@@ -46,6 +46,7 @@ minimove_add_test(library_tests.Large large ${CMAKE_CROSSCOMPILING_EMULATOR} $<T
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 minimove_add_program(driver_tests "${sources}" GTest::gtest_main ZLIB::ZLIB)
+target_compile_options(driver_tests PRIVATE -O0)  # Optimising them takes longer than running them.
 minimove_add_test(driver_tests small ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:driver_tests>)
 
 add_library(bare_kokkos STATIC cli/bare_kokkos.cpp)
