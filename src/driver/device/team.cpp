@@ -118,7 +118,7 @@ double Team::mean(double value) {
 /// At each step a letter moves on by that many ranks, if that bit of its distance is set.
 Team::Mail Team::deal(Mail outgoing) {
   std::vector<Letter> held;
-  for (auto& [to, text] : outgoing) held.push_back({rank, to, std::move(text)});
+  for (auto& letter : outgoing) held.push_back({rank, letter.first, std::move(letter.second)});
   for (size_t step = 1; step < size(); step *= 2) {
     std::string passed;
     for (Letter& letter : std::exchange(held, {})) {

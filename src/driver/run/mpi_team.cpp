@@ -45,9 +45,6 @@ class MpiTeam : public Team {
 
   ~MpiTeam() override {
     stop_watching();
-    // Their memory may be Kokkos's, which has ended by now.
-    static auto& never_freed = *new std::vector<Requests>;
-    never_freed.swap(orphans_);
     MPI_Comm_free(&channel_);
   }
 
@@ -123,7 +120,7 @@ class MpiTeam : public Team {
       for (MPI_Request& request : requests.all) {
         if (incoming_ && request != MPI_REQUEST_NULL) MPI_Cancel(&request);
       }
-      team_.orphans_.push_back(std::move(requests));
+      orphans_.push_back(std::move(requests));
     }
 
     bool is_done() override {
@@ -238,7 +235,8 @@ class MpiTeam : public Team {
   MPI_Comm channel_ = MPI_COMM_NULL;
   long step_ = 0;
   std::atomic<long> ended_step_{-1};
-  std::vector<Requests> orphans_;
+  // Never freed: their memory may be Kokkos's, which ends before the team does.
+  static inline auto& orphans_ = *new std::vector<Requests>;
 
   std::mutex sign_mutex_;
   Stopwatch since_sign_;
