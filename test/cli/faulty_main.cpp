@@ -3,6 +3,7 @@
 //   FAULT_CASE  only in the cases of this name
 //   FAULT_VARIANT  only in this variant
 //   FAULT_RANK  only on this MPI rank
+//   FAULT_IN_FINALIZE  MPI_Finalize stands still
 //   PACE_MS     every call on every rank also sleeps this long, so that the machine's own speed does not
 //   count
 #include <csignal>
@@ -189,6 +190,14 @@ void tamper(const Case& c, Problem& problem, Implementation& implementation) {
 
 }  // namespace
 }  // namespace minimove::driver
+
+#ifdef MINIMOVE_HAVE_MPI
+extern "C" int PMPI_Finalize();
+extern "C" int MPI_Finalize() {
+  if (!minimove::driver::variable("FAULT_IN_FINALIZE").empty()) minimove::driver::sleep_ms(600000);
+  return PMPI_Finalize();
+}
+#endif
 
 int main(int argc, char** argv) {
   return minimove::driver::driver_main(argc, argv, minimove::driver::tamper);

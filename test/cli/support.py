@@ -62,11 +62,11 @@ class DriverTest(unittest.TestCase):
         return self.write(name, f"defaults: {{{defaults}}}\ncases:\n" + "".join(f"  - {{{c}}}\n" for c in cases))
 
     def call(self, command, status=0, env=None, **options):
-        """Returns all that the command printed, once it has ended with `status`."""
+        """Returns all that the command printed, once it has ended with `status`, or with one of a tuple of them."""
         done = subprocess.run([str(word) for word in command], cwd=self.folder, env={**os.environ, **(env or {})},
                               capture_output=True, text=True, errors="replace", timeout=800, **options)
         self.stdout = done.stdout
-        self.assertEqual(done.returncode, status, (done.stdout + done.stderr)[-3000:])
+        self.assertIn(done.returncode, status if isinstance(status, tuple) else (status,), (done.stdout + done.stderr)[-3000:])
         return done.stdout + done.stderr
 
     def minimove(self, *arguments, status=0, env=None, launcher=(), **options):

@@ -2,9 +2,14 @@
 import json
 import os
 import socket
+import subprocess
 import unittest
 
 from support import BIN, MPIEXEC, OPEN_MPI, ROOT, DriverTest
+
+# When a rank ends early, MPICH's launcher kills the others unwarned, and may give that signal as its status.
+HYDRA = bool(MPIEXEC) and b"HYDRA" in subprocess.check_output([MPIEXEC, "--version"])
+RANK_LEFT = (1, 9) if HYDRA else 1
 
 
 @unittest.skipUnless(MPIEXEC, "built without MPI")
@@ -86,9 +91,15 @@ class Ranks(DriverTest):
             self.assertEqual(self.named(run, "lost"), [] if odd else [1])
 
     def test_a_killed_rank_costs_no_finished_case(self):
-        run = self.launch(status=137, FAULT="kill", FAULT_RANK="1", FAULT_CASE="b")
+        run = self.launch(status=9 if HYDRA else 137, FAULT="kill", FAULT_RANK="1", FAULT_CASE="b")
         self.assertEqual((run["summary"]["complete"], self.statuses(run)), (False, ["passed"] * 3))
-        self.assertEqual(self.named(run, "lost"), [1])
+        self.assertEqual(self.named(run, "lost"), [] if HYDRA else [1])
+
+    def test_an_mpi_that_never_shuts_down_is_left(self):
+        self.write("hosts", "absent\n")
+        run = self.launch("--timeout", "12", "--hosts", "hosts", status=RANK_LEFT, FAULT_IN_FINALIZE="1")
+        self.assertIn("MPI has waited 12 s to shut down", self.printed)
+        self.assertEqual((run["summary"]["complete"], self.statuses(run)), (True, ["passed"] * 9))
 
     def test_a_missing_host_is_named(self):
         self.write("hosts", f"{socket.gethostname().upper()}\nnode[1-2]\n")
@@ -142,7 +153,7 @@ class Ranks(DriverTest):
         printed = self.call([*healthy, *run, "never.yaml"], 1, OPEN_MPI)
         self.assertRegex(printed, r"rank 2 on \S+ was lost: it was still starting")
         self.assertEqual(printed.count("was lost"), 1)
-        self.assertIn("for some rank to start", self.call([*healthy, "sh", "-c", "kill -STOP $$"], 1, OPEN_MPI))
+        self.assertIn("for some rank to start", self.call([*healthy, "sh", "-c", "kill -STOP $$"], RANK_LEFT, OPEN_MPI))
 
 
 @unittest.skipUnless(MPIEXEC, "built without MPI")

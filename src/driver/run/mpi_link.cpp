@@ -4,6 +4,7 @@
 #include <link.h>
 #include <mpi.h>
 
+#include <algorithm>
 #include <cstring>
 #include <future>
 #include <iostream>
@@ -51,26 +52,24 @@ std::string library_name() {
   return one_line(std::string_view(text, std::strcspn(text, ",\n")));
 }
 
-/// Ends the process, and so the job, if it lives too long. MPI_Init and the collectives have no limit of
-/// their own.
-class StartUpWatch {
+/// Ends the process, and so the job, if it lives too long. MPI_Init, MPI_Finalize and the collectives have no
+/// limit of their own.
+class Watch {
  public:
-  explicit StartUpWatch(double limit) : thread_(watch, done_.get_future(), limit) {}
-  ~StartUpWatch() {
+  Watch(double limit, const std::string& message, int status)
+      : thread_(watch, done_.get_future(), limit, message, status) {}
+  ~Watch() {
     done_.set_value();
     thread_.join();
   }
 
  private:
-  static void watch(std::future<void> done, double limit) {
+  static void watch(std::future<void> done, double limit, const std::string& message, int status) {
     for (WakingClock clock; clock.seconds() < limit; clock.tick()) {
       if (done.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready) return;
     }
-    std::cerr << fmt::format(
-        "minimove: MPI has waited {:g} s for some rank to start; if the machine is only slow, raise "
-        "--timeout\n",
-        limit);
-    std::_Exit(exit_wrong);
+    std::cerr << fmt::format("minimove: MPI has waited {:g} s {}\n", limit, message);
+    std::_Exit(status);
   }
 
   std::promise<void> done_;
@@ -81,7 +80,7 @@ class MpiLink : public Link {
  public:
   MpiLink(const std::string& evidence, double timeout) : timeout_(timeout) {
     prepare_for_cray();
-    const StartUpWatch watch(patience());
+    const Watch watch = watch_start_up();
     int level = 0;
     MPI_Init_thread(nullptr, nullptr, wanted_threading, &level);
     if (level < MPI_THREAD_SERIALIZED) throw MachineError("this MPI does not support MPI_THREAD_SERIALIZED");
@@ -123,6 +122,16 @@ class MpiLink : public Link {
     team_.reset();
     while (poll(notices_)) {
     }
+    std::optional<Watch> watch;
+    if (std::uncaught_exceptions() == 0) {  // Otherwise the other ranks are still at work.
+      std::cout.flush();
+      watch.emplace(std::clamp(timeout_, 10.0, 60.0),
+                    "to shut down; the run itself is over, and nothing is lost", status_);
+      // With MPICH 4.0 on UCX, a rank that has shut its connections no longer answers those that still have
+      // to. So all start on it together, and none answers another before then.
+      MPI_Barrier(answers_);
+      pause(100000);
+    }
     MPI_Comm_free(&notices_);
     MPI_Comm_free(&answers_);
     MPI_Finalize();
@@ -130,7 +139,7 @@ class MpiLink : public Link {
 
   int agree(int status, const std::string& message) override {
     call_roll();
-    const StartUpWatch watch(patience());
+    const Watch watch = watch_start_up();
     int first = status != exit_ok ? rank : size_;
     MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     if (first == size_) return exit_ok;
@@ -138,11 +147,12 @@ class MpiLink : public Link {
       std::cerr << "minimove: " << (rank > 0 ? fmt::format("rank {} on {}: ", rank, host::name()) : "")
                 << escaped(message) << '\n';
     MPI_Bcast(&status, 1, MPI_INT, first, MPI_COMM_WORLD);
+    status_ = status;
     return status;
   }
 
   std::string broadcast(std::string bytes) override {
-    const StartUpWatch watch(patience());
+    const Watch watch = watch_start_up();
     int size = static_cast<int>(bytes.size());
     MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
     bytes.resize(size);
@@ -171,7 +181,8 @@ class MpiLink : public Link {
     }
     tell(Message::close, failure);
     // A rank that gave up early has the whole rest of the run to wait.
-    return std::stoi(await_answer(failure.empty() ? patience() : HUGE_VAL, false));
+    status_ = std::stoi(await_answer(failure.empty() ? patience() : HUGE_VAL, false));
+    return status_;
   }
 
  private:
@@ -193,6 +204,9 @@ class MpiLink : public Link {
   }
   static void rest() { pause(200); }
   double patience() const { return 3 * timeout_ + 10; }
+  Watch watch_start_up() const {
+    return {patience(), "for some rank to start; if the machine is only slow, raise --timeout", exit_wrong};
+  }
 
   [[noreturn]] void abort_job(int status) {
     std::cout.flush();
@@ -363,6 +377,7 @@ class MpiLink : public Link {
   // Apart from the ranks' messages, which the coordinator takes wholesale.
   MPI_Comm answers_ = MPI_COMM_NULL, notices_ = MPI_COMM_NULL;
   double timeout_;
+  int status_ = exit_ok;  ///< The run's, once it is over.
   std::string rank_0_progress_ = "it had finished no case";
   std::mutex mutex_;
   std::unique_ptr<Collector> collector_;
