@@ -111,11 +111,12 @@ struct CpuSlices : SlicePass<T> {
   }
 };
 
-/// Walks through a task's values and columns.
-template <class T, class Index, class X>
+/// Walks through a task's values and columns. If these are `Scattered`, it asks for each element of x early,
+/// so that more misses overlap than the processor would manage alone.
+template <class T, class Index, class X, bool Scattered>
 struct RowReader {
   const T* values;
-  const Index* columns;
+  const Index *columns, *end;
   X x;
   int64_t ahead;
 
@@ -125,6 +126,10 @@ struct RowReader {
     LaneSums<T, Lanes> lanes(ahead);
     for (int slot = 0; slot < slots; ++slot, values += Lanes, columns += Lanes) {
       prefetch_far(columns + ahead / static_cast<int64_t>(sizeof(T)));
+      if (Scattered && end - columns >= tuning::cpu_gathers_ahead + Lanes) {
+        for (int lane = 0; lane < Lanes; ++lane)
+          prefetch_far(x.at(columns[tuning::cpu_gathers_ahead + lane]));
+      }
       lanes.add_gathered(values, [&](int lane) { return x.at(columns[lane]); });
     }
     lanes.store(sums);
@@ -145,9 +150,9 @@ template <class T, bool Strided>
 struct CpuTasks : TaskPass<T> {
   int64_t ahead;
 
-  template <class Index>
-  void sum_rows(const Task& task, const unsigned char* indices, T* __restrict__ sums) const {
-    const auto header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
+  template <class Index, bool Scattered>
+  void sum_rows(const Task& task, CpuHeader header, const unsigned char* indices,
+                T* __restrict__ sums) const {
     const CpuIndices at(task, header);
     const auto* classes = reinterpret_cast<const RowClass*>(indices + at.classes);
     const auto* order = reinterpret_cast<const uint16_t*>(indices + at.order);
@@ -156,10 +161,13 @@ struct CpuTasks : TaskPass<T> {
       const T* x = this->x.at((int64_t{header.first_stretch} + stretches[i]) * tuning::cpu_stretch_columns);
       for (size_t k = 0; k < tuning::cpu_stretch_columns; k += 64 / sizeof(T)) prefetch_far(x + k);
     }
-    RowReader<T, Index, Factors<T, Strided>> reader{this->values + task.first_value(),
-                                                    reinterpret_cast<const Index*>(indices + at.columns),
-                                                    {this->x.at(header.column_base), this->x.stride},
-                                                    ahead};
+    const auto* columns = reinterpret_cast<const Index*>(indices + at.columns);
+    RowReader<T, Index, Factors<T, Strided>, Scattered> reader{
+        this->values + task.first_value(),
+        columns,
+        columns + task.count,
+        {this->x.at(header.column_base), this->x.stride},
+        Scattered ? ahead / tuning::cpu_scattered_slowness : ahead};
     constexpr int group = tuning::cpu_group_rows;
     for (int i = 0; i < header.classes; ++i) {
       const int length = classes[i].length;
@@ -176,12 +184,19 @@ struct CpuTasks : TaskPass<T> {
   void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
     const Task task = this->tasks[index];
     const unsigned char* indices = this->indices + task.first_byte();
+    const auto header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
     T* sums = warp.shared<T>();
+    // The task's part of y is written in one burst at its end, with nothing to hide the wait behind.
+    if (this->output.stride == 1 && task.count >= tuning::cpu_entries_to_ask_for_y * task.rows) {
+      for (int row = 0; row < task.rows; row += 64 / sizeof(T)) prefetch_far(this->output.y + task.row + row);
+    }
     if (task.has_empty_rows != 0) std::fill_n(sums, task.rows, T(0));
     if (task.columns() == Columns::narrow) {
-      sum_rows<uint16_t>(task, indices, sums);
+      sum_rows<uint16_t, false>(task, header, indices, sums);
+    } else if (Strided || header.stretches > 0) {
+      sum_rows<int32_t, false>(task, header, indices, sums);
     } else {
-      sum_rows<int32_t>(task, indices, sums);
+      sum_rows<int32_t, !Strided>(task, header, indices, sums);
     }
     if (task.is_part == 0) return Update<T>(this->output).store_rows(task.row, task.rows, sums);
     this->parts.join(warp, index, *reinterpret_cast<const Part*>(indices), sums[0], task.row, this->output);
