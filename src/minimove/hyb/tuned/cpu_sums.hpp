@@ -120,6 +120,18 @@ struct RowReader {
   X x;
   int64_t ahead;
 
+  /// Loads bound the loop over real values, so narrow columns are read two at a time.
+  __attribute__((always_inline)) int64_t column(int lane) const {
+    if constexpr (std::is_floating_point_v<T> && sizeof(Index) == 2 &&
+                  __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
+      uint32_t pair;
+      std::memcpy(&pair, columns + (lane - lane % 2), sizeof pair);
+      return lane % 2 == 0 ? pair & UINT16_MAX : pair >> 16;
+    } else {
+      return columns[lane];
+    }
+  }
+
   /// Sums the next `slots` entries of each of `Lanes` lanes.
   template <int Lanes>
   __attribute__((always_inline)) void sum_lanes(int slots, T* sums) {
@@ -130,17 +142,17 @@ struct RowReader {
         for (int lane = 0; lane < Lanes; ++lane)
           prefetch_far(x.at(columns[tuning::cpu_gathers_ahead + lane]));
       }
-      lanes.add_gathered(values, [&](int lane) { return x.at(columns[lane]); });
+      lanes.add_gathered(values, [&](int lane) { return x.at(column(lane)); });
     }
     lanes.store(sums);
   }
 
   __attribute__((always_inline)) T sum_row(int length) {
-    constexpr int lanes = larger(4, CpuVector<T>::size);
+    constexpr int lanes = std::is_floating_point_v<T> ? 8 : 4;
     T parts[lanes];
     sum_lanes<lanes>(length / lanes, parts);
-    T sum = (parts[0] + parts[1]) + (parts[2] + parts[3]);
-    for (int lane = 4; lane < lanes; ++lane) sum += parts[lane];
+    for (int lane = 4; lane < lanes; ++lane) parts[lane - 4] += parts[lane];
+    T sum = (parts[0] + parts[2]) + (parts[1] + parts[3]);
     for (int left = length % lanes; left > 0; --left) sum += *values++ * *x.at(*columns++);
     return sum;
   }
