@@ -1,4 +1,7 @@
 // The launch table, from which every Method starts, and the values that a tuning may put in its place.
+#include <unistd.h>
+
+#include "minimove/core/tuned/tuning.hpp"
 #include "minimove/core/tuning.hpp"
 
 namespace minimove::detail {
@@ -46,6 +49,9 @@ const Row& row_for(Processor processor, [[maybe_unused]] int lanes) {
 void take(const Row& row, Method& method) {
   method.shapes = row.shapes;
   method.thresholds = row.thresholds;
+  static const int64_t l2_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);  // 0 if it is not known.
+  if (&row == &cpu && l2_bytes > 0 && l2_bytes <= tuning::cpu_small_l2_bytes)
+    method.thresholds.prefetch_bytes = tuning::cpu_short_prefetch_bytes;
 }
 
 }  // namespace

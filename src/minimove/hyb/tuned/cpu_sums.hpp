@@ -179,7 +179,7 @@ struct CpuTasks : TaskPass<T> {
         columns,
         columns + task.count,
         {this->x.at(header.column_base), this->x.stride},
-        Scattered ? ahead / tuning::cpu_scattered_slowness : ahead};
+        Scattered ? tuning::cpu_short_prefetch_bytes : ahead};
     constexpr int group = tuning::cpu_group_rows;
     for (int i = 0; i < header.classes; ++i) {
       const int length = classes[i].length;
