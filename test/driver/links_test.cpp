@@ -123,16 +123,18 @@ TEST(Links, AMergeNumbersThePeersAnewAndDropsTheLinksOfAReplacedHost) {
 }
 
 TEST(Links, ARetestOfOneHostAloneDoesNotClearItsNetwork) {
-  for (const auto& [ranks, unlinked] : {std::pair(8, "n0;"), std::pair(4, "n0, n1;")}) {
-    Merger merger;
-    merger.add(simulated_exchange(simulated_hosts(ranks, 2), "pairs: all",
-                                  [](size_t a, size_t) { return a < 2 ? 0.2 : 1; }),
-               {"first", "1"});
-    merger.add(simulated_exchange({"n0", "n0"}, "pairs: all", [](size_t, size_t) { return 1; }),
-               {"retest", "2"});
-    const std::string reasons = join(summarise(merger.finish()).acceptance.reasons, "");
-    EXPECT_NE(reasons.find(std::string("has no link to another host for ") + unlinked), std::string::npos)
-        << reasons;
+  for (const size_t per_host : {1, 2}) {
+    for (const auto& [hosts, unlinked] : {std::pair(4, "n0;"), std::pair(2, "n0, n1;")}) {
+      Merger merger;
+      merger.add(simulated_exchange(simulated_hosts(hosts * per_host, per_host), "pairs: all",
+                                    [&](size_t a, size_t) { return a < per_host ? 0.2 : 1; }),
+                 {"first", "1"});
+      merger.add(simulated_exchange(Names(per_host, "n0"), "pairs: all", [](size_t, size_t) { return 1; }),
+                 {"retest", "2"});
+      const std::string reasons = join(summarise(merger.finish()).acceptance.reasons, "");
+      EXPECT_NE(reasons.find(std::string("has no link to another host for ") + unlinked), std::string::npos)
+          << hosts << " hosts of " << per_host << ": " << reasons;
+    }
   }
 }
 

@@ -23,6 +23,7 @@ struct Record : Observed {
 
   bool is(State wanted) const { return present && state == wanted; }
   bool timed() const { return ran() && !samples.seconds.empty(); }
+  bool sat_out() const { return is(State::skipped) && reason == no_partner; }
 
   /// In GB/s, both directions together.
   double rate_of(const LinkTime& link) const { return 1e-9 * figures.bytes / link.median; }

@@ -22,8 +22,6 @@ std::vector<size_t> ranks_where(const Run& run, size_t index, const Test& test) 
   return ranks;
 }
 
-bool sat_out(const Record& record) { return record.is(State::skipped) && record.reason == no_partner; }
-
 class Acceptance {
  public:
   Acceptance(const Run& run, size_t devices_per_host) : run_(run), first_version_(run.version == 1) {
@@ -110,8 +108,9 @@ class Acceptance {
     const bool of_links = run_.cases[index].own->pairs().has_value();
     const auto under = ranks_where(
         run_, index, [&](const Record& r) { return !of_links && r.timed() && r.sustained() < floor; });
-    const auto unshown = ranks_where(
-        run_, index, [](const Record& r) { return (!r.timed() || r.state != State::passed) && !sat_out(r); });
+    const auto unshown = ranks_where(run_, index, [](const Record& r) {
+      return (!r.timed() || r.state != State::passed) && !r.sat_out();
+    });
     mark_slow(index, under);
     if (!under.empty()) {
       reasons.push_back(fmt::format("{} is under its floor of {:g} GB/s, at {:.4g}{}", run_.case_text(index),
@@ -129,7 +128,7 @@ class Acceptance {
     const bool ended = !ranks_where(run_, index, [](const Record& r) { return r.ended_by; }).empty();
     for (const State state : {State::failed, State::skipped}) {
       const auto ranks = ranks_where(
-          run_, index, [&](const Record& r) { return r.is(state) && !r.ended_by && !sat_out(r); });
+          run_, index, [&](const Record& r) { return r.is(state) && !r.ended_by && !r.sat_out(); });
       if (ranks.empty() || (state == State::skipped && !some_ran && !ended)) continue;
       failed_.insert(ranks.begin(), ranks.end());
       if (first_version_ && run_.ranks() == 1) continue;
@@ -228,7 +227,6 @@ class Acceptance {
 
   void check_links(size_t index) {
     LinkSpread links = judge_links(run_, index);
-    if (links.links == 0) return;
     const Seating seating(run_.hosts);
     for (size_t i = 0; i < links.slow.size(); ++i) {
       const SlowLinks& slow = links.slow[i];
@@ -247,7 +245,7 @@ class Acceptance {
           fmt::format("{} has no link to another host for {}; run each again in one job with other hosts",
                       run_.case_text(index), join(links.unlinked_hosts, ", "))));
     }
-    links_.push_back(std::move(links));
+    if (links.links > 0) links_.push_back(std::move(links));
   }
 
   void check_drift(size_t index) {

@@ -49,7 +49,14 @@ class LinkJudge {
         found_{index} {}
 
   LinkSpread judge() && {
-    if (links_.empty()) return found_;
+    if (!links_.empty()) judge_rates();
+    if (case_.timing && case_.own->pairs() != Pairs::node && seating_.ranks_on.size() > 1)
+      find_unlinked_hosts();
+    return std::move(found_);
+  }
+
+ private:
+  void judge_rates() {
     const TimedLink& middle = links_[links_.size() / 2];
     found_ = {found_.index, links_.size(),      links_.front().rate,
               middle.rate,  links_.back().rate, middle.time.median};
@@ -69,11 +76,8 @@ class LinkJudge {
         found_.slow.push_back(
             {SlowLinks::Of::link, link.a, link.b, link.rate, link.wanted, link.under_floor});
     }
-    if (case_.own->pairs() != Pairs::node && seating_.ranks_on.size() > 1) find_unlinked_hosts();
-    return std::move(found_);
   }
 
- private:
   void find_unlinked_hosts() {
     std::vector<bool> linked(seating_.ranks_on.size());
     for (const TimedLink& link : links_) {
@@ -84,7 +88,8 @@ class LinkJudge {
         std::none_of(jobs.begin(), jobs.end(), [](const Job& job) { return job.spans_hosts; });
     for (size_t host = 0; host < linked.size() && !found_.lacks_network; ++host) {
       const size_t rank = seating_.ranks_on[host][0];
-      if (!linked[host] && run_.record(found_.index, rank).timed())
+      const Record& record = run_.record(found_.index, rank);
+      if (!linked[host] && (record.timed() || record.sat_out()))
         found_.unlinked_hosts.push_back(run_.hosts[rank]);
     }
   }
