@@ -70,6 +70,22 @@ TEST(Pairing, SpreadMeetsAnotherHostInEachOfFewRounds) {
   }
 }
 
+TEST(Pairing, SpreadLeavesOutNoHostOfAnUnevenMachine) {
+  for (size_t count = 3; count <= 9; ++count) {
+    for (size_t large = 0; large < count; ++large) {
+      for (const size_t more : {1, 3, 7}) {
+        Names hosts = simulated_hosts(count, 1);
+        hosts.insert(hosts.end(), more, std::string(hosts[large]));
+        std::map<std::string, std::set<std::string>> others;
+        for (const auto& [rank, peer] : pairs_met(Pairs::spread, hosts))
+          others[hosts[rank]].insert(hosts[peer]);
+        for (const std::string& host : hosts)
+          ASSERT_GE(others[host].size(), 2U) << host << " of " << join(hosts, " ");
+      }
+    }
+  }
+}
+
 TEST(Links, ALinkARankAndAHostAreToldApart) {
   for (const auto& [ranks, per_host] :
        {std::pair<size_t, size_t>{3, 1}, {4, 1}, {6, 2}, {32, 4}, {10'000, 4}}) {

@@ -46,7 +46,8 @@ Pairing::Pairing(Pairs pairs, const Names& hosts) : seating_(hosts) {
   for (size_t turn = 0; turn < turns_for(seating_.most_places); ++turn) rounds_.push_back({true, turn});
   if (pairs == Pairs::node) return;
   for (size_t turn = 0; turn < turns_for(seating_.ranks_on.size()); ++turn) {
-    for (size_t shift = 0; shift < seating_.most_places; ++shift) rounds_.push_back({false, turn, shift});
+    for (size_t shift = 0; shift < seating_.most_places; ++shift)
+      rounds_.push_back({false, turn, shift, shift});
   }
 }
 
@@ -62,8 +63,8 @@ void Pairing::add_spread(size_t ranks) {
   std::set<size_t> taken;
   for (size_t round = 0; round < std::min(wanted, turns * shifts); ++round) {
     if (round >= turns) {
-      const Round earlier = rounds_[round - turns];
-      rounds_.push_back({lone, earlier.turn, (earlier.shift + 1) % shifts});
+      const Round last = rounds_[round - turns];
+      rounds_.push_back({lone, last.turn, last.shift + 1, last.earlier + 1});
       continue;
     }
     constexpr size_t golden = 618'034, whole = 1'000'000;
@@ -74,7 +75,7 @@ void Pairing::add_spread(size_t ranks) {
 }
 
 std::optional<size_t> Pairing::partner(size_t rank, size_t round) const {
-  const auto [within_hosts, turn, shift] = rounds_[round];
+  const auto [within_hosts, turn, shift, earlier] = rounds_[round];
   const size_t host = seating_.host_of[rank];
   const size_t place = seating_.place_of[rank];
   const std::vector<size_t>& here = seating_.ranks_on[host];
@@ -85,8 +86,10 @@ std::optional<size_t> Pairing::partner(size_t rank, size_t round) const {
   const std::optional<size_t> other_host = opponent(host, seating_.ranks_on.size(), turn);
   if (!other_host) return std::nullopt;
   const std::vector<size_t>& there = seating_.ranks_on[*other_host];
-  const size_t ring = seating_.most_places;
-  const size_t other = (host < *other_host ? place + shift : place + ring - shift) % ring;
+  // On a ring of the larger host's places, every rank of the smaller has a partner.
+  const size_t ring = std::max(here.size(), there.size());
+  if (earlier >= ring) return std::nullopt;
+  const size_t other = (host < *other_host ? place + shift : place + ring - shift % ring) % ring;
   return other < there.size() ? std::optional(there[other]) : std::nullopt;
 }
 

@@ -33,8 +33,9 @@ class Pairing {
  private:
   struct Round {
     bool within_hosts;
-    size_t turn;       ///< Of the tournament among the places, or among the hosts.
-    size_t shift = 0;  ///< Between hosts, from a rank's place to its partner's.
+    size_t turn;         ///< Of the tournament among the places, or among the hosts.
+    size_t shift = 0;    ///< Between hosts, from a rank's place to its partner's.
+    size_t earlier = 0;  ///< How often the same hosts have met before.
   };
 
   void add_spread(size_t ranks);
