@@ -197,6 +197,29 @@ TEST(HybmvRulesLarge, EveryEncodingServesStridedVectorsCallAfterCall) {
   }
 }
 
+TYPED_TEST(HybmvLarge, LongRowsWithColumnsEitherSideOfSixteenBitsAgreeWithTheCsr) {
+  NEEDS_THE_TUNED_TIER();
+  using T = TypeParam;
+  // The columns lie within `width` of either end. A CPU task lists its stretches if that is small.
+  for (const auto& [cols, width] : {std::pair(65536, 64), {65537, 64}, {65536, 32768}, {700000, 350000}}) {
+    Draw draw(cols + width);
+    const TestMatrix<T> a(3000, cols, [&, cols = cols, width = width](int64_t) {
+      std::vector<int64_t> columns(draw.between(5, 40));
+      for (int64_t& column : columns) column = (draw.between(-width, width - 1) + cols) % cols;
+      std::sort(columns.begin(), columns.end());
+      return columns;
+    });
+    const auto x = Draw(1).numbers<T>(cols);
+    const auto device_x = upload(x), y = upload(not_numbers<T>(a.rows));
+    const HybPlan<T> plan(Exec(), Operation::none, a.to_hyb());
+    hybmv(Exec(), T(1), plan, device_x, T(0), y);
+    ASSERT_TRUE(equal(y, a.times(Operation::none, 1, x, 0, std::vector<T>(a.rows)))) << cols << ", " << width;
+    PlanCensus census;
+    census.add(plan);
+    EXPECT_TRUE(on_gpu || census.seen.count(cols > 65536 ? "wide" : "narrow") == 1) << cols << ", " << width;
+  }
+}
+
 TEST(HybmvRules, AnEmptyMatrixStillScalesY) {
   for (const Method& method : methods()) {
     for (const int64_t cols : {0, 4}) {
