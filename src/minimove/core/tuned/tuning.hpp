@@ -65,7 +65,7 @@ inline constexpr int gpu_tasks_a_warp = 1, cpu_tasks_a_thread = 8;  ///< A small
 inline constexpr int region_tasks = 16;                             ///< One thread cuts about so many tasks.
 inline constexpr int cpu_group_rows = 8;        ///< Rows of one length that a CPU thread sums side by side.
 inline constexpr int cpu_stretch_columns = 16;  ///< A CPU task asks for x in stretches of so many.
-inline constexpr int cpu_gathers_ahead = 48;    ///< One that lists none asks for x so many entries ahead.
+inline constexpr int cpu_gathers_ahead = 48;    ///< With none, a wide one asks for x this far ahead.
 /// The lead of that slower task's streams. It is also the table's lead for a core whose L2 is this small, as
 /// on Zen 3, where a longer one costs up to 5%.
 inline constexpr int64_t cpu_short_prefetch_bytes = 2048, cpu_small_l2_bytes = 512 << 10;
