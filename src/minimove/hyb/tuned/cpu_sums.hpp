@@ -207,8 +207,8 @@ struct CpuTasks : TaskPass<T> {
       sum_rows<uint16_t, false>(task, header, indices, sums);
     } else if (Strided || header.stretches > 0) {
       sum_rows<int32_t, false>(task, header, indices, sums);
-    } else {
-      sum_rows<int32_t, !Strided>(task, header, indices, sums);
+    } else if constexpr (!Strided) {
+      sum_rows<int32_t, true>(task, header, indices, sums);
     }
     if (task.is_part == 0) return Update<T>(this->output).store_rows(task.row, task.rows, sums);
     this->parts.join(warp, index, *reinterpret_cast<const Part*>(indices), sums[0], task.row, this->output);
