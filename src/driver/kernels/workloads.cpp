@@ -29,6 +29,8 @@ std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes) {
   const Names pipeline{"transfer.staging", "transfer.chunks", "transfer.least", "transfer.streaming"};
   const char* vectors = "function: [set_vector, get_vector]";
   add(pipeline, fmt::format("{}, n: [{}, {}]", vectors, count(32), count(8, 8 * mib)));
+  add({"transfer.staging", "transfer.chunks", "transfer.streaming_chunk"},
+      fmt::format("{}, n: {}, incx: 2, incy: 2", vectors, count(32)));
   add({"transfer.direct"}, fmt::format("{}, n: [{}, {}]", vectors, count(8, 128 * kib), count(8, mib)));
   for (const int64_t rows : {count(32, 8 * kib), count(32, 64 * kib), count(32, mib)}) {
     add({"transfer.engine"},
