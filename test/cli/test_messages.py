@@ -1,11 +1,12 @@
 """Bad settings name their cause, a job's limits are heeded, and a user's text stays text."""
 import csv
 import json
+import socket
 import subprocess
 import unittest
 import xml.etree.ElementTree as xml
 
-from support import DriverTest
+from support import BIN, EMULATOR, DriverTest
 
 SWAP = "function: swap, n: 100"
 
@@ -34,6 +35,16 @@ class Causes(DriverTest):
         self.assertIn("--kokkos-device-id: 'x'", self.minimove("info", "--kokkos-device-id=x", status=2))
         for variable, value in (("KOKKOS_NUM_THREADS", "0"), ("OMP_NUM_THREADS", "1000000")):
             self.assertIn(f"{variable}: '{value}'", self.minimove("rocblas-bench", "-f", "swap", status=2, env={variable: value}))
+
+    def test_a_message_is_written_in_one_piece(self):
+        """Otherwise those of several ranks or devices mix. A packet socket keeps the writes apart."""
+        for command in (["run", "absent.yaml"], ["rocblas-bench", "-f", "swap", "--fortran"]):
+            reader, writer = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with reader:
+                with writer:
+                    subprocess.run([*EMULATOR, BIN / "minimove", *command], cwd=self.folder, stdout=subprocess.DEVNULL, stderr=writer)
+                ours = [piece for piece in iter(lambda: reader.recv(1 << 16), b"") if piece.startswith(b"minimove: ")]
+            self.assertEqual({piece[-1:] for piece in ours}, {b"\n"}, ours)
 
     def test_a_bench_that_times_nothing(self):
         self.assertIn("--iters is under 1", self.minimove("rocblas-bench", "-f", "swap", "--iters", "0"))

@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <filesystem>
 #include <iostream>
 
@@ -186,6 +187,9 @@ int status_of(const std::function<int()>& work, std::string& message) {
 }
 
 int driver_main(int argc, char** argv, const Tamper& tamper) {
+  // Ranks and devices share the standard error, so each line must leave in one write.
+  std::setvbuf(stderr, nullptr, _IOLBF, BUFSIZ);
+  std::cerr << std::nounitbuf;
   std::string message;
   const int status = status_of(
       [&] {

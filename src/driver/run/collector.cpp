@@ -178,7 +178,7 @@ void Collector::print_rows(bool all) {
   while (run_.ranks() == 1 && printed_ < run_.cases.size()) {
     const size_t end = end_of_variants(run_.cases, printed_);
     if (!all && !run_.record(end - 1, 0).present) break;
-    if (std::exchange(progress_showing_, false)) std::cerr << "\r\033[K";
+    if (std::exchange(progress_showing_, false)) std::cerr << "\r\033[K" << std::flush;
     table_.print_rows(std::cout, std::exchange(printed_, end), end);
   }
   std::cout.flush();
@@ -226,7 +226,7 @@ int Collector::finish(bool reached_the_end) {
   const auto held_until_return = std::move(lock_);
   run_.stopped = !reached_the_end;
   print_rows(true);
-  if (progress_showing_) std::cerr << "\r\033[K";
+  if (progress_showing_) std::cerr << "\r\033[K" << std::flush;
   const Summary summary = summarise(run_);
   print_summary(std::cout, run_, summary);
   std::cout.flush();
