@@ -7,6 +7,16 @@
 
 namespace minimove::driver {
 
+LaunchValues Workload::part_of(const LaunchValues& values) const {
+  LaunchValues part;
+  for (const auto& [name, value] : values) {
+    for (const std::string& prefix : prefixes) {
+      if (name.rfind(prefix, 0) == 0) part[name] = value;
+    }
+  }
+  return part;
+}
+
 std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes) {
   std::vector<Workload> all;
   const auto add = [&](const Names& prefixes, const std::string& keys) {
@@ -26,11 +36,14 @@ std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes) {
   add({"swap.words", "product.prefetch"}, fmt::format("function: swap, n: {}", count(16)));
   add({"swap.strided"}, fmt::format("function: swap, n: {}, incx: 2, incy: 2", count(32)));
 
-  const Names pipeline{"transfer.staging", "transfer.chunks", "transfer.least", "transfer.streaming"};
   const char* vectors = "function: [set_vector, get_vector]";
-  add(pipeline, fmt::format("{}, n: [{}, {}]", vectors, count(32), count(8, 8 * mib)));
-  add({"transfer.staging", "transfer.chunks", "transfer.streaming_chunk"},
-      fmt::format("{}, n: {}, incx: 2, incy: 2", vectors, count(32)));
+  // A shorter vector leaves the largest staging part empty, and may lie in the host's cache.
+  for (const int step : {1, 2}) {
+    add({"transfer.staging", "transfer.chunks", "transfer.streaming"},
+        fmt::format("{0}, n: {1}, incx: {2}, incy: {2}", vectors, count(16), step));
+  }
+  add({"transfer.chunks", "transfer.least", "transfer.streaming"},
+      fmt::format("{}, n: {}", vectors, count(8, 8 * mib)));
   add({"transfer.direct"}, fmt::format("{}, n: [{}, {}]", vectors, count(8, 128 * kib), count(8, mib)));
   for (const int64_t rows : {count(32, 8 * kib), count(32, 64 * kib), count(32, mib)}) {
     add({"transfer.engine"},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/model/case.hpp"
+#include "driver/model/launch.hpp"
 #include "driver/model/system.hpp"
 #include "driver/support/text.hpp"
 
@@ -10,9 +11,12 @@ namespace minimove::driver {
 struct Workload {
   Names prefixes;  ///< Of the names of the parameters that bear on it.
   Case c;
+
+  /// Those of the values that bear on it.
+  LaunchValues part_of(const LaunchValues& values) const;
 };
 
-/// `bytes` is about the working set of the large ones, and no other is larger.
+/// `bytes` is about the working set of the large ones, and half that of a strided transfer.
 std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes);
 
 }  // namespace minimove::driver
