@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <thread>
 #include <utility>
 
@@ -17,7 +18,10 @@
 #include "driver/cli/commands.hpp"
 #include "driver/device/team.hpp"
 #include "driver/kernels/hyb/parameters.hpp"
+#include "driver/kernels/launch.hpp"
 #include "driver/kernels/permutation/parameters.hpp"
+#include "driver/model/settings.hpp"
+#include "driver/run/trials.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -147,6 +151,8 @@ void plant(const std::string& fault, const Case& c, Problem& problem, Implementa
   if (plant_wrong_answer(fault, c, problem, implementation.call)) return;
   if (fault == "device_scalars") {
     after(implementation.with_device_scalars, spoil_last);
+  } else if (fault == "show_launch") {
+    std::cout << "verifying " << describe(c) << " with " << launch_text(launch_in_use().parameters) << '\n';
   } else if (fault == "crowded") {
     // There is memory for one implementation at a time.
     static std::weak_ptr<int> tenant;

@@ -1,6 +1,7 @@
 """minimove tune, and runs that use its file."""
 import hashlib
 import json
+import re
 import tempfile
 import unittest
 from pathlib import Path
@@ -31,6 +32,27 @@ class Tune(DriverTest):
             self.assertIn(name, Tune.searched[0])
             self.assertGreater(len(file["relative_times"][name]), 1)
             self.assertEqual(file["relative_times"][name][str(value)], 1)
+
+    def test_combinations_are_verified_beside_the_held_values_and_the_winner_is_written(self):
+        def values_in(text):
+            return dict(re.findall(r"([a-z_.]+) = ([^,]+)", text))
+        printed = self.minimove("tune", "--json", "t.json", *SMALL, env={"FAULT": "show_launch"})
+        held, chosen, verified, most_varied = {}, {}, {}, 0
+        for line in printed.splitlines():
+            if match := re.match("verifying (.*) with (.*)", line):
+                verified.setdefault(match[1], []).append(values_in(match[2]))
+            elif match := re.match(r"\[.*?\] ([a-z_.]+) .*\[(.*)\]", line):
+                held[match[1]] = chosen[match[1]] = match[2]
+                verified = {}
+            elif match := re.match(r"\[.*?\] ([a-z]+) (combinations|finalists)", line):
+                own = {name: value for name, value in held.items() if name.startswith(match[1])}
+                for candidates in verified.values() if match[2] == "combinations" else ():
+                    seen = {name: {candidate[name] for candidate in candidates} for name in own}
+                    self.assertEqual([name for name in own if own[name] not in seen[name]], [])
+                    most_varied = max(most_varied, sum(len(values) > 1 for values in seen.values()))
+                chosen.update({**own, **values_in(line)})
+        self.assertGreater(most_varied, 1)
+        self.assertEqual(self.read("t.json")["parameters"], {name: float(value) for name, value in chosen.items()})
 
     def test_a_result_file_holds_the_parameters_used(self):
         deck = self.deck(*CASES, defaults="timing: false, variant: [baseline, tuned]")
