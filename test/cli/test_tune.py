@@ -36,7 +36,8 @@ class Tune(DriverTest):
     def test_combinations_are_verified_beside_the_held_values_and_the_winner_is_written(self):
         def values_in(text):
             return dict(re.findall(r"([a-z_.]+) = ([^,]+)", text))
-        printed = self.minimove("tune", "--json", "t.json", *SMALL, env={"FAULT": "show_launch"})
+        # On cases this small most values tie, and so are combined. A second thread's waking would hide that.
+        printed = self.minimove("tune", "--json", "t.json", *SMALL, env={"FAULT": "show_launch", "OMP_NUM_THREADS": "1"})
         held, chosen, verified, most_varied = {}, {}, {}, 0
         for line in printed.splitlines():
             if match := re.match("verifying (.*) with (.*)", line):
