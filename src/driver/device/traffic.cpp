@@ -91,17 +91,18 @@ Call device_stream(const char* label, std::byte* memory, int64_t bytes) {
   };
 }
 
-// One stream does not keep all of a core's loads in flight, so a host thread walks several parts of its share
-// side by side, a cache line from each.
-constexpr int64_t host_streams = 8;
+// One stream does not keep all of a core's loads in flight. So a host thread walks several parts of its share
+// side by side, a cache line from each, or asks for lines `Ahead` bytes early. Processors differ in which
+// suits.
 constexpr int64_t line_words = 8;
 
-template <bool Update>
+template <bool Update, int Streams, int Ahead>
 void walk_lines(uint64_t* words, int64_t lines_of_a_stream) {
   uint64_t bits[line_words] = {};
   for (int64_t at = 0; at < lines_of_a_stream; ++at) {
-    for (int64_t stream = 0; stream < host_streams; ++stream) {
+    for (int64_t stream = 0; stream < Streams; ++stream) {
       uint64_t* line = words + (stream * lines_of_a_stream + at) * line_words;
+      if (Ahead > 0) __builtin_prefetch(line + Ahead / 8, Update);
       for (int64_t k = 0; k < line_words; ++k) {
         if (Update) line[k] = ~line[k];
         if (!Update) bits[k] ^= line[k];
@@ -114,10 +115,11 @@ void walk_lines(uint64_t* words, int64_t lines_of_a_stream) {
 }
 
 /// One even share for each host thread.
-Call host_stream(const char* label, std::byte* memory, int64_t bytes, void (*walk)(uint64_t*, int64_t)) {
+Call host_stream(const char* label, std::byte* memory, int64_t bytes, int64_t streams,
+                 void (*walk)(uint64_t*, int64_t)) {
   return [=](const Queue&) {
     const int64_t shares = HostExec().concurrency();
-    constexpr int64_t step_words = host_streams * line_words;
+    const int64_t step_words = streams * line_words;
     const int64_t steps = bytes / 8 / step_words;
     Kokkos::parallel_for(label, detail::HostRange(0, shares), [=](int64_t share) {
       uint64_t* words = reinterpret_cast<uint64_t*>(memory) + steps * share / shares * step_words;
@@ -130,11 +132,18 @@ Call host_stream(const char* label, std::byte* memory, int64_t bytes, void (*wal
   };
 }
 
+template <bool Update>
+std::vector<Call> host_streams(const char* label, std::byte* memory, int64_t bytes) {
+  return {host_stream(label, memory, bytes, 8, walk_lines<Update, 8, 0>),
+          host_stream(label, memory, bytes, 2, walk_lines<Update, 2, 2048>),
+          host_stream(label, memory, bytes, 1, walk_lines<Update, 1, 8192>)};
+}
+
 }  // namespace
 
 std::vector<Call> read_methods(std::byte* memory, int64_t bytes) {
   const char* label = "minimove::driver::read";
-  if (!on_gpu) return {host_stream(label, memory, bytes, walk_lines<false>)};
+  if (!on_gpu) return host_streams<false>(label, memory, bytes);
   return {device_stream<ReadWords<2>>(label, memory, bytes),
           device_stream<ReadWords<4>>(label, memory, bytes),
           device_stream<ReadWords<8>>(label, memory, bytes)};
@@ -142,7 +151,7 @@ std::vector<Call> read_methods(std::byte* memory, int64_t bytes) {
 
 std::vector<Call> update_methods(std::byte* memory, int64_t bytes) {
   const char* label = "minimove::driver::update";
-  if (!on_gpu) return {host_stream(label, memory, bytes, walk_lines<true>)};
+  if (!on_gpu) return host_streams<true>(label, memory, bytes);
   return {device_stream<UpdateWords<1>>(label, memory, bytes),
           device_stream<UpdateWords<2>>(label, memory, bytes),
           device_stream<UpdateWords<4>>(label, memory, bytes)};
