@@ -12,27 +12,79 @@ constexpr int64_t kib = 1 << 10, mib = 1 << 20;
 struct Row {
   const char* name;
   TuningInfo info;
-  Shapes shapes;
-  Thresholds thresholds;
+  Shapes shapes{};
+  Thresholds thresholds{};
 };
 
-// clang-format off
-constexpr Thresholds for_gpu(int64_t near_cache_bytes) {
-  //      swap        direct     link  chunks      scatter  shares of the cache                 near              launch   engine staging   prefetch streaming
-  //      all  each   copy       run   count least waves    streaming partition locality panel  cache             bytes    run    bytes     bytes    chunk
-  return {0,   32,    256 * kib, 1024, 8,    mib,  0,       0.5,      1,        0.125,   0.375, near_cache_bytes, 8 * mib, kib,   32 * mib, 0,       8 * mib};
-}
-constexpr Thresholds for_cpu
-         {0,   16,    0,         0,    1,    0,    0,       0.5,      0.125,    0.03125, 0,     0,                0,       0,     32 * mib, 8 * kib, 0};
+// What a row does not name is 0. A shape is {threads, items}.
 
-//                                                        swap                 scatter   diagonals inversion    warp  task
-//                    architecture     measured           words     strided                        blocks items slots threads entries rows
-constexpr Row hopper {"hopper", {"NVIDIA Hopper", true},  {{256, 2}, {128, 1}, {512, 8}, {128, 8}, 2,     8,    32,   256,    1024,   128},  for_gpu(128 * kib)};
-constexpr Row nvidia {"nvidia", {"other NVIDIA", false},  {{256, 2}, {128, 1}, {512, 4}, {128, 8}, 2,     8,    32,   256,    1024,   128},  for_gpu(64 * kib)};
-constexpr Row cdna   {"cdna",   {"AMD CDNA", false},      {{256, 2}, {256, 4}, {256, 4}, {256, 4}, 1,     8,    32,   256,    2048,   256},  for_gpu(2 * mib)};
-constexpr Row rdna   {"rdna",   {"AMD RDNA", false},      {{256, 2}, {256, 4}, {256, 4}, {128, 4}, 1,     8,    32,   128,    1024,   128},  for_gpu(2 * mib)};
-constexpr Row cpu    {"cpu",    {"CPU", true},            {{},       {},       {},       {},       0,     0,    0,    0,      32768,  1024}, for_cpu};
-// clang-format on
+constexpr Row gpu_row(const char* name, TuningInfo info) {
+  Row row{name, info};
+  Shapes& s = row.shapes;
+  s.swap_words = {256, 2};
+  s.inversion_items = 8;
+  s.warp_slots = 32;
+  s.task_threads = 256;
+  s.task_entries = 1024;
+  s.task_rows = 128;
+  Thresholds& t = row.thresholds;
+  t.swap_length = 32;
+  t.direct_copy_bytes = 256 * kib;
+  t.link_run_bytes = t.engine_run_bytes = kib;
+  t.chunks = 8;
+  t.least_chunk_bytes = mib;
+  t.staging_bytes = 32 * mib;
+  t.streaming_chunk_bytes = t.launch_bytes = 8 * mib;
+  t.streaming_share = 0.5;
+  t.partition_share = 1;
+  t.locality_share = 0.125;
+  t.panel_share = 0.375;
+  return row;
+}
+
+constexpr Row nvidia_row(const char* name, TuningInfo info, bool is_hopper) {
+  Row row = gpu_row(name, info);
+  row.shapes.swap_strided = {128, 1};
+  row.shapes.scatter = {512, is_hopper ? 8 : 4};
+  row.shapes.diagonals = {128, 8};
+  row.shapes.inversion_blocks = 2;
+  row.thresholds.near_cache_bytes = is_hopper ? 128 * kib : 64 * kib;
+  return row;
+}
+
+constexpr Row amd_row(const char* name, TuningInfo info, bool is_cdna) {
+  Row row = gpu_row(name, info);
+  Shapes& s = row.shapes;
+  s.swap_strided = s.scatter = {256, 4};
+  s.task_threads = is_cdna ? 256 : 128;
+  s.diagonals = {s.task_threads, 4};
+  s.inversion_blocks = 1;
+  s.task_entries = is_cdna ? 2048 : 1024;
+  s.task_rows = is_cdna ? 256 : 128;
+  row.thresholds.near_cache_bytes = 2 * mib;
+  return row;
+}
+
+constexpr Row cpu_row() {
+  Row row{"cpu", {"CPU", true}};
+  row.shapes.task_entries = 32768;
+  row.shapes.task_rows = 1024;
+  Thresholds& t = row.thresholds;
+  t.swap_length = 16;
+  t.chunks = 1;
+  t.staging_bytes = 32 * mib;
+  t.prefetch_bytes = 8 * kib;
+  t.streaming_share = 0.5;
+  t.partition_share = 0.125;
+  t.locality_share = 0.03125;
+  return row;
+}
+
+constexpr Row hopper = nvidia_row("hopper", {"NVIDIA Hopper", true}, true);
+constexpr Row nvidia = nvidia_row("nvidia", {"other NVIDIA", false}, false);
+constexpr Row cdna = amd_row("cdna", {"AMD CDNA", false}, true);
+constexpr Row rdna = amd_row("rdna", {"AMD RDNA", false}, false);
+constexpr Row cpu = cpu_row();
 
 /// A host back end steps through Hopper's row and CDNA's.
 const Row& row_for(Processor processor, [[maybe_unused]] int lanes) {

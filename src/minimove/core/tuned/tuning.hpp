@@ -64,13 +64,13 @@ inline constexpr int task_row_room = 4;       ///< A task has room for at most t
 inline constexpr int gpu_tasks_a_warp = 1, cpu_tasks_a_thread = 8;  ///< A smaller matrix gets smaller tasks.
 inline constexpr int region_tasks = 16;                             ///< One thread cuts about so many tasks.
 inline constexpr int cpu_group_rows = 8;        ///< Rows of one length that a CPU thread sums side by side.
-inline constexpr int cpu_stretch_columns = 16;  ///< A CPU task asks for x in stretches of so many.
-inline constexpr int cpu_gathers_ahead = 48;    ///< With none, a wide one asks for x this far ahead.
+inline constexpr int cpu_stretch_columns = 16;  ///< A CPU task prefetches x in stretches of so many.
+inline constexpr int cpu_gathers_ahead = 48;    ///< With none, a wide one prefetches x this far ahead.
 /// The lead of that slower task's streams. It is also the table's lead for a core whose L2 is this small, as
 /// on Zen 3, where a longer one costs up to 5%.
 inline constexpr int64_t cpu_short_prefetch_bytes = 2048, cpu_small_l2_bytes = 512 << 10;
-/// With shorter rows than this, asking for y costs more than it saves.
-inline constexpr int cpu_entries_to_ask_for_y = 12;
+/// With shorter rows than this, prefetching y costs more than it saves.
+inline constexpr int cpu_entries_to_prefetch_y = 12;
 inline constexpr int listing_run = on_gpu ? 4 : 1024;
 
 // A plan's gathers

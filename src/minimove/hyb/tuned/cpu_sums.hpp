@@ -34,7 +34,7 @@ class LaneSums {
   static constexpr int vectors = Lanes / width;
 
  public:
-  /// Values are asked for this many bytes ahead.
+  /// Values are prefetched this many bytes ahead.
   explicit LaneSums(int64_t ahead) : ahead_(ahead) {}
 
   /// Adds values[lane] * x[lane] to each lane.
@@ -111,7 +111,7 @@ struct CpuSlices : SlicePass<T> {
   }
 };
 
-/// Walks through a task's values and columns. If these are `Scattered`, it asks for each element of x early,
+/// Walks through a task's values and columns. If these are `Scattered`, it prefetches each element of x,
 /// so that more misses overlap than the processor would manage alone.
 template <class T, class Index, class X, bool Scattered>
 struct RowReader {
@@ -199,7 +199,7 @@ struct CpuTasks : TaskPass<T> {
     const auto header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
     T* sums = warp.shared<T>();
     // The task's part of y is written in one burst at its end, with nothing to hide the wait behind.
-    if (this->output.stride == 1 && task.count >= tuning::cpu_entries_to_ask_for_y * task.rows) {
+    if (this->output.stride == 1 && task.count >= tuning::cpu_entries_to_prefetch_y * task.rows) {
       for (int row = 0; row < task.rows; row += 64 / sizeof(T)) prefetch_far(this->output.y + task.row + row);
     }
     if (task.has_empty_rows != 0) std::fill_n(sums, task.rows, T(0));
