@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
-project(minimove VERSION 1.0.0 LANGUAGES CXX
+project(minimove VERSION 2.0.0 LANGUAGES CXX
   DESCRIPTION "A Kokkos mini-app that verifies and times four data-movement kernels")
 
 option(MINIMOVE_BUILD_DRIVER "Build the minimove program" ${PROJECT_IS_TOP_LEVEL})
+option(MINIMOVE_JUDGE_ONLY "Build only a minimove that reads and judges result files, with no Kokkos and no MPI" OFF)
 option(MINIMOVE_BUILD_TESTS "Build the tests, which need the driver" ${MINIMOVE_BUILD_DRIVER})
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -15,7 +16,9 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/CompileOptions.cmake)
-include(cmake/FindDependencies.cmake)
+if(NOT MINIMOVE_JUDGE_ONLY)
+  include(cmake/FindDependencies.cmake)
+endif()
 
 # With CUDA, Kokkos puts its own launcher before the compiler, and that does not see through ccache.
 find_program(MINIMOVE_CCACHE ccache)
@@ -23,10 +26,27 @@ if(PROJECT_IS_TOP_LEVEL AND MINIMOVE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER 
   set(CMAKE_CXX_COMPILER_LAUNCHER ${MINIMOVE_CCACHE})
 endif()
 
-add_subdirectory(src/minimove)
+if(NOT MINIMOVE_JUDGE_ONLY)
+  add_subdirectory(src/minimove)
+endif()
 if(MINIMOVE_BUILD_DRIVER)
-  add_subdirectory(src/driver)
-  if(MINIMOVE_BUILD_TESTS)
+  find_package(CLI11 2 CONFIG REQUIRED)
+  find_package(fmt 9 CONFIG REQUIRED)
+  find_package(nlohmann_json 3.11 CONFIG REQUIRED)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  add_subdirectory(src/common)
+  add_subdirectory(src/judge)
+  set(minimove_top judge)
+  if(NOT MINIMOVE_JUDGE_ONLY)
+    add_subdirectory(src/bench)
+    set(minimove_top bench)
+  endif()
+  include(cmake/BuildInfo.cmake)
+  add_executable(minimove_driver src/${minimove_top}/main.cpp)
+  target_link_libraries(minimove_driver PRIVATE minimove_${minimove_top} CLI11::CLI11)
+  set_target_properties(minimove_driver PROPERTIES OUTPUT_NAME minimove INSTALL_RPATH_USE_LINK_PATH ON)
+  minimove_host_code(minimove_driver)
+  if(MINIMOVE_BUILD_TESTS AND NOT MINIMOVE_JUDGE_ONLY)
     enable_testing()
     add_subdirectory(test)
   endif()

@@ -25,9 +25,18 @@ function(minimove_device_code target)
   endif()
 endfunction()
 
+# A library of all the sources in some folders.
+function(minimove_add_layer target)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${target} STATIC ${sources})
+endfunction()
+
 # For a target of plain C++. hipcc and nvcc_wrapper take every source for device code unless they are told.
 function(minimove_host_code target)
   minimove_compile_options(${target})
+  # A fused multiply-add would make generated data, sizes and figures differ from machine to machine.
+  target_compile_options(${target} PRIVATE -ffp-contract=off)
   # Most of the time for such a source goes on the headers that all of them share, so they are compiled in batches.
   if(NOT DEFINED CMAKE_UNITY_BUILD)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)

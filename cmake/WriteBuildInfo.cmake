@@ -2,7 +2,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/Revision.cmake)
 include(${SETTINGS})
 file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT [=[
-#include "driver/host/build_info.hpp"
+#include "common/support/build_info.hpp"
 
 const minimove::driver::BuildInfo minimove::driver::build_info{
     "@version@", "@commit@", @dirty@, R"text(@compiler@)text", R"text(@flags@)text", "@peers@"};

@@ -6,7 +6,7 @@ set(MINIMOVE_SHARED_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
 # A program of plain C++.
 function(minimove_add_program name source)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE minimove_control ${ARGN})
+  target_link_libraries(${name} PRIVATE minimove_bench ${ARGN})
   minimove_host_code(${name})
 endfunction()
 

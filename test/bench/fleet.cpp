@@ -4,10 +4,10 @@
 #include <iostream>
 #include <random>
 
-#include "driver/formats/run_file.hpp"
-#include "driver/rocm/dialect.hpp"
-#include "driver/support/each.hpp"
-#include "driver/verdict/summary.hpp"
+#include "common/results/run_file.hpp"
+#include "common/rocm/dialect.hpp"
+#include "common/support/each.hpp"
+#include "judge/rules/summary.hpp"
 
 namespace minimove::driver {
 namespace {

@@ -9,16 +9,16 @@
 #include <sstream>
 
 #include "../driver/simulated_links.hpp"
-#include "driver/kernels/hyb/parameters.hpp"
-#include "driver/problem/entries.hpp"
-#include "driver/problem/matrices.hpp"
-#include "driver/problem/permutations.hpp"
-#include "driver/reference/sparse.hpp"
-#include "driver/rocm/dialect.hpp"
-#include "driver/run/coordinator.hpp"
-#include "driver/verdict/audit.hpp"
-#include "driver/verdict/links.hpp"
-#include "driver/verdict/summary.hpp"
+#include "bench/problem/matrices.hpp"
+#include "bench/problem/permutations.hpp"
+#include "bench/ranks/coordinator.hpp"
+#include "bench/reference/sparse.hpp"
+#include "common/functions/hyb.hpp"
+#include "common/matrix/entries.hpp"
+#include "common/rocm/dialect.hpp"
+#include "judge/rules/audit.hpp"
+#include "judge/rules/links.hpp"
+#include "judge/rules/summary.hpp"
 
 namespace minimove::driver {
 namespace {

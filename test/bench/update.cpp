@@ -1,9 +1,9 @@
 // What new values for a plan cost, in products of that plan.
 // Usage: minimove_update [ROWS]
-#include "driver/device/device.hpp"
-#include "driver/device/timer.hpp"
-#include "driver/problem/matrices.hpp"
-#include "driver/support/numbers.hpp"
+#include "bench/device/device.hpp"
+#include "bench/device/timer.hpp"
+#include "bench/problem/matrices.hpp"
+#include "common/support/numbers.hpp"
 #include "minimove/hyb/hybmv.hpp"
 
 namespace minimove::driver {

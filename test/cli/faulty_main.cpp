@@ -15,13 +15,13 @@
 #include <utility>
 
 #include "bare_kokkos.hpp"
-#include "driver/cli/commands.hpp"
-#include "driver/device/team.hpp"
-#include "driver/kernels/hyb/parameters.hpp"
-#include "driver/kernels/launch.hpp"
-#include "driver/kernels/permutation/parameters.hpp"
-#include "driver/model/settings.hpp"
-#include "driver/run/trials.hpp"
+#include "bench/cli/commands.hpp"
+#include "bench/device/team.hpp"
+#include "bench/kernels/launch.hpp"
+#include "bench/tune/trials.hpp"
+#include "common/functions/hyb.hpp"
+#include "common/functions/permutation.hpp"
+#include "common/model/settings.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -52,7 +52,7 @@ void stick_bit(const Output& output, int64_t at, bool value) {
 
 /// Passes off the right answer to another case as the answer to this one.
 Call answer_of(const Case& other, Problem& problem) {
-  const std::shared_ptr<Problem> impostor = other.own->make(other);
+  const std::shared_ptr<Problem> impostor = make_problem(other);
   return [&problem, impostor, call = impostor->candidates(other.variant)[0]().call](const Queue& queue) {
     impostor->reset();
     call(queue);

@@ -1,9 +1,9 @@
 // The acceptance rules and a contract, on simulated machines.
 #include <random>
 
-#include "driver/rocm/dialect.hpp"
-#include "driver/verdict/contract.hpp"
-#include "driver/verdict/summary.hpp"
+#include "common/rocm/dialect.hpp"
+#include "judge/rules/contract.hpp"
+#include "judge/rules/summary.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

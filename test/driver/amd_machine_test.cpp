@@ -1,7 +1,7 @@
 // AMD machines that no test can have, made up.
-#include "driver/host/amd_sensors.hpp"
-#include "driver/host/warnings.hpp"
-#include "driver/run/memory.hpp"
+#include "bench/host/amd_sensors.hpp"
+#include "bench/host/warnings.hpp"
+#include "bench/run/memory.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

@@ -1,4 +1,4 @@
-#include "driver/run/choice.hpp"
+#include "bench/tune/choice.hpp"
 
 #include <gtest/gtest.h>
 

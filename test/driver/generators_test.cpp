@@ -1,10 +1,10 @@
 #include <cmath>
 #include <set>
 
-#include "driver/problem/matrices.hpp"
-#include "driver/problem/permutations.hpp"
-#include "driver/reference/moves.hpp"
-#include "driver/reference/sparse.hpp"
+#include "bench/problem/matrices.hpp"
+#include "bench/problem/permutations.hpp"
+#include "bench/reference/moves.hpp"
+#include "bench/reference/sparse.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {
@@ -104,7 +104,7 @@ std::vector<double> entries_of(Pattern pattern, int64_t n, int64_t seed = 1) {
 TEST(Permutations, EveryPatternIsAPermutationAtAnySize) {
   for (int pattern = 0; pattern <= static_cast<int>(Pattern::bit_reverse); ++pattern) {
     for (const int64_t n : {0, 1, 2, 3, 64, 1000, 70001}) {
-      EXPECT_FALSE(reference::first_bad_entry(n, entries_of(static_cast<Pattern>(pattern), n).data(), 1))
+      EXPECT_FALSE(first_bad_entry(n, entries_of(static_cast<Pattern>(pattern), n).data(), 1))
           << pattern << ", n " << n;
     }
   }

@@ -1,15 +1,14 @@
 // What the verdicts make of sensors and builds, on simulated machines.
-#include "driver/verdict/health.hpp"
+#include "judge/rules/health.hpp"
 
 #include <sstream>
 
-#include "driver/deck/deck.hpp"
-#include "driver/deck/sweep.hpp"
-#include "driver/formats/mismatches.hpp"
-#include "driver/formats/summary.hpp"
-#include "driver/kernels/registry.hpp"
-#include "driver/run/collector.hpp"
-#include "driver/verdict/summary.hpp"
+#include "bench/run/collector.hpp"
+#include "common/deck/deck.hpp"
+#include "common/deck/sweep.hpp"
+#include "judge/output/mismatches.hpp"
+#include "judge/output/summary.hpp"
+#include "judge/rules/summary.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {
@@ -21,7 +20,7 @@ using Unusual = std::map<size_t, Names>;
 std::vector<Case> health_cases() {
   const NodePtr entry =
       parse_yaml(source_from("{function: [swap, set_vector], n: [1000, 2000]}", Location("test"))).at(0);
-  std::vector<Case> cases = expand_entries({{entry}}, map_node(entry->where), registry(), false);
+  std::vector<Case> cases = expand_entries({{entry}}, map_node(entry->where), false);
   std::stable_partition(cases.begin(), cases.end(), [](const Case& c) { return c.function->name == "swap"; });
   return cases;
 }
@@ -135,7 +134,7 @@ Audit run_with_counters(const std::string& path, size_t first, const std::vector
   }
   if (first == deck.cases.size()) collector.finish(true);
   testing::internal::GetCapturedStdout();
-  return read_audited(path, registry());
+  return read_audited(path);
 }
 
 TEST(Health, EccErrorsFromBeforeTheRunAndCorrectedOnesFailNothing) {

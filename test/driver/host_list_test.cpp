@@ -1,4 +1,4 @@
-#include "driver/deck/host_list.hpp"
+#include "common/deck/host_list.hpp"
 
 #include "support.hpp"
 

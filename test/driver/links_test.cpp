@@ -1,11 +1,11 @@
 // Who exchanges with whom, and the verdict on their links, on simulated machines.
-#include "driver/verdict/links.hpp"
+#include "judge/rules/links.hpp"
 
 #include <set>
 
-#include "driver/verdict/audit.hpp"
-#include "driver/verdict/merge.hpp"
-#include "driver/verdict/summary.hpp"
+#include "judge/rules/audit.hpp"
+#include "judge/rules/merge.hpp"
+#include "judge/rules/summary.hpp"
 #include "simulated_links.hpp"
 #include "support.hpp"
 

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <sstream>
 
-#include "driver/problem/matrix_market.hpp"
-#include "driver/reference/sparse.hpp"
-#include "driver/support/numbers.hpp"
+#include "bench/reference/sparse.hpp"
+#include "common/matrix/matrix_market.hpp"
+#include "common/support/numbers.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

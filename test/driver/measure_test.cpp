@@ -1,9 +1,9 @@
 // The sampler is given a made-up clock, so nothing here depends on how fast the machine is.
 #include <utility>
 
-#include "driver/device/sampler.hpp"
-#include "driver/host/sensors.hpp"
-#include "driver/model/statistics.hpp"
+#include "bench/device/sampler.hpp"
+#include "bench/host/sensors.hpp"
+#include "common/model/statistics.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {
@@ -20,9 +20,9 @@ TEST(Statistics, QuantilesInterpolate) {
 }
 
 TEST(Statistics, ATrendStaysBoundedAndKeepsItsDrift) {
-  Trend trend;
+  Soak trend;
   for (int i = 0; i < 65536; ++i) trend.add(i < 32768 ? 1 : 1.25);
-  EXPECT_EQ(trend.points.size(), Trend::most_points);
+  EXPECT_EQ(trend.points.size(), Soak::most_points);
   EXPECT_EQ(trend.count, 65536);
   EXPECT_DOUBLE_EQ(trend.drift(), 0.25);
 }

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "driver/problem/matrices.hpp"
-#include "driver/problem/mesh_graph.hpp"
+#include "bench/problem/matrices.hpp"
+#include "bench/problem/mesh_graph.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

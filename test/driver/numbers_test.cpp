@@ -1,8 +1,8 @@
-#include "driver/support/numbers.hpp"
+#include "common/support/numbers.hpp"
 
 #include <cmath>
 
-#include "driver/support/hash.hpp"
+#include "common/support/hash.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

@@ -1,11 +1,10 @@
-#include "driver/kernels/peers.hpp"
+#include "bench/kernels/peers.hpp"
 
 #include <map>
 
-#include "driver/kernels/hyb/peer_products.hpp"
-#include "driver/kernels/registry.hpp"
-#include "driver/model/sizing.hpp"
-#include "driver/run/memory.hpp"
+#include "bench/kernels/hyb/peer_products.hpp"
+#include "bench/run/memory.hpp"
+#include "common/model/sizing.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

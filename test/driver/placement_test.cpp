@@ -1,5 +1,5 @@
 // The topologies are made up and given to hwloc as a user would, through its variables.
-#include "driver/host/placement.hpp"
+#include "bench/host/placement.hpp"
 
 #include "support.hpp"
 

@@ -1,10 +1,9 @@
 // Records and systems on their way between ranks, and to and from a file.
-#include "driver/formats/record.hpp"
-#include "driver/formats/system.hpp"
-#include "driver/kernels/registry.hpp"
-#include "driver/kernels/swap/parameters.hpp"
-#include "driver/run/wire.hpp"
-#include "driver/verdict/payback.hpp"
+#include "bench/ranks/wire.hpp"
+#include "common/functions/swap.hpp"
+#include "common/model/payback.hpp"
+#include "common/results/record.hpp"
+#include "common/results/system.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

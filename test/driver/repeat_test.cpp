@@ -1,6 +1,6 @@
-#include "driver/problem/repeat.hpp"
+#include "bench/problem/repeat.hpp"
 
-#include "driver/problem/entries.hpp"
+#include "common/matrix/entries.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

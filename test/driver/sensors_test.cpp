@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <map>
 
-#include "driver/host/nvml.hpp"
-#include "driver/host/sysfs_sensors.hpp"
+#include "bench/host/nvml.hpp"
+#include "bench/host/sysfs_sensors.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

@@ -1,8 +1,8 @@
 // The verdict on a distributed product whose jobs were merged, on simulated machines.
-#include "driver/verdict/contract.hpp"
-#include "driver/verdict/matching.hpp"
-#include "driver/verdict/merge.hpp"
-#include "driver/verdict/summary.hpp"
+#include "judge/rules/contract.hpp"
+#include "judge/rules/matching.hpp"
+#include "judge/rules/merge.hpp"
+#include "judge/rules/summary.hpp"
 #include "simulated_links.hpp"
 #include "support.hpp"
 

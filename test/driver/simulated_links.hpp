@@ -3,9 +3,8 @@
 
 #include <functional>
 
-#include "driver/deck/sweep.hpp"
-#include "driver/kernels/registry.hpp"
-#include "driver/model/run.hpp"
+#include "common/deck/sweep.hpp"
+#include "common/model/run.hpp"
 
 namespace minimove::driver::test {
 
@@ -20,7 +19,7 @@ inline Names simulated_hosts(size_t ranks, size_t per_host) {
 inline Run simulated_run(const Names& hosts, const std::string& keys) {
   const NodePtr entry = parse_yaml(source_from("{" + keys + "}", Location("links"))).at(0);
   Run run;
-  run.shape(expand_entries({{entry}}, map_node(entry->where), registry(), false), hosts);
+  run.shape(expand_entries({{entry}}, map_node(entry->where), false), hosts);
   run.stopped = false;
   for (size_t rank = 0; rank < hosts.size(); ++rank) {
     System& system = run.systems[rank].emplace();
@@ -53,7 +52,7 @@ inline Run simulated_exchange(const Names& hosts, const std::string& keys,
     observed.moved_bytes = run.cases[0].work({}).bytes;
     if (observed.links.empty()) {
       observed.state = State::skipped;
-      observed.reason = no_partner;
+      observed.no_partner = true;
     }
     run.put(record_of(observed, run.cases[0], 0, rank, run.systems[rank].value()));
   }

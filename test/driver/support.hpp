@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "driver/support/text.hpp"
+#include "common/support/text.hpp"
 
 namespace minimove::driver::test {
 

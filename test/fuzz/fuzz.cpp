@@ -10,22 +10,21 @@
 #include <random>
 #include <sstream>
 
-#include "driver/cli/contract_file.hpp"
-#include "driver/deck/bids.hpp"
-#include "driver/deck/host_list.hpp"
-#include "driver/formats/comparison.hpp"
-#include "driver/formats/exports.hpp"
-#include "driver/formats/mismatches.hpp"
-#include "driver/formats/ranking.hpp"
-#include "driver/formats/table.hpp"
-#include "driver/formats/trend.hpp"
-#include "driver/formats/tuning_file.hpp"
-#include "driver/kernels/registry.hpp"
-#include "driver/problem/entries.hpp"
-#include "driver/rocm/dialect.hpp"
-#include "driver/rocm/tests.hpp"
-#include "driver/verdict/merge.hpp"
-#include "driver/verdict/summary.hpp"
+#include "common/deck/host_list.hpp"
+#include "common/matrix/entries.hpp"
+#include "common/results/tuning_file.hpp"
+#include "common/rocm/dialect.hpp"
+#include "common/rocm/tests.hpp"
+#include "judge/output/comparison.hpp"
+#include "judge/output/exports.hpp"
+#include "judge/output/mismatches.hpp"
+#include "judge/output/ranking.hpp"
+#include "judge/output/table.hpp"
+#include "judge/output/trend.hpp"
+#include "judge/rules/merge.hpp"
+#include "judge/rules/summary.hpp"
+#include "judge/terms/bids.hpp"
+#include "judge/terms/contract_file.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -40,7 +39,7 @@ void unless_refused(const Work& work) {
 
 /// Two hosts, one of them with an earlier attempt.
 const Audit& sample_machine() {
-  static const Audit machine = read_audited("machine.json", registry());
+  static const Audit machine = read_audited("machine.json");
   return machine;
 }
 
@@ -86,7 +85,7 @@ void rank_bids(const Bids& bids, const std::function<Audit(const Bid&)>& result_
 }
 
 void parse_result(const std::string& path) {
-  const RunFile file = read_run_file(path, registry());
+  const RunFile file = read_run_file(path);
   const Audit derived = audit(file.run);
   const Run& run = derived.run;
   std::ostringstream out;
@@ -115,7 +114,7 @@ void parse_contract(const std::string& path) {
 }
 
 void parse_bids(const std::string& path) {
-  rank_bids(read_bids(path), [](const Bid& bid) { return read_audited(bid.path, registry()); });
+  rank_bids(read_bids(path), [](const Bid& bid) { return read_audited(bid.path); });
 }
 
 /// A slash, or one of YAML's escapes that can spell it, would let a path leave the fuzzer's own folder.

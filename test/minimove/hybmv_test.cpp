@@ -183,7 +183,7 @@ TEST(HybmvRulesLarge, EveryEncodingServesStridedVectorsCallAfterCall) {
     const auto device_x = upload(spaced);
     for (int call = 0; call < 2; ++call) expected = a.times(Operation::none, 2, x, -1, expected);
     for (const Method& method : methods()) {
-      if (method.tier == Tier::baseline) continue;
+      if (!method.tuned()) continue;
       const HybPlan<double> plan(Exec(), Operation::none, a.to_hyb(), method);
       const auto y = upload(std::vector<double>(2 * a.rows, 1));
       for (int call = 0; call < 2; ++call) {
@@ -256,7 +256,7 @@ TEST(HybmvRulesLarge, ThePlainProductHasTheSameBitsWithEveryPlan) {
     const HybMatrix<float> hyb = a.to_hyb();
     const auto x = upload(Draw(1).numbers<float>(a.cols));
     for (const Method& method : methods()) {
-      if (method.tier == Tier::baseline) continue;
+      if (!method.tuned()) continue;
       std::set<std::vector<float>> results;
       for (int run = 0; run < 5; ++run) {
         const Vector<float> y("y", a.rows);
@@ -271,7 +271,7 @@ TEST(HybmvRulesLarge, ThePlainProductHasTheSameBitsWithEveryPlan) {
 TEST(HybmvRulesLarge, ThePlansOfTheseMatricesUseEveryEncoding) {
   NEEDS_THE_TUNED_TIER();
   for (const Method& method : methods()) {
-    if (method.tier == Tier::baseline || !method.device) continue;
+    if (!method.tuned() || !method.device) continue;
     PlanCensus census;
     for (const auto& a : varied_matrices<double>())
       census.add(HybPlan<double>(Exec(), Operation::none, a.to_hyb(), method));
@@ -284,7 +284,7 @@ TEST(HybmvRulesLarge, APlanTakesAtMostAQuarterMoreThanTheCsr) {
   for (const auto& a : varied_matrices<float>()) {
     for (const Method& method : methods()) {
       for (const Operation op : {Operation::none, Operation::transpose}) {
-        if (method.tier == Tier::baseline) continue;
+        if (!method.tuned()) continue;
         const int64_t csr = a.row_ptr.back() * 8 + 4 * ((op == Operation::none ? a.rows : a.cols) + 1);
         // A slot of a slice is the least that a plan can hold, and that is up to 1 KiB.
         EXPECT_LE(HybPlan<float>(Exec(), op, a.to_hyb(), method).bytes(), csr + csr / 4 + 1024)

@@ -47,13 +47,13 @@ Seen watch(const std::function<void()>& calls) {
 struct Calls {
   Calls(const Method& which, int64_t side)
       : n(side * side), method(which), a(stencil<double>(side, side, 3).to_hyb()), workspace(n, which) {
-    if (method.tier == Tier::tuned) plan.emplace(Exec(), Operation::none, a, Values::changing, method);
+    if (method.tuned()) plan.emplace(Exec(), Operation::none, a, Values::changing, method);
   }
 
   void operator()(const Queue& queue) const {
     swap(queue, n, x, 1, y, 1, method);
     swap(queue, n / 2, x, 2, y, -1, method);
-    if (method.tier == Tier::baseline) {
+    if (!method.tuned()) {
       hybmv(queue, Operation::transpose, 2, a, x, 1, y);
     } else {
       HybPlan<double>(*plan).update_values(queue, a);

@@ -101,7 +101,7 @@ TYPED_TEST(PermutationLarge, OnlyAScatteredOneIsPartitioned) {
     interleaved[i] = static_cast<TypeParam>(i % 2 == 0 ? i / 2 : (n + i) / 2);
   }
   for (const Method& method : methods()) {
-    if (method.tier == Tier::baseline) continue;
+    if (!method.tuned()) continue;
     EXPECT_GT(check_inverse(shuffled, 1, method), direct);
     EXPECT_EQ(check_inverse(reversed, 0, method), direct);
     EXPECT_EQ(check_inverse(interleaved, 0, method), direct);

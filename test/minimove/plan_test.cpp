@@ -55,7 +55,7 @@ TYPED_TEST(PlanOf, NewValuesReachEveryEncoding) {
       {ragged_matrix<T>(), Operation::conjugate_transpose},
       {scattered<T>(70, 9000, 3, [](int64_t, Draw&) { return 11; }), Operation::none}};
   for (const Method& method : methods()) {
-    if (method.tier == Tier::baseline || (on_gpu && !method.device)) continue;
+    if (!method.tuned() || (on_gpu && !method.device)) continue;
     for (auto [a, op] : products) {
       HybPlan<T> from_csr = plan_of<int, int>(a, op, 1, Values::changing, method);
       HybPlan<T> from_hyb(Exec(), op, a.to_hyb(), Values::changing, method);

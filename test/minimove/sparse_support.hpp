@@ -116,7 +116,7 @@ TestMatrix<T> unordered_ring(int64_t nodes) {
 template <class T, class X, class Y>
 void multiply(const Method& method, Operation op, const detail::CoefficientOf<T>& alpha,
               const HybMatrix<T>& a, const X& x, const detail::CoefficientOf<T>& beta, const Y& y) {
-  if (method.tier == Tier::baseline) return hybmv(Exec(), op, alpha, a, x, beta, y);
+  if (!method.tuned()) return hybmv(Exec(), op, alpha, a, x, beta, y);
   const HybPlan<T> plan(Exec(), op, a, method);
   hybmv(Exec(), alpha, plan, x, beta, y);
   Kokkos::fence();

@@ -44,7 +44,7 @@ inline std::vector<Method> methods() {
 }
 
 #define NEEDS_THE_TUNED_TIER() \
-  if (Method().tier == Tier::baseline) GTEST_SKIP() << "this build has only the baseline tier"
+  if (!Method().tuned()) GTEST_SKIP() << "this build has only the baseline tier"
 
 /// Another instance, where this Kokkos can make one.
 inline Exec second_instance() {

@@ -5,8 +5,7 @@
 namespace minimove {
 
 Method::Method(Variant variant)
-    : tier(variant == Variant::baseline ? Tier::baseline : Tier::tuned),
-      processor(on_gpu ? Processor::gpu : Processor::cpu),
+    : processor(on_gpu ? Processor::gpu : Processor::cpu),
       lanes(hardware_lanes),
       thresholds(),
       shapes(),
@@ -34,7 +33,7 @@ void require_method(const char* routine, const Method& method) {
   }
   const bool for_gpu = method.processor == Processor::gpu;
   if (on_gpu && !for_gpu) throw NotImplemented(routine, "a GPU cannot run the algorithms of a CPU");
-  if (method.tier == Tier::baseline) return;
+  if (!method.tuned()) return;
   if (!has_tuned) {
     throw NotImplemented(routine, "this build for ", Exec::name(),
                          " has only the baseline tier, in plain Kokkos");

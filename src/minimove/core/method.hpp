@@ -8,8 +8,6 @@
 
 namespace minimove {
 
-enum class Tier { baseline, tuned };
-
 /// The kind of processor that an algorithm is written for. A host back end can step through a GPU's.
 enum class Processor { cpu, gpu };
 
@@ -44,7 +42,7 @@ struct Thresholds {
   /// Pinned runs of at least this length go by the copy engine, and shorter ones by a kernel.
   int64_t engine_run_bytes;
   int64_t staging_bytes;   ///< The pinned memory of a TransferWorkspace that is given no size.
-  int64_t prefetch_bytes;  ///< How far a CPU thread asks ahead of a stream.
+  int64_t prefetch_bytes;  ///< How far a CPU thread prefetches ahead in a stream.
   /// A GPU's host threads write a smaller chunk past their caches, from which the link would be slow to take
   /// it.
   int64_t streaming_chunk_bytes;
@@ -70,15 +68,11 @@ class Method {
   /// The fastest that the back end has.
   Method() : Method(has_tuned ? Variant::tuned : Variant::baseline) {}
   Method(Variant variant);  // NOLINT(google-explicit-constructor)
-  template <class Like,
-            std::enable_if_t<std::is_class_v<Like> && std::is_convertible_v<const Like&, Variant>, int> = 0>
-  Method(const Like& variant)  // NOLINT(google-explicit-constructor)
-      : Method(static_cast<Variant>(variant)) {}
 
   /// The one that it was made from.
   Variant variant() const { return variant_; }
+  bool tuned() const { return variant_ != Variant::baseline; }
 
-  Tier tier;
   Processor processor;
   int lanes;                           ///< In a warp: 32 or 64 for a GPU, and 1 for a CPU.
   std::optional<DeviceTraits> device;  ///< If not given, those of the device that the call runs on.

@@ -86,7 +86,7 @@ HybMatrix<T> to_hyb(const Exec& exec, const GivenCsr<T>& csr, Partition partitio
                             rows,
                             hyb.ell_width,
                             base};
-  if (method.tier == Tier::baseline) {
+  if (!method.tuned()) {
     write_by_rows(exec, writer);
   } else if constexpr (has_tuned) {
     write_hyb_tuned(exec, writer, hyb.coo_nnz);

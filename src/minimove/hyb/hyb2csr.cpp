@@ -41,7 +41,7 @@ void to_csr(const Exec& exec, const HybMatrix<T>& hyb, const CsrOutput<T>& csr, 
   const int64_t nnz = write_row_pointers(exec, writer.pattern, csr.row_ptr);
   require_storage(routine, "val", csr.val, nnz);
   require_storage(routine, "col_ind", csr.col_ind, nnz);
-  if (method.tier == Tier::baseline) {
+  if (!method.tuned()) {
     write_csr_by_rows(exec, writer);
   } else if constexpr (has_tuned) {
     write_csr_tuned(exec, writer);

@@ -14,8 +14,7 @@ void check_operation(const char* routine, Operation op) {
 
 void check_plan_method(const Method& method) {
   require_method("HybPlan", method);
-  if (method.tier == Tier::baseline)
-    throw InvalidValue("HybPlan", "the baseline has no plan; pass hybmv the matrix");
+  if (!method.tuned()) throw InvalidValue("HybPlan", "the baseline has no plan; pass hybmv the matrix");
 }
 
 template <class T>

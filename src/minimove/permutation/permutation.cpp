@@ -12,7 +12,7 @@ namespace {
 int64_t workspace_bytes([[maybe_unused]] const Exec& exec, [[maybe_unused]] int64_t capacity,
                         [[maybe_unused]] const Method& method) {
   if constexpr (has_tuned) {
-    if (method.tier == Tier::tuned) return tuned_workspace_bytes(exec, capacity, method);
+    if (method.tuned()) return tuned_workspace_bytes(exec, capacity, method);
   }
   return 0;
 }
@@ -44,7 +44,7 @@ void invert(const Queue& queue, int64_t n, const Span<const I>& p, const Span<I>
 
   const Region region("minimove::inverse_permutation");
   if constexpr (has_tuned) {
-    if (workspace.method().tier == Tier::tuned && invert_tuned(queue, n, p, q, base, workspace)) return;
+    if (workspace.method().tuned() && invert_tuned(queue, n, p, q, base, workspace)) return;
   }
   in_ranges(queue.exec(), "minimove::inverse_permutation::scatter", n,
             [&](const Range& entries) { invert_baseline(queue, entries, p, q, base); });
@@ -58,7 +58,7 @@ void fill_identity(const Queue& queue, int64_t n, const Span<I>& p, const Method
   require_storage(routine, "p", p, n);
   require_method(routine, method);
   if constexpr (has_tuned) {
-    if (method.tier == Tier::tuned && identity_tuned(queue, n, p, method)) return;
+    if (method.tuned() && identity_tuned(queue, n, p, method)) return;
   }
   in_ranges(queue.exec(), "minimove::identity_permutation::entries", n,
             [&](const Range& entries) { identity_baseline(queue, entries, p); });

@@ -34,7 +34,7 @@ void run_swap(const Queue& queue, int64_t n, int64_t batches, const Vectors& x, 
               const Method& method) {
   const int64_t elements = checked_extent("swap", n, batches);
   if constexpr (has_tuned) {
-    if (method.tier == Tier::tuned && swap_tuned(queue, n, batches, x, y, method)) return;
+    if (method.tuned() && swap_tuned(queue, n, batches, x, y, method)) return;
   }
   in_ranges(queue.exec(), "minimove::swap::elements", elements,
             [&](const Range& items) { swap_baseline(queue, items, n, batches > 1, x, y); });

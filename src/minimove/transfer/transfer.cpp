@@ -64,7 +64,7 @@ void transfer(const Exec& exec, const TransferCall& call, const TransferWorkspac
   check_transfer(call);
   const Region region(call.to_device ? "minimove::set" : "minimove::get");
   const WordTransfer words = in_words(call);
-  if (workspace.method().tier == Tier::baseline) {
+  if (!workspace.method().tuned()) {
     transfer_baseline(exec, words, workspace.scratch());
   } else if constexpr (has_tuned) {
     transfer_tuned(exec, words, workspace.scratch(), workspace.method());

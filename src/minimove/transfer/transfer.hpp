@@ -19,8 +19,7 @@ class TransferWorkspace {
 
   /// Of the size that a tuned method asks for, or else of default_bytes.
   explicit TransferWorkspace(const Method& method = {})
-      : TransferWorkspace(method,
-                          method.tier == Tier::tuned ? method.thresholds.staging_bytes : default_bytes) {}
+      : TransferWorkspace(method, method.tuned() ? method.thresholds.staging_bytes : default_bytes) {}
   /// staging_bytes: 64 bytes to 64 MiB in all.
   explicit TransferWorkspace(const Method& method, int64_t staging_bytes);
 

@@ -1,0 +1,36 @@
+# The library minimove_build_info, which says how the program was built.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+set(settings ${PROJECT_BINARY_DIR}/build_settings.cmake)
+set(build_info ${PROJECT_BINARY_DIR}/build_info.cpp)
+set(options "")
+if(TARGET minimove)
+  get_target_property(options minimove COMPILE_OPTIONS)
+endif()
+list(FILTER options EXCLUDE REGEX "^-W")
+# That of the kernels, which differs if Kokkos was built as a CMake language.
+set(language CXX)
+if(Kokkos_COMPILE_LANGUAGE MATCHES "^(HIP|CUDA)$")
+  set(language ${Kokkos_COMPILE_LANGUAGE})
+endif()
+string(JOIN " " flags ${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${build_type}} ${options} "Kokkos_ARCH=${Kokkos_ARCH}")
+set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+if(NOT language STREQUAL CXX)
+  string(APPEND compiler ", kernels by ${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
+elseif(CUDA IN_LIST Kokkos_DEVICES)
+  string(APPEND compiler ", kernels by ${Kokkos_CXX_COMPILER_ID} ${Kokkos_CXX_COMPILER_VERSION}")
+endif()
+file(CONFIGURE OUTPUT ${settings} @ONLY CONTENT [=[
+set(version @PROJECT_VERSION@)
+set(compiler [[@compiler@]])
+set(flags [[@flags@]])
+set(peers [[@minimove_peer_names@]])
+]=])
+add_custom_target(minimove_revision BYPRODUCTS ${build_info} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DSETTINGS=${settings} -DOUTPUT=${build_info}
+    -P ${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake)
+add_library(minimove_build_info STATIC ${build_info})
+target_include_directories(minimove_build_info PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_features(minimove_build_info PRIVATE cxx_std_17)
+add_dependencies(minimove_build_info minimove_revision)
+
+minimove_host_code(minimove_build_info)

@@ -1,0 +1,177 @@
+#include "bench/device/query.hpp"
+
+#include "common/support/errors.hpp"
+#include "common/support/text.hpp"
+#include "minimove/core/gpu_api.hpp"
+#include "minimove/core/runtime.hpp"
+
+namespace minimove::driver::device {
+namespace {
+
+// A macro that is not defined expands to its own name.
+#define MINIMOVE_TEXT(...) #__VA_ARGS__
+#define MINIMOVE_EXPANDED_TEXT(macro) MINIMOVE_TEXT(macro)
+#define MINIMOVE_KOKKOS_OPTION(name) \
+  { #name, std::string_view("KOKKOS_ENABLE_" #name) != MINIMOVE_EXPANDED_TEXT(KOKKOS_ENABLE_##name) }
+
+// clang-format off
+std::vector<std::pair<std::string, bool>> kokkos_options() {
+  return {
+    MINIMOVE_KOKKOS_OPTION(DEBUG),
+    MINIMOVE_KOKKOS_OPTION(DEBUG_BOUNDS_CHECK),
+    MINIMOVE_KOKKOS_OPTION(ATOMICS_BYPASS),
+    MINIMOVE_KOKKOS_OPTION(COMPLEX_ALIGN),
+    MINIMOVE_KOKKOS_OPTION(AGGRESSIVE_VECTORIZATION),
+    MINIMOVE_KOKKOS_OPTION(TUNING),
+    MINIMOVE_KOKKOS_OPTION(HWLOC),
+    MINIMOVE_KOKKOS_OPTION(IMPL_VIEW_LEGACY),
+#if defined(KOKKOS_ENABLE_HIP)
+    MINIMOVE_KOKKOS_OPTION(IMPL_HIP_MALLOC_ASYNC),
+    MINIMOVE_KOKKOS_OPTION(IMPL_HIP_UNIFIED_MEMORY),
+    MINIMOVE_KOKKOS_OPTION(HIP_RELOCATABLE_DEVICE_CODE),
+    MINIMOVE_KOKKOS_OPTION(HIP_MULTIPLE_KERNEL_INSTANTIATIONS),
+#elif defined(KOKKOS_ENABLE_CUDA)
+    MINIMOVE_KOKKOS_OPTION(IMPL_CUDA_MALLOC_ASYNC),
+    MINIMOVE_KOKKOS_OPTION(IMPL_CUDA_UNIFIED_MEMORY),
+    MINIMOVE_KOKKOS_OPTION(CUDA_RELOCATABLE_DEVICE_CODE),
+    MINIMOVE_KOKKOS_OPTION(CUDA_UVM),
+#endif
+  };
+}
+// clang-format on
+
+#if MINIMOVE_GPU_RUNTIME
+
+std::string hexadecimal(const char (&bytes)[16]) {
+  std::string text;
+  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return text;
+}
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+void query_vendor(int device, const detail::GpuProperties& gpu, Device& facts) {
+  facts.gpu->architecture = fmt::format("sm_{}{}", gpu.major, gpu.minor);
+  facts.id += " " + hexadecimal(gpu.uuid.bytes);
+  facts.gpu->ecc = gpu.ECCEnabled != 0;
+  int kilohertz = 0;
+  MINIMOVE_GPU_CALL(DeviceGetAttribute, &kilohertz, cudaDevAttrClockRate, device);
+  facts.clock_mhz = kilohertz / 1000;
+  MINIMOVE_GPU_CALL(DeviceGetAttribute, &kilohertz, cudaDevAttrMemoryClockRate, device);
+  facts.gpu->memory_clock_mhz = kilohertz / 1000;
+  facts.peak_gbytes_per_s = 2e-6 * kilohertz * gpu.memoryBusWidth / 8;
+}
+
+#else
+
+std::string version_text(int version) {
+  return fmt::format("{}.{}.{}", version / 10000000, version / 100000 % 100, version % 100000);
+}
+
+// No peak rate: the transfers in a memory clock differ between AMD's generations, and the runtime does not
+// say. No ECC: the runtime says "off" of every GPU.
+void query_vendor(int device, const detail::GpuProperties& gpu, Device& facts) {
+  facts.gpu->architecture = gpu.gcnArchName;
+  hipUUID uuid{};
+  if (hipDeviceGetUuid(&uuid, device) == hipSuccess) facts.id += " " + hexadecimal(uuid.bytes);
+  static_cast<void>(hipGetLastError());
+  facts.clock_mhz = gpu.clockRate / 1000;
+  facts.gpu->memory_clock_mhz = gpu.memoryClockRate / 1000;
+  // The runtime has marked an APU as integrated only since ROCm 6.2.
+  if (facts.name.find("MI300A") != std::string::npos) facts.gpu->shares_host_memory = true;
+}
+
+#endif
+
+void query_backend(Device& facts) {
+  const int device = detail::device_of(Exec());
+  const detail::GpuProperties gpu = detail::gpu_properties(device);
+  const Names gpus = visible_gpus();
+  int version = 0;
+  MINIMOVE_GPU_CALL(RuntimeGetVersion, &version);
+  facts.gpu->runtime_version = version_text(version);
+  MINIMOVE_GPU_CALL(DriverGetVersion, &version);
+  facts.gpu->driver_version = version_text(version);
+  facts.name = gpu.name;
+  facts.id = gpus.at(device);
+  facts.gpu->pci_address = lower(facts.id);
+  facts.gpu->ordinal = device;
+  facts.gpu->visible = static_cast<int>(gpus.size());
+  facts.memory_bytes = static_cast<int64_t>(gpu.totalGlobalMem);
+  facts.cache_bytes = detail::last_level_cache(gpu);
+  facts.gpu->multiprocessors = detail::device_traits(Exec()).multiprocessors;  // Refuses other lane counts.
+  facts.gpu->lanes = gpu.warpSize;
+  facts.gpu->shares_host_memory = gpu.integrated != 0;
+  const TuningInfo row = tuning_in_use();
+  facts.gpu->tuning = fmt::format("{}{}", row.architecture, row.measured ? "" : " (unmeasured)");
+  query_vendor(device, gpu, facts);
+}
+
+#else
+
+/// As much as Kokkos's back end hands out. Without the sizes, a case that the machine sizes is skipped.
+void query_backend(Device& facts) {
+  facts.name = Exec::name();
+  facts.gpu->tuning = tuning_in_use().architecture;
+  facts.gpu->ordinal = detail::default_device();
+  facts.id = fmt::format("device {}", facts.gpu->ordinal);
+#if defined(KOKKOS_ENABLE_SYCL)
+  const sycl::device gpu = Exec().sycl_queue().get_device();
+  facts.name = gpu.get_info<sycl::info::device::name>();
+  facts.memory_bytes = static_cast<int64_t>(gpu.get_info<sycl::info::device::global_mem_size>());
+  facts.cache_bytes = static_cast<int64_t>(gpu.get_info<sycl::info::device::global_mem_cache_size>());
+#elif MINIMOVE_ON_GPU
+#if defined(KOKKOS_ENABLE_CUDA)
+  const auto gpu = Exec().cuda_device_prop();
+#else
+  const auto gpu = Exec::hip_device_prop();
+#endif
+  facts.name = gpu.name;
+  facts.memory_bytes = static_cast<int64_t>(gpu.totalGlobalMem);
+  facts.cache_bytes = gpu.l2CacheSize;
+  facts.gpu->shares_host_memory = gpu.integrated != 0 || facts.name.find("MI300A") != std::string::npos;
+#if defined(KOKKOS_ENABLE_HIP)
+  // The properties give the L2, which is not the last level there.
+  const std::string_view family = std::string_view(gpu.gcnArchName).substr(0, 5);
+  if (family == "gfx94" || family == "gfx95") facts.cache_bytes = 256 << 20;
+#endif
+#endif
+}
+
+#endif
+
+}  // namespace
+
+#if MINIMOVE_GPU_RUNTIME
+Names visible_gpus() {
+  int count = 0;
+  const auto code = MINIMOVE_GPU(GetDeviceCount)(&count);
+  if (code != MINIMOVE_GPU(Success) || count == 0)
+    throw MachineError(fmt::format("this build runs on a GPU, but none is usable here: {}",
+                                   MINIMOVE_GPU(GetErrorString)(code)));
+  Names addresses;
+  for (int device = 0; device < count; ++device) {
+    char address[32] = {};
+    MINIMOVE_GPU_CALL(DeviceGetPCIBusId, address, sizeof address, device);
+    addresses.emplace_back(address);
+  }
+  return addresses;
+}
+#endif
+
+KokkosFacts query_kokkos() {
+  return {
+      fmt::format("{}.{}.{:02}", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100, KOKKOS_VERSION % 100),
+      Exec::name(), HostExec::name(), kokkos_options(), HostExec().concurrency()};
+}
+
+Device query_gpu() {
+  Device facts;
+  facts.gpu.emplace().managed_memory = has_managed_space ? "available" : "unavailable";
+  query_backend(facts);
+  return facts;
+}
+
+}  // namespace minimove::driver::device

@@ -1,0 +1,34 @@
+// Energy, throttling and health, from NVML, AMD's SMI library or Linux, as far as the machine tells them.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "bench/host/host.hpp"
+#include "common/model/health.hpp"
+
+namespace minimove::driver {
+
+struct Sensors {
+  std::string source = "unavailable";
+  std::string kernel_driver = "unavailable";
+  std::optional<bool> ecc;
+  int dies = 1;  ///< How many dies share one energy counter. `joules` is then an even share of it.
+  /// A running count, or nothing.
+  std::function<std::optional<double>()> joules = [] { return std::nullopt; };
+  /// "none", the reasons, or "unavailable".
+  std::function<std::string()> throttling = [] { return "unavailable"; };
+  std::string serial;
+  std::function<Gauges()> gauges = [] { return Gauges(); };
+  /// Running counts, or nothing.
+  std::function<std::optional<EccCounts>()> ecc_counts = [] { return std::nullopt; };
+};
+
+Sensors open_gpu_sensors(const std::string& pci_address);
+Sensors open_cpu_sensors(const Cpus& cpus);
+
+/// The packages under a powercap folder such as /sys/class/powercap.
+Sensors open_rapl(const std::string& folder);
+
+}  // namespace minimove::driver

@@ -1,0 +1,34 @@
+// The library's HYB matrix for a case.
+#pragma once
+
+#include "bench/kernels/hyb/sparse.hpp"
+#include "bench/kernels/library.hpp"
+#include "minimove/hyb/matrix.hpp"
+
+namespace minimove::driver {
+
+template <class T>
+HybMatrix<T> convert(const Exec& exec, const HostMatrix& host, const DeviceCsr& csr, Variant variant) {
+  const MatrixShape& shape = host.shape;
+  const Partition partition = host.spec.partition == HybPartition::user  ? Partition::user
+                              : host.spec.partition == HybPartition::max ? Partition::max
+                                                                         : Partition::automatic;
+  return csr2hyb(exec, shape.rows, shape.cols, Descriptor{static_cast<int>(host.spec.base)},
+                 view_of<T>(csr.val), view_of<int64_t>(csr.row_ptr), view_of<int32_t>(csr.col), partition,
+                 shape.ell_width, variant);
+}
+
+/// The check of a case whose matrix has a negative size.
+std::unique_ptr<Problem> negative_size_problem(const MatrixSpec& spec);
+
+/// The case's matrix. Throws Skip if its partition rule does not apply to it.
+std::shared_ptr<const HostMatrix> convertible_matrix(const Case& c, const HybSpec& spec);
+
+/// A small sound matrix, for probes to spoil.
+struct ProbeMatrix {
+  explicit ProbeMatrix(const Case& c);
+  HostMatrix host;
+  DeviceCsr csr;
+};
+
+}  // namespace minimove::driver

@@ -1,0 +1,164 @@
+#include "minimove/hyb/hybmv.hpp"
+
+#include "bench/kernels/hyb/hyb.hpp"
+#include "bench/kernels/hyb/peer_products.hpp"
+#include "bench/kernels/hyb/share.hpp"
+#include "bench/kernels/hyb/shared_product.hpp"
+#include "bench/kernels/problems.hpp"
+
+namespace minimove::driver {
+namespace {
+
+template <class T>
+class HybmvProblem : public ProductProblem {
+ public:
+  HybmvProblem(const Case& c, const ProductParameters& own, std::shared_ptr<const HostMatrix> host,
+               Operands operands)
+      : ProductProblem(c, own, std::move(host), operands),
+        op_(own.trans == Trans::n   ? Operation::none
+            : own.trans == Trans::t ? Operation::transpose
+                                    : Operation::conjugate_transpose),
+        alpha_(scalar_of<T>(own.alpha)),
+        beta_(scalar_of<T>(own.beta)),
+        scalars_(device::allocate(device::Space::device, "scalars", 2 * sizeof(T))) {
+    const T both[] = {alpha_, beta_};
+    device::upload(scalars_.get(), both, sizeof both);
+  }
+
+  Candidates candidates(Contender contender) override {
+    prepare_y(contender);
+    if (is_peer(contender)) {
+      hyb_.reset();
+      return peers_.candidates(contender, {case_.precision, own_.trans, own_.alpha, own_.beta, *host_,
+                                           x_.data(), y_.data(), own_.vector_bytes(case_.precision, shape)});
+    }
+    const Method variant = library_method(contender);
+    if (!hyb_) hyb_ = convert<T>(device::queue().exec(), *host_, DeviceCsr(case_, *host_), Variant::baseline);
+    return {[this, variant] { return !variant.tuned() ? baseline() : planned(variant); }};
+  }
+
+ private:
+  std::unique_ptr<Problem> make_twin(const Case& c, const ProductParameters& own,
+                                     std::shared_ptr<const HostMatrix> host) const override {
+    return std::make_unique<HybmvProblem>(c, own, std::move(host), Operands::whole);
+  }
+
+  auto on_device(int which) const {
+    return Kokkos::View<const T, DeviceSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(
+        reinterpret_cast<const T*>(scalars_.get()) + which);
+  }
+
+  /// Both forms of the call, from multiply(queue, alpha, beta).
+  template <class Multiply>
+  Implementation with_both_scalar_modes(const Multiply& multiply, double matrix_bytes) const {
+    Implementation ours{
+        "", [this, multiply](const Queue& queue) { multiply(queue, alpha_, beta_); },
+        [this, matrix_bytes] { return matrix_bytes + own_.vector_bytes(case_.precision, shape); },
+        [this, multiply](const Queue& queue) { multiply(queue, on_device(0), on_device(1)); }};
+    ours.recordable = true;
+    return ours;
+  }
+
+  Implementation baseline() const {
+    Implementation ours = with_both_scalar_modes(
+        [this, hyb = *hyb_](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
+          hybmv(queue, op_, alpha, hyb, view_of<const T>(x_), beta, view_of<T>(y_));
+        },
+        static_cast<double>(shape.nnz * (4 + sizeof(T)) + shape.coo_nnz * 4));
+    ours.reproducible = false;
+    return ours;
+  }
+
+  Implementation planned(const Method& variant) const {
+    const Exec& exec = device::queue().exec();
+    // The first plan of a process also loads the analysis kernels, which is no part of a plan's cost.
+    if (case_.timing) HybPlan<T>(exec, op_, *hyb_, variant).bytes();
+    device::fence();
+    const Stopwatch watch;
+    // Both forms of the call share it, since a copy would allocate scratch memory of its own.
+    const auto plan = std::make_shared<const HybPlan<T>>(exec, op_, *hyb_, variant);
+    const double seconds = watch.seconds();
+    const int64_t later_passes = 2 * y_.bytes() * (plan->panels() - 1);
+    Implementation ours = with_both_scalar_modes(
+        [this, plan](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
+          hybmv(queue, alpha, *plan, view_of<const T>(x_), beta, view_of<T>(y_));
+        },
+        static_cast<double>(plan->bytes() + later_passes));
+    ours.without_plan = baseline().call;
+    if (own_.partition == HybPartition::user) ours.algorithm = "the plan does not depend on the ELL width";
+    ours.plan_seconds = seconds;
+    ours.plan_bytes = plan->bytes();
+    return ours;
+  }
+
+  Operation op_;
+  T alpha_, beta_;
+  std::shared_ptr<std::byte> scalars_;
+  std::optional<HybMatrix<T>> hyb_;
+  PeerProducts peers_;
+};
+
+template <class T>
+struct HybmvArguments {
+  HybMatrix<T> a;
+  Span<T> x, y;
+  Operation op = Operation::none;
+  Coefficient<T> alpha = 2, beta = 0;
+};
+
+template <class T>
+std::vector<Probe> hybmv_probes(const Case& c) {
+  using Arguments = HybmvArguments<T>;
+  using NullScalar = Kokkos::View<T, DeviceSpace>;
+  const ProbeMatrix matrix(c);
+  const int64_t n = matrix.host.shape.rows;
+  const Vector<T> vectors("minimove::driver::probe", 2 * n);
+  const Arguments sound{convert<T>(device::queue().exec(), matrix.host, matrix.csr, Variant::baseline),
+                        Span<T>(vectors.data(), n), Span<T>(vectors.data() + n, n)};
+  device::fence();
+  std::vector<Probe> probes;
+  const auto add = [&](const char* what, Status expected, void (*spoil)(Arguments&)) {
+    Arguments a = sound;
+    spoil(a);
+    probes.push_back({what, expected, [a, vectors](const Queue& queue, Variant variant) {
+                        if (variant == Variant::baseline)
+                          return hybmv(queue, a.op, a.alpha, a.a, a.x, a.beta, a.y);
+                        const HybPlan<T> plan(queue.exec(), a.op, a.a, variant);
+                        hybmv(queue, a.alpha, plan, a.x, a.beta, a.y);
+                        device::fence();
+                      }});
+  };
+  add("sound arguments", Status::success, [](Arguments&) {});
+  add("an unknown operation", Status::invalid_value, [](Arguments& a) { a.op = static_cast<Operation>(3); });
+  add("a triangular matrix", Status::not_implemented,
+      [](Arguments& a) { a.a.descriptor.type = MatrixType::triangular; });
+  add("unsorted storage", Status::requires_sorted_storage,
+      [](Arguments& a) { a.a.descriptor.storage = Storage::unsorted; });
+  add("rows < 0", Status::invalid_size, [](Arguments& a) { a.a.rows = -1; });
+  add("ELL width < 0", Status::invalid_size, [](Arguments& a) { a.a.ell_width = -1; });
+  add("null ELL values", Status::invalid_pointer, [](Arguments& a) { a.a.ell_val = {}; });
+  add("null alpha", Status::invalid_pointer, [](Arguments& a) { a.alpha = NullScalar(); });
+  add("null beta", Status::invalid_pointer, [](Arguments& a) { a.beta = NullScalar(); });
+  add("null x", Status::invalid_pointer, [](Arguments& a) { a.x = {}; });
+  add("null y", Status::invalid_pointer, [](Arguments& a) { a.y = {}; });
+  add("short y", Status::invalid_size, [](Arguments& a) { a.y = Span<T>(a.y.data(), 3); });
+  add("x and y the same", Status::invalid_value, [](Arguments& a) { a.y = a.x; });
+  add("alpha 0, beta 1 and null vectors", Status::success,
+      [](Arguments& a) { a = {a.a, {}, {}, a.op, 0, 1}; });
+  return probes;
+}
+
+}  // namespace
+
+std::unique_ptr<Problem> make_product(const Case& c) {
+  return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
+    using T = decltype(type);
+    if (c.own.as_if<BadArgParameters>() != nullptr) return status_problem(hybmv_probes<T>(c));
+    const auto& p = c.own.as<ProductParameters>();
+    if (p.has_negative_size(c)) return negative_size_problem(p.matrix);
+    if (c.distributed) return distributed_problem(c, p, shared_rows(c, p), ProductProblem::Operands::own);
+    return std::make_unique<HybmvProblem<T>>(c, p, convertible_matrix(c, p), ProductProblem::Operands::own);
+  });
+}
+
+}  // namespace minimove::driver

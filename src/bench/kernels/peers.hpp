@@ -1,0 +1,47 @@
+// Other libraries' versions of our kernels. They run on our operands, so one check and one clock serve all.
+#pragma once
+
+#include <exception>
+
+#include "bench/device/problem.hpp"
+
+namespace minimove::driver {
+
+/// The peers of one kernel, which `Operands` describes. Any number may answer to one variant: their
+/// algorithms are all tried, and the fastest counts.
+template <class Operands>
+class Peers {
+ public:
+  using Make = std::function<Candidates(const Operands&)>;
+
+  /// Those of this build. make_problem() fills it in.
+  static Peers& all() {
+    static Peers peers;
+    return peers;
+  }
+
+  /// `make` may throw Skip, for operands that its library does not take.
+  void add(Contender variant, Make make) { peers_.emplace_back(variant, std::move(make)); }
+
+  /// Throws Skip if no peer answers to the variant.
+  Candidates candidates(Contender variant, const Operands& operands) const {
+    Candidates found;
+    for (const auto& [answers_to, make] : peers_) {
+      if (answers_to != variant) continue;
+      try {
+        for (auto& candidate : make(operands)) found.push_back(std::move(candidate));
+      } catch (const Skip&) {
+        found.emplace_back(
+            [cause = std::current_exception()]() -> Implementation { std::rethrow_exception(cause); });
+      }
+    }
+    if (found.empty())
+      throw Skip(fmt::format("this build has no {} peer for {}", name_of(variant), Operands::kernel));
+    return found;
+  }
+
+ private:
+  std::vector<std::pair<Contender, Make>> peers_;
+};
+
+}  // namespace minimove::driver

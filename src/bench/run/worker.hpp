@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bench/ranks/link.hpp"
+#include "bench/run/runner.hpp"
+
+namespace minimove::driver {
+
+/// One rank's whole part in a run, from starting Kokkos to the exit status.
+int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invocation, Link& link);
+
+}  // namespace minimove::driver

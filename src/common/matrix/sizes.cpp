@@ -1,0 +1,167 @@
+#include <cmath>
+
+#include "common/matrix/mesh_sizes.hpp"
+#include "common/matrix/sizes.hpp"
+#include "common/model/function.hpp"
+#include "common/model/parameters.hpp"
+
+namespace minimove::driver {
+namespace {
+
+void require_within(const char* key, int64_t value, int64_t least, int64_t most) {
+  require_at_least(key, value, least);
+  if (value > most) throw KeyError(key, fmt::format("'{}' is {}, but must be at most {}", key, value, most));
+}
+
+void complete_rectangle(MatrixSpec& spec) {
+  require_within("rows", spec.rows, 0, INT32_MAX);
+  if (spec.cols == unset) spec.cols = spec.rows;
+  require_within("cols", spec.cols, 0, INT32_MAX);
+}
+
+void check_laplacian(const MatrixSpec& spec) {
+  require_within("dimx", spec.dimx, 0, INT32_MAX);
+  require_within("dimy", spec.dimy, 0, INT32_MAX);
+  const int64_t depth = spec.kind == MatrixKind::laplace_3d ? spec.dimz : 1;
+  require_within("dimz", depth, 0, INT32_MAX);
+  const double rows = static_cast<double>(spec.dimx * spec.dimy) * static_cast<double>(depth);
+  if (rows > INT32_MAX)
+    throw KeyError("dimx",
+                   fmt::format("the mesh has {:g} points, past the limit of {} rows", rows, INT32_MAX));
+}
+
+void check_mesh(const MatrixSpec& spec) {
+  require_within("unknowns", spec.unknowns, 1, most_unknowns);
+  require_within("dimensions", spec.dimensions, 2, 3);
+  if (spec.entries == unset) {
+    if (spec.rows == unset) throw KeyError("matrix", "a mesh needs 'rows' or 'entries'");
+    return require_within("rows", spec.rows, 0, INT32_MAX);
+  }
+  if (spec.rows != unset) throw KeyError("entries", "a mesh takes 'rows' or 'entries', not both");
+  require_at_least("entries", spec.entries, 0);
+  if (mesh_shape(spec).rows > INT32_MAX) {
+    throw KeyError("entries", fmt::format("'entries' is {}, which takes a mesh past the limit of {} rows",
+                                          spec.entries, INT32_MAX));
+  }
+}
+
+/// Entries of a mesh whose points touch all their neighbours, diagonal ones too.
+int64_t box_entries(int64_t x, int64_t y, int64_t z) {
+  return x * y * z == 0 ? 0 : (3 * x - 2) * (3 * y - 2) * (3 * z - 2);
+}
+
+/// As rocSPARSE's tests choose it.
+int64_t random_entries(int64_t m, int64_t n) {
+  if (m < 32 && n < 32) return std::min(m * n, std::max(m, m * n / 4));
+  if (m > 1000 || n > 1000) return std::min(m * n, 2 * std::min(m, n));
+  return m * n / 50;
+}
+
+}  // namespace
+
+MatrixKnob matrix_knob(MatrixKind kind) {
+  switch (kind) {
+    case MatrixKind::stencil5:
+    case MatrixKind::stencil9: return {&MatrixSpec::grid, 46340};
+    case MatrixKind::stencil7:
+    case MatrixKind::stencil27: return {&MatrixSpec::grid, 1290};
+    case MatrixKind::mesh:
+    case MatrixKind::uniform:
+    case MatrixKind::band: return {&MatrixSpec::rows, INT32_MAX};
+    case MatrixKind::rmat: return {&MatrixSpec::scale, 30};
+    default: return {nullptr, 0};
+  }
+}
+
+void complete_matrix(MatrixSpec& spec) {
+  switch (spec.kind) {
+    case MatrixKind::file:
+      if (spec.file.empty()) throw KeyError("matrix", "'matrix' is missing, or names no file");
+      if (spec.entries != unset) require_within("entries", spec.entries, 0, int64_t{1} << 60);
+      return;
+    case MatrixKind::mesh: return check_mesh(spec);
+    case MatrixKind::uniform:
+      complete_rectangle(spec);
+      return require_within("per_row", spec.per_row, 0, spec.cols);
+    case MatrixKind::rmat:
+      require_within("scale", spec.scale, 0, matrix_knob(spec.kind).most);
+      return require_within("per_row", spec.per_row, 0, 1 << 20);
+    case MatrixKind::band:
+      require_within("rows", spec.rows, 0, INT32_MAX);
+      require_within("width", spec.width, 0, INT32_MAX);
+      return require_within("dense_rows", spec.dense_rows, 0, spec.rows);
+    case MatrixKind::laplace_2d:
+    case MatrixKind::laplace_3d: return check_laplacian(spec);
+    case MatrixKind::pentadiagonal:
+    case MatrixKind::tridiagonal:
+      require_within("l", spec.l, -INT32_MAX, -1);
+      require_within("u", spec.u, 1, INT32_MAX);
+      if (spec.kind == MatrixKind::pentadiagonal) {
+        require_within("ll", spec.ll, -INT32_MAX, spec.l - 1);
+        require_within("uu", spec.uu, spec.u + 1, INT32_MAX);
+      }
+      return complete_rectangle(spec);
+    case MatrixKind::random:
+    case MatrixKind::zero: return complete_rectangle(spec);
+    default: return require_within("grid", spec.grid, 0, matrix_knob(spec.kind).most);
+  }
+}
+
+MatrixShape estimate_shape(const MatrixSpec& spec) {
+  const int64_t g = spec.grid;
+  const int64_t rows = spec.rows;
+  const int64_t cols = spec.cols == unset ? rows : spec.cols;
+  const auto square = [](int64_t n, int64_t nnz) { return MatrixShape{n, n, nnz}; };
+  switch (spec.kind) {
+    case MatrixKind::stencil5: return square(g * g, 5 * g * g - 4 * g);
+    case MatrixKind::stencil7: return square(g * g * g, 7 * g * g * g - 6 * g * g);
+    case MatrixKind::stencil9: return square(g * g, box_entries(g, g, 1));
+    case MatrixKind::stencil27: return square(g * g * g, box_entries(g, g, g));
+    case MatrixKind::laplace_2d: return square(spec.dimx * spec.dimy, box_entries(spec.dimx, spec.dimy, 1));
+    case MatrixKind::laplace_3d:
+      return square(spec.dimx * spec.dimy * spec.dimz, box_entries(spec.dimx, spec.dimy, spec.dimz));
+    case MatrixKind::mesh: return mesh_shape(spec);
+    case MatrixKind::uniform: return {rows, cols, rows * spec.per_row};
+    case MatrixKind::rmat: return square(int64_t{1} << spec.scale, spec.per_row << spec.scale);
+    case MatrixKind::band:
+      return square(rows, (rows - spec.dense_rows) * std::min(rows, spec.width) + spec.dense_rows * rows);
+    case MatrixKind::random: return {rows, cols, random_entries(rows, cols)};
+    case MatrixKind::tridiagonal: return {rows, cols, 3 * std::min(rows, cols)};
+    case MatrixKind::pentadiagonal: return {rows, cols, 5 * std::min(rows, cols)};
+    default: return {rows, cols, 0};
+  }
+}
+
+bool is_possible_shape(const MatrixSpec& spec, const MatrixShape& shape) {
+  // The nearest whole number of copies gives over two thirds of what was asked for, unless the file is empty.
+  if (spec.kind == MatrixKind::file)
+    return spec.entries == unset || shape.nnz == 0 || shape.nnz >= spec.entries / 3 * 2;
+  const MatrixShape expected = estimate_shape(spec);
+  if (shape.rows != expected.rows || shape.cols != expected.cols) return false;
+  switch (spec.kind) {
+    case MatrixKind::mesh: {
+      const int64_t slack = expected.nnz / 50 + 1024 * spec.unknowns * spec.unknowns;
+      return shape.nnz >= expected.nnz - slack && shape.nnz <= expected.nnz + slack;
+    }
+    case MatrixKind::rmat: return shape.nnz <= expected.nnz + expected.nnz / 100 + 64;  // Duplicates merge.
+    case MatrixKind::band:
+    case MatrixKind::tridiagonal:
+    case MatrixKind::pentadiagonal: return shape.nnz <= expected.nnz;  // Diagonals are cut off.
+    default: return shape.nnz == expected.nnz;
+  }
+}
+
+MatrixShape repeated_shape(const MatrixSpec& spec, const MatrixShape& block) {
+  if (block.nnz == 0) return block;
+  const int64_t copies = std::max<int64_t>(1, (spec.entries + block.nnz / 2) / block.nnz);
+  if (const int64_t most = INT32_MAX / std::max(block.rows, block.cols); copies > most) {
+    throw KeyError("entries",
+                   fmt::format("'entries' is {}, but {} copies of {}, which is {} x {} with {} entries, are "
+                               "past the limit of {} {}; the most is {} entries",
+                               spec.entries, copies, quote(spec.file), block.rows, block.cols, block.nnz,
+                               INT32_MAX, block.rows >= block.cols ? "rows" : "columns", most * block.nnz));
+  }
+  return {copies * block.rows, copies * block.cols, copies * block.nnz};
+}
+
+}  // namespace minimove::driver

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+#include "common/results/json_fwd.hpp"
+#include "common/support/errors.hpp"
+#include "common/support/text.hpp"
+
+namespace minimove::driver {
+
+template <class T, class>
+struct JsonSerializer : nlohmann::adl_serializer<T> {};
+
+/// The library casts any real number to the integer that is asked for, which is undefined out of range.
+template <class T>
+struct JsonSerializer<T, std::enable_if_t<std::is_integral_v<T>>> : nlohmann::adl_serializer<T> {
+  template <class Value>
+  static void from_json(const Value& value, T& whole) {
+    using Limits = std::numeric_limits<T>;
+    const auto* real = value.template get_ptr<const double*>();
+    if (real != nullptr &&
+        (*real < static_cast<double>(Limits::min()) || *real >= std::ldexp(1, Limits::digits)))
+      throw std::invalid_argument(fmt::format("{} is out of range for a count", *real));
+    nlohmann::from_json(value, whole);
+  }
+};
+
+/// On one line, with any bytes that are not UTF-8 replaced.
+std::string dump(const Json& value);
+
+/// The field at a path such as "/device/id", or null. A json_pointer would do, but its use with ordered keys
+/// draws a deprecation warning from Clang.
+const Json& field_at(const Json& value, std::string_view path);
+
+/// A field's number, or 0 if it is absent or is a word such as "unavailable".
+double number_or_zero(const Json& object, const char* key);
+
+/// Runs `use`, and reports a missing or mistyped field as a fault of the file at `where`.
+template <class Use>
+auto reading_fields(const Location& where, const Use& use) {
+  try {
+    return use();
+  } catch (const Json::exception& error) {
+    const std::string cause = error.what();
+    throw InputError(where, "not a sound result file: " + one_line(cause.substr(cause.find(']') + 2, 300)));
+  } catch (const std::invalid_argument& error) {
+    throw InputError(where, fmt::format("not a sound result file: {}", error.what()));
+  }
+}
+
+}  // namespace minimove::driver

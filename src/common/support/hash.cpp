@@ -1,0 +1,41 @@
+#include "common/support/hash.hpp"
+
+#include <openssl/evp.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "common/support/errors.hpp"
+#include "common/support/text.hpp"
+
+namespace minimove::driver {
+namespace {
+
+std::string sha256_of_stream(std::istream& in) {
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  bool sound = context && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) == 1;
+  char block[1 << 16];
+  while (sound && in.read(block, sizeof block).gcount() > 0)
+    sound = EVP_DigestUpdate(context.get(), block, in.gcount()) == 1;
+  unsigned char digest[32];
+  if (!sound || EVP_DigestFinal_ex(context.get(), digest, nullptr) != 1)
+    throw MachineError("OpenSSL has no SHA-256");
+  std::string text;
+  for (const unsigned char byte : digest) text += fmt::format("{:02x}", byte);
+  return text;
+}
+
+}  // namespace
+
+std::string sha256(std::string_view bytes) {
+  std::istringstream in{std::string(bytes)};
+  return sha256_of_stream(in);
+}
+
+std::string sha256_of_file(const std::string& path) {
+  std::ifstream in(path, std::ios::binary);
+  if (!in) throw InputError(Location(path), "cannot be opened");
+  return sha256_of_stream(in);
+}
+
+}  // namespace minimove::driver

@@ -1,3 +1,0 @@
-#include "driver/cli/commands.hpp"
-
-int main(int argc, char** argv) { return minimove::driver::driver_main(argc, argv); }

@@ -1,0 +1,33 @@
+// A run, for people at a terminal.
+#pragma once
+
+#include <ostream>
+
+#include "common/model/run.hpp"
+#include "judge/rules/summary_types.hpp"
+
+namespace minimove::driver {
+
+/// The build, the device and the ceilings, in a few lines.
+void print_system(std::ostream& out, const System& system);
+
+/// The rows of a run on one rank.
+class Table {
+ public:
+  explicit Table(const Run& run);
+
+  void print_header(std::ostream& out) const;
+
+  /// Cases [first, end), which are the variants of one problem.
+  void print_rows(std::ostream& out, size_t first, size_t end) const;
+
+ private:
+  const Run& run_;
+  int name_width_ = 4, variant_width_ = 7;
+  bool timed_ = false;
+};
+
+/// The spread across ranks, the drift, the counts, the score and the verdicts.
+void print_summary(std::ostream& out, const Run& run, const Summary& summary);
+
+}  // namespace minimove::driver

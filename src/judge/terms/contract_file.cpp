@@ -1,0 +1,128 @@
+#include "judge/terms/contract_file.hpp"
+
+#include <cmath>
+#include <filesystem>
+
+#include "common/deck/host_list.hpp"
+#include "common/deck/keys.hpp"
+#include "common/deck/values.hpp"
+#include "common/rocm/dialect.hpp"
+#include "judge/output/mismatches.hpp"
+
+namespace minimove::driver {
+namespace {
+
+std::string read_commit(const Node& node) {
+  std::string commit = lower(trim(read_text("commit", node)));
+  if (commit.size() >= 4 && commit.find_first_not_of("0123456789abcdef") == std::string::npos) return commit;
+  throw InputError(node.where,
+                   fmt::format("'commit' is {}, but must be at least 4 hexadecimal digits of a revision",
+                               quote(node.text)));
+}
+
+size_t read_device_count(const Node& node) {
+  const int64_t count = read_integer("devices_per_host", node);
+  if (count >= 1) return count;
+  throw InputError(node.where, fmt::format("'devices_per_host' is {}, but must be at least 1", count));
+}
+
+Floor read_floor(const std::string& name, std::optional<Contender> variant, const Node& node,
+                 bool has_reference) {
+  const std::string key = one_line(name);
+  const bool is_share = ends_with(trim(read_text(key, node)), "%");
+  const double amount = is_share ? read_allowance(key, node) : read_real(key, node);
+  if (!std::isfinite(amount) || amount < 0) {
+    throw InputError(node.where,
+                     fmt::format("the floor of {} is {}, but must be a rate in GB/s or a percentage",
+                                 quote(name), quote(node.text)));
+  }
+  if (is_share && !has_reference) {
+    throw InputError(
+        node.where,
+        fmt::format("the floor of {} is a share, but the contract has no 'reference'", quote(name)));
+  }
+  return {node.where, name, variant, amount, is_share};
+}
+
+std::vector<Floor> read_floors(const Node& node, bool has_reference) {
+  if (!node.is_map())
+    throw InputError(node.where, "'floors' must be a map from case names to floors, such as {swap: 2500}");
+  Names variants;
+  for (const std::string& variant : variant_names) variants.push_back(folded(variant));
+  std::vector<Floor> floors;
+  std::map<std::string, long> lines;
+  for (const Node::Entry& entry : node.entries) {
+    const std::string name(trim(entry.key));
+    if (entry.value->kind == Node::Kind::null) {
+      throw InputError(
+          entry.where,
+          fmt::format(
+              "{} has no floor; write 'NAME: 2500', with a space after the colon and no comma in the number",
+              quote(name)));
+    }
+    if (const auto [earlier, first] = lines.emplace(name, entry.where.line); !first) {
+      throw InputError(entry.where, fmt::format("the floor of {} is repeated; it is also at line {}",
+                                                quote(name), earlier->second));
+    }
+    if (!entry.value->is_map() || entry.value->entries.empty()) {
+      floors.push_back(read_floor(name, std::nullopt, *entry.value, has_reference));
+      continue;
+    }
+    for (const Node::Entry& inner :
+         checked_map("the floor of " + quote(name), *entry.value, variants).entries) {
+      const size_t variant = read_choice("variant", *scalar_node(inner.key, inner.where), variant_names);
+      floors.push_back(read_floor(name, static_cast<Contender>(variant), *inner.value, has_reference));
+      floors.back().where = entry.where;
+    }
+  }
+  return floors;
+}
+
+void read_deck(const std::string& path, DeckOptions folders, Contract& contract) {
+  folders.paths = {path};
+  const Deck deck = load_any_deck(folders);
+  contract.cases = deck.cases;
+  contract.inputs = describe_deck(deck).inputs;
+  for (const Names& files : {deck.files, input_files(deck)})
+    contract.files.insert(contract.files.end(), files.begin(), files.end());
+}
+
+}  // namespace
+
+Contract read_contract(const std::string& path, const DeckOptions& folders) {
+  const Source source = read_with_includes(path, folders.include_directories);
+  const std::vector<NodePtr> documents = parse_yaml(source);
+  if (documents.size() > 1)
+    throw InputError(documents[1]->where, "a contract is one YAML document, and this is a second");
+  const Node top = checked_map("a contract", documents.empty() ? map_node(Location(path)) : *documents[0],
+                               {"deck", "commit", "hosts", "devices_per_host", "reference", "floors",
+                                "max_below_median", "max_drift"});
+  Contract contract;
+  contract.files = source.files;
+  const auto with_file = [&](const char* key, const auto& read) {
+    const NodePtr node = top.find(key);
+    if (!node) return;
+    const std::string name = read_path(key, *node);
+    if (name.empty()) throw InputError(node->where, fmt::format("'{}' names no file", key));
+    const std::string file = std::filesystem::path(directory_of(*node->where.file)) / name;
+    contract.files.push_back(file);
+    try {
+      read(file);
+    } catch (const InputError& error) {
+      throw InputError(node->where, fmt::format("'{}': {}", key, error.what()));
+    }
+  };
+  if (const NodePtr node = top.find("commit")) contract.commit = read_commit(*node);
+  if (const NodePtr node = top.find("devices_per_host")) contract.devices_per_host = read_device_count(*node);
+  if (const NodePtr node = top.find("floors"))
+    contract.floors = read_floors(*node, top.find("reference") != nullptr);
+  if (const NodePtr node = top.find("max_below_median"))
+    contract.max_below_median = read_allowance("max_below_median", *node);
+  if (const NodePtr node = top.find("max_drift")) contract.max_drift = read_allowance("max_drift", *node);
+  with_file("deck", [&](const std::string& file) { read_deck(file, folders, contract); });
+  with_file("hosts", [&](const std::string& file) { contract.hosts = read_host_list(file); });
+  with_file("reference", [&](const std::string& file) { contract.reference = read_audited(file).run; });
+  return contract;
+}
+
+}  // namespace minimove::driver
