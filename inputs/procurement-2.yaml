@@ -1,5 +1,4 @@
 # The scored deck for a data-centre GPU or a server node; docs/run-rules.md has the rules.
-# It scores an unstructured mesh, which procurement.yaml does not, so the scores of the two do not compare.
 # Each case takes a share of the device's memory, and at least 6 times its last-level cache.
 # Each of the four kernels carries a quarter of the weight. Add floors, in GB/s, as
 #   floor: {baseline: 1500, tuned: 2500}
