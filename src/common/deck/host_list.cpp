@@ -69,7 +69,9 @@ Names read_host_list(const std::string& path) {
       if (is_count(word))
         throw InputError(file.where(), quote(word) + " is not a host name; write a count as slots=N");
       const std::string name = lower(word).rfind("nodename=", 0) == 0 ? word.substr(9) : word;
-      if (name.find('=') == std::string::npos) add_hosts(name.substr(0, name.find(':')), file.where(), hosts);
+      // Slurm's line of defaults names no host.
+      if (name.find('=') == std::string::npos && lower(word) != "nodename=default")
+        add_hosts(name.substr(0, name.find(':')), file.where(), hosts);
     }
   }
   if (hosts.empty()) throw InputError(Location(path), "names no host");
