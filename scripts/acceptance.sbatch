@@ -22,6 +22,14 @@ result=${2:?the path of the result file is needed}
 shift 2
 [ -z "${SLURM_ARRAY_TASK_ID:-}" ] || result=${result%.json}-$SLURM_ARRAY_TASK_ID.json
 
+# Only an unfinished file is resumed. A finished one goes now, so that it cannot pass for the result of a job that fails to start.
+if [ -s "$result" ] && ! grep -q '"complete": *false' "$result"; then
+  number=1
+  while [ -e "$result.$number" ]; do number=$((number + 1)); done
+  mv -- "$result" "$result.$number"
+  echo "minimove: the earlier $result is kept as $result.$number" >&2
+fi
+
 # The CPUs of this node that ranks may use. With a limit on the threads of a core, some Slurms still count them all.
 usable_cpus() {
   local cpus=${SLURM_CPUS_ON_NODE:-${SLURM_JOB_CPUS_PER_NODE:-1}} all threads
