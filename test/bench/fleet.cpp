@@ -1,13 +1,14 @@
 // Writes the result files of a simulated job array, one for each host, for test/bench/merge.
 // Usage: minimove_fleet DECK FOLDER HOSTS DEVICES SAMPLES [SPEED]
 // Devices differ by 1%, and the first of every thousandth host is 20% slow. SPEED scales every rate.
+#include <fstream>
 #include <iostream>
 #include <random>
 
 #include "common/results/run_file.hpp"
 #include "common/rocm/dialect.hpp"
 #include "common/support/each.hpp"
-#include "judge/rules/summary.hpp"
+#include "judge/output/summary.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -72,8 +73,7 @@ int main(int argc, char** argv) {
   const double speed = argc > 6 ? std::stod(argv[6]) : 1;
   for_each_in_parallel(std::stoul(argv[3]), 1, [&](size_t number) {
     const Run run = simulated_run(empty, number, std::stoul(argv[4]), std::stoul(argv[5]), speed);
-    RunWriter writer(fmt::format("{}/{}.json", argv[2], run.hosts[0]));
-    writer.touch(run.cases.size() - 1);
-    writer.finish(run, summarise(run));
+    std::ofstream out(fmt::format("{}/{}.json", argv[2], run.hosts[0]));
+    write_run(out, run, summary_of(run, judge(run)));
   });
 }

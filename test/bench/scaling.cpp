@@ -13,12 +13,12 @@
 #include "bench/problem/permutations.hpp"
 #include "bench/ranks/coordinator.hpp"
 #include "bench/reference/sparse.hpp"
+#include "bench/run/collector.hpp"
 #include "common/functions/hyb.hpp"
 #include "common/matrix/entries.hpp"
+#include "common/results/run_file.hpp"
 #include "common/rocm/dialect.hpp"
-#include "judge/rules/audit.hpp"
-#include "judge/rules/links.hpp"
-#include "judge/rules/summary.hpp"
+#include "judge/output/verdict.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -153,7 +153,7 @@ Outcome merge(const std::string& folder, int64_t ranks) {
   return {seconds, fmt::format("synthetic ranks; wrote synthetic-{}.json", ranks)};
 }
 
-/// The pairing of hosts of four ranks, the records of their links, and the audit with its verdict. One host
+/// The pairing of hosts of four ranks, the records of their links, and the verdict. One host
 /// and one link are slow.
 Outcome judge_exchange(const std::string&, int64_t ranks) {
   const Stopwatch watch;
@@ -162,10 +162,9 @@ Outcome judge_exchange(const std::string&, int64_t ranks) {
   const Run run = test::simulated_exchange(hosts, "pairs: spread", [&](size_t a, size_t b) {
     return a / 4 == 7 || b / 4 == 7 || (a == 0 && b == peer) ? 0.5 : 1;
   });
-  const Summary summary = audit(run).summary;
-  const LinkSpread& links = summary.machine.value().links.at(0);
-  std::string remark = fmt::format("{} links", links.links);
-  for (const SlowLinks& slow : links.slow) remark += "; " + culprit_text(run, slow);
+  const Judgement judgement = judge(run);
+  const std::string remark = fmt::format("{} links; {}", judgement.links.at(0).members,
+                                         join(lines_of(judgement.verdict, true), "; "));
   return {watch.seconds(), remark};
 }
 

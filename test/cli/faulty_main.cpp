@@ -18,6 +18,8 @@
 #include "bench/cli/commands.hpp"
 #include "bench/device/team.hpp"
 #include "bench/kernels/launch.hpp"
+#include "bench/kernels/problems.hpp"
+#include "bench/problem/permutations.hpp"
 #include "bench/tune/trials.hpp"
 #include "common/functions/hyb.hpp"
 #include "common/functions/permutation.hpp"

@@ -6,9 +6,24 @@
 #include "bench/host/placement.hpp"
 #include "bench/host/warnings.hpp"
 #include "bench/kernels/launch.hpp"
-#include "judge/output/info.hpp"
+#include "common/results/system.hpp"
 
 namespace minimove::driver {
+
+namespace {
+
+void print_fields(const Json& fields, const std::string& prefix) {
+  for (const auto& [key, value] : fields.items()) {
+    if (value.is_object()) {
+      print_fields(value, prefix + key + ".");
+    } else {
+      std::cout << fmt::format("{:<28} {}\n", prefix + key,
+                               value.is_string() ? value.get<std::string>() : dump(value));
+    }
+  }
+}
+
+}  // namespace
 
 int info_command(bool ceiling, const Invocation& invocation) {
   const device::Session session(invocation.kokkos_flags, gpu_choice({host::granted_cpus()}, 0));
@@ -24,7 +39,11 @@ int info_command(bool ceiling, const Invocation& invocation) {
 #endif
   Names functions;
   for (const Function& function : registry()) functions.push_back(function.name);
-  print_info(std::cout, system, {{"mpi", mpi}, {"functions", join(functions, " ")}});
+  Json fields = encode(system);
+  fields.erase("warnings");
+  if (!ceiling) fields.erase("copy_gbytes_per_s");
+  fields.update({{"mpi", mpi}, {"functions", join(functions, " ")}});
+  print_fields(fields, "");
   return exit_ok;
 }
 

@@ -3,11 +3,12 @@
 #include "bench/cli/commands.hpp"
 #include "bench/host/kokkos_flags.hpp"
 #include "bench/kernels/launch.hpp"
-#include "bench/ranks/terms.hpp"
-#include "bench/run/outputs.hpp"
 #include "bench/run/worker.hpp"
 #include "common/model/settings.hpp"
+#include "common/results/run_file.hpp"
 #include "common/rocm/dialect.hpp"
+#include "common/support/build_info.hpp"
+#include "common/support/hash.hpp"
 #include "common/support/output_file.hpp"
 #include "common/support/signals.hpp"
 
@@ -24,27 +25,70 @@ void list_cases(const Deck& deck, const DeckFacts& facts) {
             << facts.sha256 << '\n';
 }
 
-/// Left out are the flags that say only where a rank finds its files or its GPU.
-void add_flags(Terms& terms, const DeckOptions& decks, const RunOptions& options, bool dry_run,
-               const Invocation& invocation) {
-  terms.add_flag("--filter", join(decks.filters, ", "));
-  terms.add_flag("--category", join(decks.categories, ", "));
-  terms.add_flag("--set", join(decks.settings, ", "));
-  terms.add_flag("--no-ceiling", decks.no_ceiling);
-  terms.add_flag("--dry-run", dry_run);
-  terms.add_flag("--json", options.json);
-  terms.add_flag("--csv", options.csv);
-  terms.add_flag("--junit", options.junit);
-  terms.add_flag("--resume", options.resume);
-  terms.add_flag("--duration", options.duration);
-  terms.add_flag("--timeout", options.timeout);
-  terms.add_flag("--kokkos-*", join(without_device_choice(invocation.kokkos_flags), " "));
-  terms.add_file("--tuning", options.tuning_file);
-  terms.add_file_of_rank_0("--hosts", options.hosts_file);
+/// All that the ranks must have in common: each thing, such as "the flag --csv", and then its value. Left out
+/// are the flags that say only where a rank finds its files or its GPU.
+Names common_settings(const Deck& deck, const DeckFacts& facts, const DeckOptions& decks,
+                      const RunOptions& options, bool dry_run, const Invocation& invocation) {
+  Names settings;
+  const auto add = [&](const std::string& what, const auto& value) {
+    settings.insert(settings.end(), {what, fmt::to_string(value)});
+  };
+  const BuildInfo& build = build_info;
+  add("the build's revision",
+      fmt::format("{} {}{}", build.version, build.commit, build.dirty ? ", modified" : ""));
+  add("the build's compiler", build.compiler);
+  add("the build's compiler options", build.flags);
+  add("the build's peers", build.peers);
+  add("the build's program file", "SHA-256 " + sha256_of_file("/proc/self/exe"));
+  add("the flag --filter", join(decks.filters, ", "));
+  add("the flag --category", join(decks.categories, ", "));
+  add("the flag --set", join(decks.settings, ", "));
+  add("the flag --no-ceiling", decks.no_ceiling);
+  add("the flag --dry-run", dry_run);
+  add("the flag --json", options.json);
+  add("the flag --csv", options.csv);
+  add("the flag --junit", options.junit);
+  add("the flag --resume", options.resume);
+  add("the flag --duration", options.duration);
+  add("the flag --timeout", options.timeout);
+  add("the flag --kokkos-*", join(without_device_choice(invocation.kokkos_flags), " "));
+  add("the input file of the flag --tuning", options.tuning ? "SHA-256 " + options.tuning->sha256 : "");
+  add("the flag --hosts", options.hosts_file);
+  add("the deck", fmt::format("{} {}, SHA-256 {}", deck.cases.size(),
+                              deck.cases.size() == 1 ? "case" : "cases", facts.sha256));
+  add("the deck's 'ceiling'", deck.ceiling);
+  std::set<std::pair<std::string, std::string>> files;
+  for (const FileHash& input : facts.inputs) files.emplace(input.file, input.sha256);
+  add("the number of input files", files.size());
+  for (const auto& [file, hash] : files) add("the input file " + quote(file), "SHA-256 " + hash);
+  return settings;
+}
+
+void require_same_settings(const Names& own, const Names& of_rank_0) {
+  for (size_t i = 0; i < own.size(); i += 2) {
+    const std::string other = i < of_rank_0.size() && of_rank_0[i] == own[i] ? of_rank_0[i + 1] : "";
+    const auto shown = [](const std::string& value) { return value.empty() ? "none" : one_line(value); };
+    if (own[i + 1] != other)
+      throw InputError(fmt::format("{} differs from rank 0's: {} here, and {} there", own[i],
+                                   shown(own[i + 1]), shown(other)));
+  }
+}
+
+void claim_outputs(const Deck& deck, const RunOptions& options) {
+  Names inputs = input_files(deck);
+  inputs.insert(inputs.end(), deck.files.begin(), deck.files.end());
+  inputs.insert(inputs.end(), {options.tuning_file, options.hosts_file});
+  Outputs outputs(inputs);
+  for (const std::string& path : {options.json, options.csv, options.junit}) outputs.claim(path);
+  for (const Case& c : deck.cases) {
+    for (const std::string& file : files_of(c, slot::File::Use::written)) outputs.claim(c.path(file));
+  }
+  if (options.resume && is_stream(options.json))
+    throw InputError(Location(options.json), "cannot be resumed: it is a device, a pipe or a descriptor");
 }
 
 /// Every rank does `work`, and all get the status of the first on which it throws.
-int on_all_ranks(Link& link, const std::function<void()>& work) {
+int on_all_ranks(Control& control, const std::function<void()>& work) {
   std::string message;
   const int status = status_of(
       [&] {
@@ -52,16 +96,16 @@ int on_all_ranks(Link& link, const std::function<void()>& work) {
         return exit_ok;
       },
       message);
-  return link.agree(status, message);
+  return control.agree(status, message);
 }
 
 }  // namespace
 
 int run_command(const DeckOptions& decks, RunOptions options, bool dry_run, const Invocation& invocation) {
-  const std::unique_ptr<Link> link = make_link(options.timeout);
+  const std::unique_ptr<Control> control = make_control(options.timeout);
   Deck deck;
   DeckFacts facts;
-  Terms terms;
+  Names settings;
   const auto read_inputs = [&] {
     check_kokkos_settings(invocation.kokkos_flags);
     deck = load_any_deck(decks);
@@ -70,32 +114,30 @@ int run_command(const DeckOptions& decks, RunOptions options, bool dry_run, cons
       check_tuning(options.tuning->tuning, Location(options.tuning_file));
     }
     facts = describe_deck(deck);
-    if (!link->alone) terms.add_build();
-    add_flags(terms, decks, options, dry_run, invocation);
-    terms.add_deck(deck, facts);
+    if (!control->alone) settings = common_settings(deck, facts, decks, options, dry_run, invocation);
   };
-  if (const int status = on_all_ranks(*link, read_inputs); status != exit_ok) return status;
+  if (const int status = on_all_ranks(*control, read_inputs); status != exit_ok) return status;
 
-  const std::string terms_of_rank_0 = link->broadcast(pack(terms.list()));
-  const auto compare_terms = [&] { terms.require_same(unpack<Terms::List>(terms_of_rank_0)); };
-  if (const int status = on_all_ranks(*link, compare_terms); status != exit_ok) return status;
+  const std::string of_rank_0 = control->broadcast(pack(settings));
+  const auto compare_settings = [&] { require_same_settings(settings, unpack<Names>(of_rank_0)); };
+  if (const int status = on_all_ranks(*control, compare_settings); status != exit_ok) return status;
 
   std::unique_ptr<Collector> collector;
   const auto take_outputs = [&] {
-    if (link->rank != 0) return;
-    check_outputs(deck, options, terms.inputs());
+    if (control->rank != 0) return;
+    claim_outputs(deck, options);
     const bool locks = !dry_run && !options.json.empty() && !is_stream(options.json);
-    collector = std::make_unique<Collector>(deck, facts, options, link->hosts,
+    collector = std::make_unique<Collector>(deck, facts, options, control->hosts,
                                             locks ? std::make_unique<OutputLock>(options.json) : nullptr);
   };
-  if (const int status = on_all_ranks(*link, take_outputs); status != exit_ok) return status;
+  if (const int status = on_all_ranks(*control, take_outputs); status != exit_ok) return status;
   if (dry_run) {
-    if (link->rank == 0) list_cases(deck, facts);
+    if (control->rank == 0) list_cases(deck, facts);
     return exit_ok;
   }
   catch_stop_signals();
-  link->open(std::move(collector));
-  return run_rank(deck, options, invocation, *link);
+  control->open(std::move(collector));
+  return run_rank(deck, options, invocation, *control);
 }
 
 }  // namespace minimove::driver

@@ -7,10 +7,10 @@
 #include "bench/host/placement.hpp"
 #include "bench/host/warnings.hpp"
 #include "bench/kernels/launch.hpp"
-#include "bench/ranks/link.hpp"
+#include "bench/ranks/control.hpp"
 #include "bench/tune/tuner.hpp"
 #include "common/results/tuning_file.hpp"
-#include "common/support/output_file.hpp"
+#include "common/support/output_guard.hpp"
 #include "common/support/signals.hpp"
 
 namespace minimove::driver {
@@ -47,24 +47,13 @@ void start_from(const std::string& start) {
   }
 }
 
-/// Only an earlier tuning may be replaced.
-void require_no_other_file(const std::string& path) {
-  require_writable(path);
-  if (is_stream(path) || !std::filesystem::exists(path) || std::filesystem::is_empty(path)) return;
-  try {
-    read_tuning_file(path);
-  } catch (const InputError&) {
-    throw InputError(Location(path), "--json would replace a file that is not a tuning; give another name");
-  }
-}
-
 }  // namespace
 
 int tune_command(const TuneOptions& options, const Invocation& invocation) {
   if (const std::string evidence = evidence_of_several_ranks(); !evidence.empty())
     throw InputError("tune runs as one process, but a launcher has started several: " + one_line(evidence));
   check_kokkos_settings(invocation.kokkos_flags);
-  require_no_other_file(options.json);
+  Outputs({}).claim(options.json);
   const device::Session session(invocation.kokkos_flags, gpu_choice({host::granted_cpus()}, 0));
   Sensors sensors;
   const System system = describe_system(1, sensors);
@@ -94,7 +83,7 @@ int tune_command(const TuneOptions& options, const Invocation& invocation) {
   const LaunchTuning found = launch_in_use();
   if (search.trials.empty())
     throw MachineError("no parameter could be tried; give a smaller --size or a longer --time-limit");
-  write_file(options.json, [&](std::ostream& out) { write_tuning(out, found, search.trials); });
+  write_output(options.json, [&](std::ostream& out) { write_tuning(out, found, search.trials); });
   if (!search.untried.empty())
     std::cout << "For want of time or memory, these keep their first values: " << join(search.untried, ", ")
               << ".\n";

@@ -123,7 +123,7 @@ std::complex<double> element(Precision precision, const std::byte* array, int64_
 }
 
 void write_matrix_market(const std::string& path, Precision precision, const std::byte* array, int64_t n) {
-  write_file_keeping_other(path, [&](std::ostream& out) {
+  write_output(path, [&](std::ostream& out) {
     const char* field = is_index(precision) ? "integer" : is_complex(precision) ? "complex" : "real";
     out << "%%MatrixMarket matrix array " << field << " general\n" << n << " 1\n";
     for (int64_t i = 0; i < n; ++i) {

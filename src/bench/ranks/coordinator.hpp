@@ -1,40 +1,40 @@
 // The rules by which rank 0 keeps the ranks in step and gives up on one that is silent. It uses no
-// collective operation, since one hung rank would hang them all. It knows nothing of MPI.
+// collective operation, since one hung rank would hang them all. It knows nothing of MPI, and reads no clock.
 #pragma once
 
 #include <functional>
 
+#include "bench/ranks/messages.hpp"
 #include "bench/ranks/waking_clock.hpp"
-#include "bench/run/collector.hpp"
 
 namespace minimove::driver {
 
-enum class Message : int {
-  join = 1,
-  meet,
-  done,
-  record,
-  end_of_pass,
-  close,
-  begin_step,  ///< A meeting. The step of a joint case that it begins lasts until the next one.
-  working,
-  waiting,   ///< Signs of life within a step. The second says that the rank is held up by another.
-  end_step,  ///< The rank cannot finish the step.
-  stuck,     ///< The rank cannot leave it.
-  answer,
-  notice  ///< From the Coordinator.
+/// Where the coordinator puts what the ranks tell it.
+class RunLog {
+ public:
+  virtual ~RunLog() = default;
+  /// Throws InputError if this rank cannot go on with the run that is resumed.
+  virtual Welcome welcome(int rank, const System& system) = 0;
+  virtual void add(int rank, const Report& report) = 0;
+  virtual void lose(int rank, const std::string& reason) = 0;
+  /// "the last case that it finished was ...".
+  virtual std::string progress_of(int rank) const = 0;
+  /// Writes the result file, marked incomplete, if it is behind. Throws MachineError.
+  virtual void checkpoint() = 0;
+  virtual bool wants_another_pass() = 0;
+  /// Prints the summary, writes every file, and returns the exit status.
+  virtual int finish(bool reached_the_end) = 0;
 };
-
-/// The answer to a rank that was given up on and has woken too late. It waits for the job to be ended.
-inline constexpr const char* dismissed = "dismissed";
 
 class Coordinator {
  public:
   using Send = std::function<void(int rank, Message kind, const std::string& text)>;
 
-  Coordinator(Collector& collector, size_t ranks, double timeout, Send send)
-      : collector_(collector), ranks_(ranks), busy_(ranks), timeout_(timeout), send_(std::move(send)) {}
+  Coordinator(RunLog& log, size_t ranks, double timeout, Send send)
+      : log_(log), ranks_(ranks), busy_(ranks), timeout_(timeout), send_(std::move(send)) {}
 
+  /// Call it many times a second, with the real time since the call before.
+  void pass_time(double seconds);
   void receive(int rank, Message kind, std::string_view text);
 
   /// Gives up on each rank that has been busy past the time limit.
@@ -55,14 +55,13 @@ class Coordinator {
     bool held_up = false;  ///< By another rank, within a step.
   };
 
-  void tick();
   void blame(int rank, const std::string& reason);
   void note_loss(int rank, const std::string& reason);
   void end_step(const Ending& ending);
   void leave_busy(int rank, Phase phase);
   void release_if_all_wait();
 
-  Collector& collector_;
+  RunLog& log_;
   std::vector<Rank> ranks_;
   size_t busy_, waiting_ = 0, silent_ = 0;
   bool ending_pass_ = false;

@@ -2,7 +2,7 @@
 // end of the step.
 #ifdef MINIMOVE_HAVE_MPI
 
-#include "bench/ranks/mpi_team.hpp"
+#include "bench/ranks/mpi_channel.hpp"
 
 #include <dlfcn.h>
 #include <mpi.h>
@@ -21,8 +21,6 @@ constexpr int64_t most_message_bytes = 1 << 30;  // MPI counts in an int.
 constexpr int tags = 1 << 15;                    // The fewest that an MPI may have.
 constexpr double spinning_seconds = 50e-6, listening_seconds = 2e-3, long_wait_seconds = 0.2;
 
-void doze(int microseconds) { std::this_thread::sleep_for(std::chrono::microseconds(microseconds)); }
-
 /// The requests of one parcel.
 struct Requests {
   std::vector<MPI_Request> all;
@@ -38,27 +36,27 @@ struct Requests {
 
 class MpiTeam : public Team {
  public:
-  MpiTeam(size_t own, Names all_hosts, Liaison liaison)
-      : Team(own, std::move(all_hosts)), liaison_(std::move(liaison)) {
-    MPI_Comm_dup(MPI_COMM_WORLD, &channel_);
+  MpiTeam(size_t own, Names all_hosts, MpiChannel& channel)
+      : Team(own, std::move(all_hosts)), channel_(channel) {
+    MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
   }
 
   ~MpiTeam() override {
     stop_watching();
-    MPI_Comm_free(&channel_);
+    MPI_Comm_free(&communicator_);
   }
 
   std::optional<Ending> together(const std::function<std::optional<Ending>()>& work) override {
-    const Release opening = liaison_.attend(Message::begin_step, {});
+    const Release opening = channel_.attend(Message::begin_step, {});
     if (opening.ending) return opening.ending;
     step_ = opening.step;
     since_sign_ = Stopwatch();
     try {
-      if (const std::optional<Ending> own = work()) liaison_.tell(Message::end_step, pack(*own));
+      if (const std::optional<Ending> own = work()) channel_.tell(Message::end_step, pack(*own));
     } catch (const Abandoned&) {  // NOLINT(bugprone-empty-catch): the meeting says why.
     }
     stop_watching();
-    const Release closing = liaison_.attend(Message::meet, {});
+    const Release closing = channel_.attend(Message::meet, {});
     if (closing.ending) clear_up();
     return closing.ending;
   }
@@ -73,7 +71,7 @@ class MpiTeam : public Team {
   void wait(Transit& transit, Expect expect, const std::function<void()>& meanwhile) override {
     // The Coordinator names a silent rank first. These limits are for a link that has died between two live
     // ones.
-    const double limit = expect == Expect::soon ? overdue() : overdue() + liaison_.timeout / 4 + 1;
+    const double limit = expect == Expect::soon ? overdue() : overdue() + channel_.timeout / 4 + 1;
     WakingClock clock;
     double listened = 0;
     while (!transit.is_done()) {
@@ -116,7 +114,7 @@ class MpiTeam : public Team {
         : Transit(other), team_(team), incoming_(incoming) {}
     ~MpiTransit() override {
       if (requests.all.empty()) return;
-      const std::lock_guard<std::mutex> lock(team_.liaison_.mpi);
+      const std::lock_guard<std::mutex> lock(team_.channel_.mutex);
       for (MPI_Request& request : requests.all) {
         if (incoming_ && request != MPI_REQUEST_NULL) MPI_Cancel(&request);
       }
@@ -125,7 +123,7 @@ class MpiTeam : public Team {
 
     bool is_done() override {
       if (requests.all.empty()) return true;
-      const std::lock_guard<std::mutex> lock(team_.liaison_.mpi);
+      const std::lock_guard<std::mutex> lock(team_.channel_.mutex);
       return requests.test();
     }
 
@@ -137,16 +135,16 @@ class MpiTeam : public Team {
   };
 
   int tag() const { return static_cast<int>(step_ % tags); }
-  double overdue() const { return 1.25 * liaison_.timeout + 1; }
+  double overdue() const { return 1.25 * channel_.timeout + 1; }
 
   template <class Start>
   std::unique_ptr<Transit> post(Start start, size_t peer, const Parcel& parcel, bool incoming) {
     auto transit = std::make_unique<MpiTransit>(*this, peer, incoming);
     transit->requests.owner = parcel.owner;
-    const std::lock_guard<std::mutex> lock(liaison_.mpi);
+    const std::lock_guard<std::mutex> lock(channel_.mutex);
     for (int64_t at = 0; at < parcel.bytes; at += most_message_bytes) {
       start(parcel.data + at, static_cast<int>(std::min(most_message_bytes, parcel.bytes - at)), MPI_BYTE,
-            static_cast<int>(peer), tag(), channel_, &transit->requests.all.emplace_back());
+            static_cast<int>(peer), tag(), communicator_, &transit->requests.all.emplace_back());
     }
     return transit;
   }
@@ -157,7 +155,7 @@ class MpiTeam : public Team {
     for (const char* name : {nvidia ? "MPIX_Query_cuda_support" : "MPIX_Query_rocm_support",
                              nvidia ? "" : "MPIX_Query_hip_support"}) {
       if (const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, name)); query != nullptr) {
-        const std::lock_guard<std::mutex> lock(liaison_.mpi);
+        const std::lock_guard<std::mutex> lock(channel_.mutex);
         if (query() != 0) return true;
       }
     }
@@ -166,15 +164,15 @@ class MpiTeam : public Team {
   }
 
   bool has_ended() {
-    while (const std::optional<Notice> notice = liaison_.notice()) ended_step_ = notice->step;
+    while (const auto notice = channel_.next_notice()) ended_step_ = std::stol(notice->text);
     return ended_step_ == step_;
   }
 
   /// Now and then, and whenever this rank begins or ends a long wait.
   void show_life(bool waiting) {
     const std::lock_guard<std::mutex> lock(sign_mutex_);
-    if (waiting == shown_waiting_ && since_sign_.seconds() < liaison_.timeout / 20) return;
-    liaison_.tell(waiting ? Message::waiting : Message::working, "");
+    if (waiting == shown_waiting_ && since_sign_.seconds() < channel_.timeout / 20) return;
+    channel_.tell(waiting ? Message::waiting : Message::working, "");
     shown_waiting_ = waiting;
     since_sign_ = Stopwatch();
   }
@@ -190,7 +188,7 @@ class MpiTeam : public Team {
       if (clock.seconds() < long_wait_seconds) continue;
       show_life(true);
       if (clock.seconds() < overdue() && !(clock.seconds() > 1 && has_ended())) continue;
-      return liaison_.tell(Message::stuck,
+      return channel_.tell(Message::stuck,
                            fmt::format("a peer's call has not returned for {:.0f} s", clock.seconds()));
     }
   }
@@ -203,16 +201,16 @@ class MpiTeam : public Team {
 
   /// Takes in the step's stray messages, so that their senders can let go of them.
   void drain() {
-    const std::lock_guard<std::mutex> lock(liaison_.mpi);
+    const std::lock_guard<std::mutex> lock(channel_.mutex);
     for (int arrived = 1; arrived != 0;) {
       MPI_Status status;
-      MPI_Iprobe(MPI_ANY_SOURCE, tag(), channel_, &arrived, &status);
+      MPI_Iprobe(MPI_ANY_SOURCE, tag(), communicator_, &arrived, &status);
       if (arrived == 0) break;
       int bytes = 0;
       MPI_Get_count(&status, MPI_BYTE, &bytes);
       const auto sink = std::make_shared<Bytes>(bytes);
       Requests& stray = orphans_.emplace_back(Requests{{MPI_REQUEST_NULL}, sink});
-      MPI_Irecv(sink->data(), bytes, MPI_BYTE, status.MPI_SOURCE, tag(), channel_, stray.all.data());
+      MPI_Irecv(sink->data(), bytes, MPI_BYTE, status.MPI_SOURCE, tag(), communicator_, stray.all.data());
     }
     orphans_.erase(
         std::remove_if(orphans_.begin(), orphans_.end(), [](Requests& orphan) { return orphan.test(); }),
@@ -227,12 +225,12 @@ class MpiTeam : public Team {
     };
     const Stopwatch watch;
     do meanwhile();
-    while (!orphans_.empty() && watch.seconds() < std::min(5.0, liaison_.timeout / 4));
-    liaison_.attend(Message::meet, meanwhile);
+    while (!orphans_.empty() && watch.seconds() < std::min(5.0, channel_.timeout / 4));
+    channel_.attend(Message::meet, meanwhile);
   }
 
-  Liaison liaison_;
-  MPI_Comm channel_ = MPI_COMM_NULL;
+  MpiChannel& channel_;
+  MPI_Comm communicator_ = MPI_COMM_NULL;
   long step_ = 0;
   std::atomic<long> ended_step_{-1};
   // Never freed: their memory may be Kokkos's, which ends before the team does.
@@ -249,8 +247,8 @@ class MpiTeam : public Team {
 
 }  // namespace
 
-std::unique_ptr<Team> make_mpi_team(size_t rank, Names hosts, Liaison liaison) {
-  return std::make_unique<MpiTeam>(rank, std::move(hosts), std::move(liaison));
+std::unique_ptr<Team> make_mpi_team(size_t rank, Names hosts, MpiChannel& channel) {
+  return std::make_unique<MpiTeam>(rank, std::move(hosts), channel);
 }
 
 }  // namespace minimove::driver

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "common/support/clock.hpp"
 
@@ -10,13 +11,9 @@ namespace minimove::driver {
 /// take that for the silence of another.
 class WakingClock {
  public:
-  /// Call it many times a second. Returns the real time since the call before.
-  double tick() {
-    const double gap = since_tick_.seconds();
-    since_tick_ = Stopwatch();
-    seconds_ += std::min(gap, 0.25);
-    return gap;
-  }
+  /// Call one of these many times a second. The first measures the time since the call before.
+  void tick() { add(std::exchange(since_tick_, Stopwatch()).seconds()); }
+  void add(double gap) { seconds_ += std::min(gap, 0.25); }
 
   double seconds() const { return seconds_; }
 

@@ -5,6 +5,7 @@
 #include "bench/problem/random.hpp"
 #include "bench/rocm/rocsparse_bench.hpp"
 #include "common/deck/values.hpp"
+#include "common/model/settings.hpp"
 #include "common/results/system.hpp"
 #include "common/support/output_file.hpp"
 #include "common/support/output_guard.hpp"
@@ -104,10 +105,6 @@ Json time_repeatedly(Bench& bench, const Case& c, const SweepLine& line) {
   return timing;
 }
 
-bool is_sweep_file(std::string_view start) {
-  return start.find("\"rocSPARSE version\"") != std::string::npos;
-}
-
 }  // namespace
 
 int rocsparse_sweep(const Names& arguments, Invocation invocation) {
@@ -134,7 +131,11 @@ int rocsparse_sweep(const Names& arguments, Invocation invocation) {
     if (choice.back() == 0) yargs.push_back(join(varying, " "));
     runs.emplace_back(words, rocsparse_case(parse_rocsparse_flags(words)));
   });
-  require_replaceable(line.output, {"the file of an earlier sweep", is_sweep_file});
+  Names inputs;
+  for (const auto& run : runs) {
+    for (const std::string& file : files_of(run.second, slot::File::Use::read)) inputs.push_back(file);
+  }
+  Outputs(inputs).claim(line.output);
 
   Bench bench(std::move(invocation), parse_rocsparse_flags(runs[0].first));
   const std::time_t now = std::time(nullptr);
@@ -149,9 +150,7 @@ int rocsparse_sweep(const Names& arguments, Invocation invocation) {
     file["results"].push_back(
         {{"cmdline", "rocsparse-bench " + join(words, " ")}, {"timing", time_repeatedly(bench, c, line)}});
   }
-  write_file(line.output, [&](std::ostream& out) {
-    out << file.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
-  });
+  write_output(line.output, [&](std::ostream& out) { out << dump(file, 1) << '\n'; });
   return bench.exit_status();
 }
 

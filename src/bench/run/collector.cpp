@@ -11,11 +11,13 @@
 #include "common/deck/host_list.hpp"
 #include "common/model/sampling.hpp"
 #include "common/model/settings.hpp"
+#include "common/results/run_file.hpp"
 #include "common/support/hash.hpp"
 #include "common/support/output_file.hpp"
+#include "judge/output/closing.hpp"
 #include "judge/output/exports.hpp"
-#include "judge/output/mismatches.hpp"
-#include "judge/rules/summary.hpp"
+#include "judge/output/summary.hpp"
+#include "judge/rules/audit.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -26,9 +28,6 @@ std::string time_now() {
   std::strftime(text, sizeof text, "%FT%TZ", std::gmtime(&now));
   return text;
 }
-
-/// A whole summary grows with the deck, so only a short deck can afford one after every case.
-constexpr size_t most_cases_summarised = 32;
 
 Run new_run(const Deck& deck, DeckFacts facts, const RunOptions& options, const Names& hosts) {
   Run run;
@@ -48,18 +47,24 @@ Collector::Collector(const Deck& deck, DeckFacts facts, RunOptions options, cons
       options_(std::move(options)),
       run_(new_run(deck, std::move(facts), options_, hosts)),
       table_(run_),
-      writer_(options_.json),
-      progress_(run_),
-      last_finished_(hosts.size()),
-      checkpoints_(!options_.json.empty() && !is_stream(options_.json)),
-      owns_file_(options_.resume) {
-  std::error_code ignored;
-  if (options_.resume && std::filesystem::exists(options_.json, ignored)) resume();
+      counts_(counts_of(run_)),
+      last_finished_(hosts.size()) {
+  if (!options_.json.empty() && !is_stream(options_.json)) checkpoints_.emplace(options_.json);
+  if (std::error_code ignored; options_.resume && std::filesystem::exists(options_.json, ignored)) {
+    const Run earlier = read_audited(options_.json);
+    // A finished run is no part of this one. It goes at once, so that it cannot pass for this one's result.
+    if (!earlier.complete() || !earlier.parts.empty()) {
+      resume(earlier);
+    } else if (lock_) {
+      keep_earlier_file();
+      std::filesystem::remove(canonical_path(options_.json), ignored);
+    }
+  }
   if (!deck.left_out.empty()) std::cout << deck.left_out << '\n';
 }
 
-void Collector::resume() {
-  const Run earlier = read_audited(options_.json).run;
+void Collector::resume(const Run& earlier) {
+  owns_file_ = true;
   const auto require_same = [&](const char* what, bool same) {
     if (!same)
       throw InputError(Location(options_.json), fmt::format("cannot be resumed: it is a run with {}", what));
@@ -70,11 +75,13 @@ void Collector::resume() {
   require_same("other input files", earlier.deck.inputs == run_.deck.inputs);
   require_same("other ranks or hosts", earlier.hosts == run_.hosts);
   require_same("--duration; a soak has to be started again", earlier.duration == 0);
+  require_same("other flags for its deck", earlier.deck.changes == run_.deck.changes);
   if (run_.expected_hosts.empty()) run_.expected_hosts = earlier.expected_hosts;
   run_.started = earlier.started;
   run_.systems = earlier.systems;
   // All ranks time a case at once, so one that some did not finish is run again by all. So are the variants
-  // that are interleaved with it.
+  // that are interleaved with it. The records that there are stay, but of a joint case only those that
+  // failed.
   const auto finished = [&](size_t first, size_t end) {
     for (size_t place = first * run_.ranks(); place < end * run_.ranks(); ++place) {
       if (!earlier.record(place / run_.ranks(), place % run_.ranks()).present) return false;
@@ -83,12 +90,12 @@ void Collector::resume() {
   };
   for (const VariantGroup& group : variant_groups(run_.cases)) {
     for (size_t index = group.first; index < group.end; ++index) {
-      if (!(group.interleaved ? finished(group.first, group.end) : finished(index, index + 1))) continue;
-      done_.push_back(index);
+      const bool done = group.interleaved ? finished(group.first, group.end) : finished(index, index + 1);
+      if (done) done_.push_back(index);
       for (size_t rank = 0; rank < run_.ranks(); ++rank) {
-        // A file of version 1 may have held its rates against the hardware by another rule.
-        put(record_of(earlier.record(index, rank), earlier.resolved_case(index, rank), index, rank,
-                      earlier.systems[rank].value()));
+        const Record& record = earlier.record(index, rank);
+        if (record.is(State::failed) || (record.present && (done || !run_.cases[index].is_joint())))
+          put(record);
       }
     }
   }
@@ -99,7 +106,7 @@ void Collector::resume() {
 
 Welcome Collector::welcome(int rank, const System& system) {
   std::optional<System>& held = run_.systems[rank];
-  if (!held) writer_.touch_head();
+  if (!held && checkpoints_) checkpoints_->touch_head();
   const System& known = held ? *held : held.emplace(system);
   const auto refuse = [&](const std::string& cause) {
     throw InputError(Location(options_.json), "cannot be resumed: " + cause);
@@ -123,9 +130,10 @@ Welcome Collector::welcome(int rank, const System& system) {
 }
 
 void Collector::put(Record record) {
-  progress_.replace(run_.record(record.index, record.rank), record);
+  --counts_.of(run_.record(record.index, record.rank));
+  ++counts_.of(record);
   last_finished_[record.rank] = record.index;
-  writer_.touch(record.index);
+  if (checkpoints_) checkpoints_->touch(record.index);
   run_.put(std::move(record));
 }
 
@@ -134,7 +142,7 @@ Observed Collector::judged_by_ecc(int rank, const Report& report) {
   std::optional<EccLog>& log = run_.systems[rank].value().device.ecc_log;
   if (!log) return observed;
   if (report.ecc_counts && log->follow(*report.ecc_counts)) {
-    writer_.touch_head();
+    if (checkpoints_) checkpoints_->touch_head();
     behind_ = true;
   }
   if (log->errors.uncorrected == 0) return observed;
@@ -147,11 +155,16 @@ Observed Collector::judged_by_ecc(int rank, const Report& report) {
 
 void Collector::add(int rank, const Report& report) {
   next_ = report.index + 1;
-  put(record_of(judged_by_ecc(rank, report), run_.resolved_case(report.index, rank), report.index, rank,
-                run_.systems[rank].value()));
+  const Observed observed = judged_by_ecc(rank, report);
+  // A failure stays. Only a failure, or a later pass of a soak, replaces any other record.
+  if (const Record& held = run_.record(report.index, rank);
+      !held.present || (held.state != State::failed && (observed.state == State::failed || passes_ > 0))) {
+    put(record_of(observed, run_.resolved_case(report.index, rank), report.index, rank,
+                  run_.systems[rank].value()));
+  }
   // What a plan pays against may have changed.
-  if (const Case& c = run_.cases[report.index]; c.timing && is_peer(c.variant))
-    writer_.touch(variants_around(run_.cases, report.index).first);
+  if (const Case& c = run_.cases[report.index]; checkpoints_ && c.timing && is_peer(c.variant))
+    checkpoints_->touch(variants_around(run_.cases, report.index).first);
   ++added_;
   // A soak's later passes replace records, which costs the whole file. Unless one fails they add only to a
   // trend.
@@ -169,7 +182,7 @@ std::string Collector::progress_of(int rank) const {
 void Collector::lose(int rank, const std::string& reason) {
   const auto [entry, first] = run_.lost.emplace(rank, reason + "; " + progress_of(rank));
   if (!first) return;
-  writer_.touch_head();
+  if (checkpoints_) checkpoints_->touch_head();
   behind_ = true;
   std::cerr << "minimove: " << run_.rank_text(rank) << " was lost: " << one_line(entry->second) << '\n';
 }
@@ -178,7 +191,7 @@ void Collector::print_rows(bool all) {
   while (run_.ranks() == 1 && printed_ < run_.cases.size()) {
     const size_t end = end_of_variants(run_.cases, printed_);
     if (!all && !run_.record(end - 1, 0).present) break;
-    if (std::exchange(progress_showing_, false)) std::cerr << "\r\033[K" << std::flush;
+    clear_progress();
     table_.print_rows(std::cout, std::exchange(printed_, end), end);
   }
   std::cout.flush();
@@ -196,20 +209,21 @@ void Collector::show_progress() {
   progress_showing_ = terminal;
 }
 
+void Collector::clear_progress() {
+  if (std::exchange(progress_showing_, false)) std::cerr << "\r\033[K" << std::flush;
+}
+
 void Collector::keep_earlier_file() {
   if (owns_file_) return;
-  if (const auto kept = set_aside(options_.json)) {
-    std::cerr << (std::exchange(progress_showing_, false) ? "\r\033[K" : "")
-              << one_line(fmt::format("minimove: the earlier {} is kept as {}", options_.json, *kept))
-              << '\n';
-  }
+  clear_progress();
+  set_aside(options_.json);
   owns_file_ = true;
 }
 
 void Collector::checkpoint() {
   if (!behind_ || !checkpoints_) return;
   keep_earlier_file();
-  writer_.update(run_, run_.cases.size() <= most_cases_summarised ? summarise(run_) : progress_.summary());
+  checkpoints_->write(run_, brief_summary_of(run_, counts_));
   since_write_ = Stopwatch();
   behind_ = false;
 }
@@ -226,13 +240,13 @@ int Collector::finish(bool reached_the_end) {
   const auto held_until_return = std::move(lock_);
   run_.stopped = !reached_the_end;
   print_rows(true);
-  if (progress_showing_) std::cerr << "\r\033[K" << std::flush;
-  const Summary summary = summarise(run_);
-  print_summary(std::cout, run_, summary);
+  clear_progress();
+  const Judgement judgement = judge(run_);
+  print_closing(std::cout, run_, judgement);
   std::cout.flush();
-  int status = summary.exit_status;
+  int status = exit_status_of(judgement.verdict);
   // A run that has nothing to show leaves an earlier file as it is.
-  if (!reached_the_end && summary.missing == summary.total && run_.lost.empty()) return status;
+  if (!reached_the_end && counts_.missing == counts_.total() && run_.lost.empty()) return status;
   const auto write = [&](const std::string& path, const auto& writer) {
     try {
       if (!path.empty()) writer();
@@ -243,10 +257,13 @@ int Collector::finish(bool reached_the_end) {
   };
   write(options_.json, [&] {
     keep_earlier_file();
-    writer_.finish(run_, summary);
+    write_file(options_.json, [&](std::ostream& out) { write_run(out, run_, summary_of(run_, judgement)); });
   });
-  write(options_.csv, [&] { write_csv(options_.csv, run_); });
-  write(options_.junit, [&] { write_junit(options_.junit, run_, summary); });
+  checkpoints_.reset();
+  write(options_.csv, [&] { write_output(options_.csv, [&](std::ostream& out) { write_csv(out, run_); }); });
+  write(options_.junit, [&] {
+    write_output(options_.junit, [&](std::ostream& out) { write_junit(out, run_, judgement.verdict); });
+  });
   return status;
 }
 

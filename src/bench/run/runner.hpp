@@ -33,7 +33,7 @@ class Runner {
   /// the others are still timed on a busy machine. It is null if there are none to make.
   using Load = std::function<void()>;
 
-  /// Keeps the ranks in step, as Link::meet does.
+  /// Keeps the ranks in step, as Control::meet does.
   using Meet = std::function<void(const Load&)>;
 
   /// before_timing is called before each implementation is timed, and after_timing after the last of them.

@@ -33,12 +33,12 @@ LaunchFacts apply_tuning(const RunOptions& options) {
 }
 
 void run_passes(const Deck& deck, const RunOptions& options, const std::set<size_t>& done, Runner& runner,
-                const Sensors& sensors, Link& link) {
+                const Sensors& sensors, Control& control) {
   const std::vector<VariantGroup> groups = variant_groups(deck.cases);
   std::vector<Observed> soaked(options.duration > 0 ? deck.cases.size() : 0);
   long pass = 0;
-  const Runner::Meet meet = [&](const Runner::Load& load) { link.meet(load); };
-  const Runner::Meet wait_for_all = [&](const Runner::Load& load) { link.wait_for_all(load); };
+  const Runner::Meet meet = [&](const Runner::Load& load) { control.meet(load); };
+  const Runner::Meet wait_for_all = [&](const Runner::Load& load) { control.wait_for_all(load); };
   const auto is_wanted = [&](size_t index) { return pass == 1 || soaked[index].ran(); };
   // A case that has left a soak on this rank still goes through its meetings with the others.
   const auto case_at = [&](size_t index) {
@@ -52,14 +52,14 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
       if (pass == 1) soaked[index] = latest;
       if (pass > 1 || latest.ran()) merge_pass(soaked[index], latest, pass);
     }
-    link.submit({index, soaked.empty() ? latest : soaked[index], sensors.ecc_counts()});
+    control.submit({index, soaked.empty() ? latest : soaked[index], sensors.ecc_counts()});
   };
   const auto run_one_at_a_time = [&](const VariantGroup& group) {
     for (size_t index = group.first; index < group.end; ++index) {
       if (done.count(index) != 0) continue;
       stop_if_asked();
       const Case c = case_at(index);
-      Result result = c.is_joint() ? runner.run_jointly({c}, link.team())[0] : runner.run_in_step(c, meet);
+      Result result = c.is_joint() ? runner.run_jointly({c}, control.team())[0] : runner.run_in_step(c, meet);
       if (result.sampling) result.sampling_reason = group.reason;
       submit(index, result);
       meet({});
@@ -71,7 +71,7 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
     std::vector<Case> variants;
     for (size_t index = group.first; index < group.end; ++index) variants.push_back(case_at(index));
     size_t index = group.first;
-    for (const Result& result : variants[0].is_joint() ? runner.run_jointly(variants, link.team())
+    for (const Result& result : variants[0].is_joint() ? runner.run_jointly(variants, control.team())
                                                        : runner.run_interleaved(variants, meet, wait_for_all))
       submit(index++, result);
     meet({});
@@ -80,38 +80,39 @@ void run_passes(const Deck& deck, const RunOptions& options, const std::set<size
     ++pass;
     for (const VariantGroup& group : groups)
       group.interleaved ? run_together(group) : run_one_at_a_time(group);
-  } while (link.another_pass());
+  } while (control.another_pass());
 }
 
 }  // namespace
 
-int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invocation, Link& link) {
+int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invocation, Control& control) {
   std::string failure;
   try {
-    const device::Session session(invocation.kokkos_flags, gpu_choice(link.neighbours, link.local_rank));
+    const device::Session session(invocation.kokkos_flags,
+                                  gpu_choice(control.neighbours, control.local_rank));
     Sensors sensors;
-    System system = describe_system(link.local_ranks(), sensors);
-    if (link.rank == 0) print_warnings(system);  // Now, since some of them explain a crash.
+    System system = describe_system(control.local_ranks(), sensors);
+    if (control.rank == 0) print_warnings(system);  // Now, since some of them explain a crash.
     system.launch = apply_tuning(options);
-    const Runner::Options running{link.local_ranks(), link.rank == 0, invocation.tamper};
-    link.meet({});
+    const Runner::Options running{control.local_ranks(), control.rank == 0, invocation.tamper};
+    control.meet({});
     const bool timed =
         std::any_of(deck.cases.begin(), deck.cases.end(), [](const Case& c) { return c.timing; });
     if (deck.ceiling && (timed || !options.json.empty())) system.ceilings = measure_ceilings(system.device);
-    const Welcome welcome = link.join(system);
+    const Welcome welcome = control.join(system);
     Runner runner(welcome.system.device, sensors, running);
-    run_passes(deck, options, {welcome.done.begin(), welcome.done.end()}, runner, sensors, link);
+    run_passes(deck, options, {welcome.done.begin(), welcome.done.end()}, runner, sensors, control);
   } catch (const Interrupted&) {
     failure = fmt::format(
         "stopped by signal {}{}", stop_signal(),
         options.json.empty() || options.duration > 0 ? "" : "; --resume goes on from the result file");
   } catch (const InputError& error) {
-    if (link.alone) throw;
+    if (control.alone) throw;
     failure = error.what();  // The other ranks must still hear from this one.
   } catch (const std::exception& error) {
     failure = error.what();
   }
-  const int status = link.close(failure);
+  const int status = control.close(failure);
   return stop_signal() != 0 && !failure.empty() ? 128 + stop_signal() : status;
 }
 

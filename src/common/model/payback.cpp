@@ -1,5 +1,6 @@
 #include "common/model/payback.hpp"
 
+#include <cmath>
 #include "common/model/settings.hpp"
 
 namespace minimove::driver {
@@ -13,7 +14,8 @@ Payback payback_of(const Run& run, const Record& record) {
     if (!is_peer(payback.against) || other.figures.seconds.median < payback.seconds)
       payback = {run.cases[index].variant, other.figures.seconds.median};
   }
-  payback.products = products_to_pay(record, payback.seconds);
+  if (const double saved = payback.seconds - record.figures.seconds.median; saved > 0)
+    payback.products = std::ceil(record.plan_seconds / saved);
   return payback;
 }
 

@@ -19,7 +19,7 @@ double hardware_limit(const Function& function, const System& system) {
   return std::max(2 * system.ceilings.copy, 1.5 * system.ceilings.best());
 }
 
-Figures timing_of(const Observed& observed, const Case& c, const System& system, Yardstick yardstick) {
+Figures timing_of(const Observed& observed, const Case& c, const System& system) {
   const Work work = c.work(observed.shape);
   const double ceiling = ceiling_for(*c.function, system);
   const auto cache = static_cast<double>(system.device.cache_bytes);
@@ -36,14 +36,9 @@ Figures timing_of(const Observed& observed, const Case& c, const System& system,
   f.fits_in_cache = work.working_set <= cache;
   // A CPU has no link: what would cross one is read and written, and its ceiling counts both.
   const bool host_copy = !system.device.gpu && c.function->is_transfer();
-  const double least = (host_copy ? 2 : 1) * work.least_bytes;
+  const double least = f.least_bytes = (host_copy ? 2 : 1) * work.least_bytes;
   // The cache may spare its own size, or more where each byte is both read and written.
-  double uncached = least - cache * std::max(1.0, least / std::max(1.0, work.working_set));
-  if (yardstick == Yardstick::least_bytes) {
-    f.least_bytes = least;
-  } else {
-    uncached = observed.moved_bytes * (work.working_set > cache ? 1 - cache / work.working_set : 0);
-  }
+  const double uncached = least - cache * std::max(1.0, least / std::max(1.0, work.working_set));
   f.beyond_hardware = ceiling > 0 && uncached * per_second > hardware_limit(*c.function, system);
   return f;
 }
@@ -51,9 +46,7 @@ Figures timing_of(const Observed& observed, const Case& c, const System& system,
 void add_plan(Record& record, const Case& c) {
   Figures& f = record.figures;
   f.plan_over_csr = static_cast<double>(record.plan_bytes) / c.work(record.shape).csr_bytes;
-  if (!record.timed()) return;
-  f.plan_products = record.plan_seconds / f.seconds.median;
-  f.break_even = products_to_pay(record, record.seconds_without_plan);
+  if (record.timed()) f.plan_products = record.plan_seconds / f.seconds.median;
 }
 
 }  // namespace
@@ -64,7 +57,7 @@ double Record::sustained() const {
 }
 
 Record record_of(const Observed& observed, const Case& resolved, size_t index, size_t rank,
-                 const System& system, Yardstick yardstick) {
+                 const System& system) {
   Record record{observed, true, index, rank};
   if (record.state == State::passed && !resolved.verify) record.state = State::unverified;
   if (record.ran()) {
@@ -78,14 +71,9 @@ Record record_of(const Observed& observed, const Case& resolved, size_t index, s
     record.links.clear();
     record.share.reset();
   }
-  if (record.timed()) record.figures = timing_of(record, resolved, system, yardstick);
+  if (record.timed()) record.figures = timing_of(record, resolved, system);
   if (record.plan_bytes > 0) add_plan(record, resolved);
   return record;
-}
-
-std::optional<double> products_to_pay(const Record& record, double seconds) {
-  const double saved = seconds - record.figures.seconds.median;
-  return saved > 0 ? std::optional(std::ceil(record.plan_seconds / saved)) : std::nullopt;
 }
 
 double ceiling_for(const Function& function, const System& system) {

@@ -8,12 +8,10 @@ namespace minimove::driver {
 /// What follows from the samples. docs/method.md defines each.
 struct Figures {
   Statistics seconds;
-  double bytes = 0, rate = 0, flops = 0, gflops = 0;
-  std::optional<double> least_bytes;  ///< Files of the first release lack it.
+  double bytes = 0, least_bytes = 0, rate = 0, flops = 0, gflops = 0;
   double share = 0, working_set = 0, cache_multiple = 0;
   bool fits_in_cache = false, beyond_hardware = false;
   double plan_over_csr = 0, plan_products = 0;
-  std::optional<double> break_even;  ///< Against the baseline; nothing if the plan never pays.
 };
 
 struct Record : Observed {
@@ -23,7 +21,6 @@ struct Record : Observed {
 
   bool is(State wanted) const { return present && state == wanted; }
   bool timed() const { return ran() && !samples.seconds.empty(); }
-  bool sat_out() const { return is(State::skipped) && no_partner; }
 
   /// In GB/s, both directions together.
   double rate_of(const LinkTime& link) const { return 1e-9 * figures.bytes / link.median; }
@@ -32,14 +29,8 @@ struct Record : Observed {
   double sustained() const;
 };
 
-/// Which bytes are held against the hardware. The first release took the implementation's own count.
-enum class Yardstick { least_bytes, moved_bytes };
-
 Record record_of(const Observed& observed, const Case& resolved, size_t index, size_t rank,
-                 const System& system, Yardstick yardstick = Yardstick::least_bytes);
-
-/// After how many products a record's plan has saved its own time, if a product without it takes `seconds`.
-std::optional<double> products_to_pay(const Record& record, double seconds);
+                 const System& system);
 
 /// The measured rate that bounds a function, in GB/s; 0 if it was not measured.
 double ceiling_for(const Function& function, const System& system);

@@ -21,9 +21,11 @@ const Record& Run::record(size_t index, size_t rank) const {
   return held ? *held : absent;
 }
 
+bool Run::complete() const { return !stopped && std::count(records_.begin(), records_.end(), nullptr) == 0; }
+
 void Run::put(Record record) {
   auto& place = records_[record.index * ranks() + record.rank];
-  place = std::make_shared<Record>(std::move(record));
+  place = record.present ? std::make_shared<Record>(std::move(record)) : nullptr;
 }
 
 void Run::take_records(size_t rank, Run& from, size_t its_rank, const NewRank& new_rank) {
@@ -93,13 +95,6 @@ Case Run::resolved_case(size_t index, size_t rank) const {
 std::string Run::rank_text(size_t rank) const {
   return one_line(fmt::format("rank {} on {}{}", rank, hosts[rank],
                               systems[rank] ? " (" + systems[rank]->device.id + ")" : ""));
-}
-
-std::string Run::ranks_text(const std::vector<size_t>& some) const {
-  constexpr size_t named = 4;
-  Names names;
-  for (size_t i = 0; i < std::min(named, some.size()); ++i) names.push_back(rank_text(some[i]));
-  return join(names, ", ") + (some.size() > named ? fmt::format(" and {} more", some.size() - named) : "");
 }
 
 std::string Run::case_text(size_t index) const {

@@ -19,11 +19,12 @@ struct DeckFacts {
   bool scored = false;
   Names changes;
   std::vector<FileHash> files, inputs;
-  bool floored = false;  ///< Whether, as written, it has a floor. Files of version 1 do not say.
+  bool floored = false;  ///< Whether, as written, it has a floor.
 };
 
 /// The format of result files that this release writes.
-inline constexpr int schema_version = 2;
+inline constexpr int schema_version = 3;
+inline constexpr size_t most_records = 5'000'000;
 
 /// One time that a run was taken up again from its file.
 struct Resume {
@@ -49,7 +50,7 @@ struct Job {
 
 class Run {
  public:
-  int version = schema_version;  ///< Of its file. A run is judged by the rules of its own version.
+  int version = schema_version;  ///< Of the file that it was read from. No rule depends on it.
   DeckFacts deck;
   std::vector<Case> cases;
   std::string started;
@@ -64,6 +65,8 @@ class Run {
   /// Only a merged run has parts. Its resumes are theirs.
   std::vector<Part> parts;
   std::vector<size_t> part_of;  ///< One for each rank.
+  /// By host: the start of the first attempt after its latest repair.
+  std::map<std::string, std::string> repaired;
   /// The ranks of the attempts that were replaced, as a run of their own with the same cases and parts.
   std::shared_ptr<const Run> earlier;
 
@@ -73,6 +76,8 @@ class Run {
   size_t ranks() const { return hosts.size(); }
   const Record& record(size_t index, size_t rank) const;
 
+  /// Whether it reached its end, with a record of every case from every rank.
+  bool complete() const;
   /// In place of any earlier record of its case and rank.
   void put(Record record);
 
@@ -90,6 +95,10 @@ class Run {
   std::vector<Job> jobs() const;
   size_t job_of(size_t rank) const { return parts.empty() ? 0 : part_of[rank]; }
 
+  /// When the attempt that a rank belongs to began.
+  const std::string& start_of(size_t rank) const {
+    return parts.empty() ? started : parts[part_of[rank]].started;
+  }
   /// How many ranks shared a case with this one. Those of a merged run did not all work together, and it is 0
   /// there if the case did not run.
   size_t sharers(size_t index, size_t rank) const;
@@ -102,9 +111,6 @@ class Run {
 
   /// "rank 3 on HOST (DEVICE)".
   std::string rank_text(size_t rank) const;
-
-  /// The first few by name, and how many more.
-  std::string ranks_text(const std::vector<size_t>& some) const;
 
   /// "NAME (PRECISION, VARIANT, its parameters)".
   std::string case_text(size_t index) const;

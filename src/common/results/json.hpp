@@ -1,16 +1,17 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string_view>
 
-#include "common/results/json_fwd.hpp"
 #include "common/support/errors.hpp"
 #include "common/support/text.hpp"
 
 namespace minimove::driver {
 
-template <class T, class>
+template <class T, class = void>
 struct JsonSerializer : nlohmann::adl_serializer<T> {};
 
 /// The library casts any real number to the integer that is asked for, which is undefined out of range.
@@ -27,8 +28,25 @@ struct JsonSerializer<T, std::enable_if_t<std::is_integral_v<T>>> : nlohmann::ad
   }
 };
 
-/// On one line, with any bytes that are not UTF-8 replaced.
-std::string dump(const Json& value);
+/// Keeps keys in the order written, for people who read the files.
+using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, std::int64_t,
+                                  std::uint64_t, double, std::allocator, JsonSerializer>;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+/// An object that takes this many keys without copying those that it has.
+Json object_with_room(size_t keys);
+
+/// Parses an object. Each item of its lists under `keys` goes to `take` and is not kept, so those lists are
+/// never held as a tree.
+Json parse_handing_over(const std::string& text, const Names& keys,
+                        const std::function<void(const std::string& key, Json& item)>& take);
+
+/// On one line unless there is an indent, with any bytes that are not UTF-8 replaced.
+std::string dump(const Json& value, int indent = -1);
 
 /// The field at a path such as "/device/id", or null. A json_pointer would do, but its use with ordered keys
 /// draws a deprecation warning from Clang.

@@ -1,7 +1,9 @@
 #include "common/results/run_head.hpp"
 
+#include <ctime>
 #include "common/results/cases.hpp"
 #include "common/results/system.hpp"
+#include "common/support/each.hpp"
 #include "common/support/hash.hpp"
 
 namespace minimove::driver {
@@ -17,8 +19,7 @@ void write_whole_numbers_plainly(nlohmann::json& value) {
   }
 }
 
-/// Of the cases as JSON with sorted keys, no blanks, and whole numbers without a point. The first
-/// release left out a max_spread of 5%, and its decks keep their hashes.
+/// Of the cases as JSON with sorted keys, no blanks, whole numbers without a point, and no max_spread of 5%.
 std::string hash_of_cases(const Json& cases) {
   nlohmann::json sorted(cases);
   for (nlohmann::json& c : sorted) {
@@ -65,7 +66,7 @@ DeckFacts decode_deck(const Json& deck) {
           deck.at("changes").get<Names>(),
           decode_files(field_at(deck, "/files")),
           decode_files(field_at(deck, "/inputs")),
-          deck.value("floored", false)};
+          deck.at("floored")};
 }
 
 Json encode_resumes(const std::vector<Resume>& resumes) {
@@ -88,9 +89,19 @@ Json encode_part(const Part& part) {
       {"started", part.started}, {"stopped_early", part.stopped}, {"resumes", encode_resumes(part.resumes)}};
 }
 
+/// Attempts are put in order by it, as text.
+std::string decode_time(const Json& field) {
+  std::string time = field;
+  std::tm parsed{};
+  const char* end = strptime(time.c_str(), "%FT%TZ", &parsed);
+  if (time.size() == 20 && end == time.c_str() + 20) return time;
+  throw std::invalid_argument(quote(time) + " is no time such as 2030-01-31T12:00:00Z");
+}
+
 Part decode_part(const Json& part) {
-  return {part.at("file"),    part.at("sha256"),        part.at("schema_version"),
-          part.at("started"), part.at("stopped_early"), decode_resumes(part.at("resumes"))};
+  return {part.at("file"),           part.at("sha256"),
+          part.at("schema_version"), decode_time(part.at("started")),
+          part.at("stopped_early"),  decode_resumes(part.at("resumes"))};
 }
 
 Json encode_hosts(const Run& run) {
@@ -128,13 +139,9 @@ Json encode_course(const Run& run) {
               {"resumes", encode_resumes(run.resumes)}};
   fields.update(encode_hosts(run));
   for (const Part& part : run.parts) fields["parts"].push_back(encode_part(part));
+  for (const auto& [host, before] : run.repaired)
+    fields["repaired"].push_back({{"host", host}, {"before", before}});
   return fields;
-}
-
-void append_systems(const Run& run, std::string& text) {
-  for (size_t rank = 0; rank < run.ranks(); ++rank)
-    text.append(rank == 0 ? "\"systems\": [\n" : ",\n").append(dump(encode(run.systems[rank])));
-  text += "\n]";
 }
 
 void read_systems(const Json& list, Run& run) {
@@ -159,41 +166,46 @@ const DecodedCases& decoded_cases(const Json& entries, const Location& where) {
 
 std::string hash_of(const std::vector<Case>& cases) { return hash_of_cases(encode_cases(cases)); }
 
-std::string indented(const Json& value) { return value.dump(1, ' ', false, Json::error_handler_t::replace); }
+void write_list(std::ostream& out, const char* key, size_t count,
+                const std::function<std::string(size_t)>& item) {
+  out << '"' << key << "\": [";
+  const char* separator = "\n";
+  make_in_parallel(count, 64, item, [&](const std::string& line) {
+    if (!line.empty()) out << std::exchange(separator, ",\n") << line;
+  });
+  out << "\n]";
+}
 
-std::string head_text(const Run& run) {
-  std::string text =
-      fmt::format("\"system\": {},\n\"run\": {},\n\"deck\": {},\n", indented(encode(run.system())),
-                  dump(encode_course(run)), dump(encode_deck(run)));
+void write_head(std::ostream& out, const Run& run) {
+  out << "\"system\": " << dump(encode(run.system()), 1) << ",\n\"run\": " << dump(encode_course(run))
+      << ",\n\"deck\": " << dump(encode_deck(run)) << ",\n";
   if (run.ranks() > 1) {
-    append_systems(run, text);
-    text += ",\n";
+    write_list(out, "systems", run.ranks(), [&](size_t rank) { return dump(encode(run.systems[rank])); });
+    out << ",\n";
   }
-  if (run.earlier) {
-    text += "\"earlier\": " + dump(encode_hosts(*run.earlier));
-    text.back() = ',';  // The object goes on.
-    append_systems(*run.earlier, text);
-    text += "},\n";
-  }
-  return text;
+  if (!run.earlier) return;
+  Json earlier = encode_hosts(*run.earlier);
+  for (const std::optional<System>& system : run.earlier->systems)
+    earlier["systems"].push_back(encode(system));
+  out << "\"earlier\": " << dump(earlier) << ",\n";
 }
 
 std::string read_head(const Json& head, const Location& where, Run& run, Run& earlier) {
-  run.version = head.at("schema_version");
   run.deck = decode_deck(head.at("deck"));
   const Json& facts = head.at("run");
-  run.started = facts.at("started");
+  run.started = decode_time(facts.at("started"));
   run.stopped = facts.at("stopped_early");
   run.duration = facts.at("duration");
   run.expected_hosts = facts.at("expected_hosts").get<Names>();
-  if (run.version > 1) {
-    run.resumes = decode_resumes(facts.at("resumes"));
-    for (const Json& part : field_at(facts, "/parts")) run.parts.push_back(decode_part(part));
-  }
+  run.resumes = decode_resumes(facts.at("resumes"));
+  for (const Json& part : field_at(facts, "/parts")) run.parts.push_back(decode_part(part));
+  for (const Json& repair : field_at(facts, "/repaired"))
+    run.repaired[repair.at("host")] = decode_time(repair.at("before"));
   const DecodedCases& decoded = decoded_cases(head["deck"].at("cases"), where);
   read_hosts(facts, decoded.cases, run);
   read_systems(run.ranks() > 1 ? head.at("systems") : Json::array({head.at("system")}), run);
-  if (!run.parts.empty() && head.contains("earlier")) {
+  if (head.contains("earlier")) {
+    if (run.parts.empty()) throw std::invalid_argument("it has earlier attempts, but no parts");
     earlier.parts = run.parts;
     earlier.duration = run.duration;
     read_hosts(head["earlier"], decoded.cases, earlier);

@@ -1,20 +1,20 @@
 // All of a result file but its summary and its records.
 #pragma once
 
+#include <ostream>
 #include "common/model/run.hpp"
 #include "common/results/json.hpp"
 
 namespace minimove::driver {
 
-inline constexpr size_t most_records = 5'000'000;
-
 std::string hash_of(const std::vector<Case>& cases);
 
-/// On several lines, for people to read.
-std::string indented(const Json& value);
-
 /// Its keys and values, each followed by a comma.
-std::string head_text(const Run& run);
+void write_head(std::ostream& out, const Run& run);
+
+/// Writes `"key": [...]`, with each of `count` items that is not empty on a line of its own.
+void write_list(std::ostream& out, const char* key, size_t count,
+                const std::function<std::string(size_t)>& item);
 
 /// Shapes `run`, and `earlier` if the file has replaced attempts. Returns the hash of the cases that are
 /// really there.

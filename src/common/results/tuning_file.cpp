@@ -72,7 +72,7 @@ void write_tuning(std::ostream& out, const LaunchTuning& tuning, const std::vect
                   {"build", tuning.build},
                   {"parameters", encode(tuning.parameters)},
                   {"relative_times", times}};
-  out << file.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  out << dump(file, 2) << '\n';
 }
 
 }  // namespace minimove::driver

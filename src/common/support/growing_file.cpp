@@ -51,14 +51,15 @@ void GrowingFile::write_spare(Pieces pieces, bool durable) {
   spare_ = {found.st_ino, size, size};
 }
 
-void GrowingFile::publish(Pieces pieces, bool last) {
+void GrowingFile::update(Pieces pieces, size_t unchanged) {
+  for (Copy* copy : {&shown_, &spare_}) copy->current = std::min(copy->current, unchanged);
   if (!std::exchange(touched_, true)) unlink(passing_path_.c_str());  // A killed run may have left one.
   try {
     // Waiting for the disk after each of thousands of tiny versions would take longer than making them.
-    const bool durable = last || shown_.size == 0 || since_sync_.seconds() > 0.1;
+    const bool durable = shown_.size == 0 || since_sync_.seconds() > 0.1;
     write_spare(pieces, durable);
     if (durable) since_sync_ = Stopwatch();
-    const bool held = !last && shown_.size > 0 && link(path_.c_str(), passing_path_.c_str()) == 0;
+    const bool held = shown_.size > 0 && link(path_.c_str(), passing_path_.c_str()) == 0;
     checked(rename(spare_path_.c_str(), path_.c_str()));
     std::swap(shown_, spare_);
     if (held) checked(rename(passing_path_.c_str(), spare_path_.c_str()));
@@ -67,17 +68,6 @@ void GrowingFile::publish(Pieces pieces, bool last) {
     throw MachineError(fmt::format("{}: cannot be written: {}; what it held before is untouched", name_,
                                    error.code().message()));
   }
-}
-
-void GrowingFile::update(Pieces pieces, size_t unchanged) {
-  for (Copy* copy : {&shown_, &spare_}) copy->current = std::min(copy->current, unchanged);
-  publish(pieces, false);
-}
-
-void GrowingFile::finish(Pieces pieces) {
-  spare_.current = 0;
-  publish(pieces, true);
-  remove_spare();
 }
 
 }  // namespace minimove::driver

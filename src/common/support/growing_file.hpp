@@ -27,9 +27,6 @@ class GrowingFile {
   /// MachineError, and the file is then as it was.
   void update(Pieces pieces, size_t unchanged);
 
-  /// The last version, after which no spare is left.
-  void finish(Pieces pieces);
-
  private:
   struct Copy {
     std::uint64_t inode = 0;
@@ -38,7 +35,6 @@ class GrowingFile {
   };
 
   void write_spare(Pieces pieces, bool durable);
-  void publish(Pieces pieces, bool last);
   void remove_spare();
 
   std::string name_, path_, spare_path_, passing_path_;

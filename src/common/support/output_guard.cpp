@@ -26,39 +26,48 @@ bool holds_data(const std::string& path) {
   return !is_stream(path) && fs::file_size(path, error) > 0 && !error;
 }
 
-}  // namespace
-
-void require_replaceable(const std::string& path, const OutputKind& kind) {
-  require_writable(path);
-  if (!holds_data(path)) return;
-  std::string start(4 << 20, '\0');
-  std::ifstream file(path, std::ios::binary);
-  start.resize(file.read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
-  if (kind.matches(start)) return;
-  throw InputError(
-      Location(path),
-      fmt::format("will not be replaced: it is not {}; name another file, or remove it", kind.name));
-}
-
-std::optional<std::string> set_aside(const std::string& path) {
-  if (!holds_data(path)) return std::nullopt;
+/// A second name, where one can be made, leaves the first in place until a new file takes it.
+std::string give_numbered_name(const std::string& path) {
   const std::string target = canonical_path(path);
   for (long number = 1;; ++number) {
     std::string kept = fmt::format("{}.{}", target, number);
     if (struct stat taken{}; lstat(kept.c_str(), &taken) == 0) continue;
-    // A second name, where one can be made, leaves the first in place until a new file takes it.
     if (link(target.c_str(), kept.c_str()) == 0 || rename(target.c_str(), kept.c_str()) == 0) return kept;
     throw MachineError(fmt::format("{}: cannot be kept as {}: {}", path, kept, std::strerror(errno)));
   }
 }
 
-void write_file_keeping_other(const std::string& path, const std::function<void(std::ostream&)>& write) {
+void say_kept(const std::string& path, const std::string& kept) {
+  std::cerr << one_line(fmt::format("minimove: the earlier {} is kept as {}", path, kept)) << '\n';
+}
+
+}  // namespace
+
+Outputs::Outputs(const Names& inputs) {
+  for (const std::string& path : inputs) {
+    if (!path.empty()) taken_.insert(canonical_path(path));
+  }
+}
+
+void Outputs::claim(const std::string& path) {
+  if (path.empty()) return;
+  if (path == "-") throw InputError("'-' is no file name here, since the table takes the standard output");
+  if (!is_stream(path) && !taken_.insert(canonical_path(path)).second)
+    throw InputError(Location(path), "is an input of this command, or another of its outputs");
+  require_writable(path);
+}
+
+void set_aside(const std::string& path) {
+  if (holds_data(path)) say_kept(path, give_numbered_name(path));
+}
+
+void write_output(const std::string& path, const std::function<void(std::ostream&)>& write) {
   static std::set<std::string> written;
-  const std::optional<std::string> kept =
-      written.insert(canonical_path(path)).second ? set_aside(path) : std::nullopt;
+  std::cout.flush();  // The path may be the standard output's.
+  if (!written.insert(canonical_path(path)).second || !holds_data(path)) return write_file(path, write);
+  const std::string kept = give_numbered_name(path);
   write_file(path, write);
-  if (!kept || (sha256_of_file(*kept) == sha256_of_file(path) && unlink(kept->c_str()) == 0)) return;
-  std::cerr << one_line(fmt::format("minimove: the earlier {} is kept as {}", path, *kept)) << '\n';
+  if (sha256_of_file(kept) != sha256_of_file(path) || unlink(kept.c_str()) != 0) say_kept(path, kept);
 }
 
 OutputLock::OutputLock(const std::string& path) : path_(companion_path(path, "lock")) {

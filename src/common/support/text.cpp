@@ -65,6 +65,13 @@ std::string join(const Names& parts, const std::string& separator) {
   return text;
 }
 
+std::string first_few(Names names) {
+  constexpr size_t named = 4;
+  const std::string rest = names.size() > named ? fmt::format(" and {} more", names.size() - named) : "";
+  names.resize(std::min(named, names.size()));
+  return join(names, ", ") + rest;
+}
+
 bool ends_with(std::string_view text, std::string_view end) {
   return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
 }

@@ -23,6 +23,9 @@ bool contains(const Names& names, std::string_view name);
 
 bool is_utf8(std::string_view text);
 
+/// "A, B, C, D and 3 more".
+std::string first_few(Names names);
+
 /// User text for a message: in quotes, cut short, and without control characters.
 std::string quote(std::string_view text);
 

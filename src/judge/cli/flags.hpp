@@ -15,14 +15,6 @@ struct DeckOptions;
 /// -I and --matrices-dir.
 void add_folder_flags(CLI::App& command, DeckOptions& decks);
 
-void add_audit_command(CLI::App& app, Actions& actions);
-
-/// Those that join or follow the result files of one machine.
-void add_machine_commands(CLI::App& app, Actions& actions);
-
-/// Those that hold runs against each other.
-void add_comparing_commands(CLI::App& app, Actions& actions);
-
 /// Refuses the empty name that an unset shell variable gives.
 inline std::string named(const std::string& path) { return path.empty() ? "the file's name is empty" : ""; }
 

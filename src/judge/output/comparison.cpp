@@ -1,4 +1,5 @@
-#include "judge/output/comparison.hpp"
+#include "judge/output/runs.hpp"
+#include "judge/output/verdict.hpp"
 
 namespace minimove::driver {
 
@@ -17,9 +18,7 @@ void print_comparison(std::ostream& out, const Comparison& comparison) {
   for (const auto& [tier, before, after] : comparison.scores)
     out << fmt::format("Score ratio, {}: {:.3f} ({:.4g} GB/s against {:.4g})\n", name_of(tier),
                        after / before, after, before);
-  for (const std::string& remark : comparison.remarks) out << one_line(remark) << '\n';
-  for (const std::string& fault : comparison.faults) out << one_line(fault) << '\n';
-  out << "Comparison: " << (comparison.passed() ? "passed" : "FAILED") << '\n';
+  print_verdict(out, comparison.verdict);
 }
 
 }  // namespace minimove::driver

@@ -1,11 +1,11 @@
 #include "judge/output/exports.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 #include "common/results/record.hpp"
-#include "common/support/output_file.hpp"
-#include "judge/rules/standings.hpp"
-#include "judge/rules/summary.hpp"
+#include "judge/output/summary.hpp"
+#include "judge/output/verdict.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -32,14 +32,15 @@ std::string xml_text(const std::string& text) {
   return safe;
 }
 
-/// Over each rival by its name, and over the fastest peer.
-Json speed_ups(const Run& run, const Record& record) {
+/// On the record's own rank: over each rival by its name, and over the fastest peer.
+Json speed_ups(const Run& run, const Record& record, const std::map<Contender, size_t>& rivals) {
   Json over = Json::object();
-  for (const Contender rival : rivals) {
-    const std::optional<double> ratio = speed_up(run, record.index, record.rank, rival);
-    if (!ratio) continue;
-    over[name_of(rival)] = *ratio;
-    if (is_peer(rival)) over["peer"] = std::min(*ratio, over.value("peer", *ratio));
+  for (const auto& [rival, index] : rivals) {
+    const Record& other = run.record(index, record.rank);
+    if (!record.timed() || !other.timed()) continue;
+    const double ratio = other.figures.seconds.median / record.figures.seconds.median;
+    over[name_of(rival)] = ratio;
+    if (is_peer(rival)) over["peer"] = std::min(ratio, over.value("peer", ratio));
   }
   return over;
 }
@@ -55,9 +56,15 @@ struct Junit {
     body << "</testcase>\n";
   }
 
-  void add_verdict(const char* name, const Judgement& judgement) {
-    if (judgement.applies)
-      add("minimove", name, 0, judgement.failed() ? "failure" : "", join(judgement.reasons, "; "));
+  void add_verdict(const Verdict& verdict) {
+    add("minimove", "verdict", 0, verdict.passed() ? "" : "failure", join(lines_of(verdict, true), "; "));
+  }
+
+  void write(std::ostream& out, const std::string& suite) {
+    out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"" << xml_text(suite)
+        << "\" tests=\"" << tests << "\" failures=\"" << counts["failure"] << "\" errors=\""
+        << counts["error"] << "\" skipped=\"" << counts["skipped"] << "\">\n"
+        << body.str() << "</testsuite>\n</testsuites>\n";
   }
 
   std::ostringstream body;
@@ -67,7 +74,7 @@ struct Junit {
 
 }  // namespace
 
-void write_csv(const std::string& path, const Run& run) {
+void write_csv(std::ostream& out, const Run& run) {
   const std::pair<const char*, const char*> columns[] = {{"name", "/name"},
                                                          {"function", "/function"},
                                                          {"precision", "/precision"},
@@ -101,35 +108,35 @@ void write_csv(const std::string& path, const Run& run) {
                                                          {"distributed_ranks", "/distributed/ranks"},
                                                          {"slowest_peer", "/slowest/peer"},
                                                          {"slowest_gbytes_per_s", "/slowest/gbytes_per_s"}};
+  std::vector<std::map<Contender, size_t>> rivals(run.cases.size());
+  for (Rivals& found : rivals_of(run)) rivals[found.tuned] = std::move(found.others);
   const std::string changes = join(run.deck.changes, " ");
-  write_file(path, [&](std::ostream& out) {
-    for (const auto& column : columns) out << (&column == columns ? "" : ",") << column.first;
-    out << '\n';
-    for (size_t place = 0; place < run.cases.size() * run.ranks(); ++place) {
-      const Record& record = run.record(place / run.ranks(), place % run.ranks());
-      if (!record.present) continue;
-      Json fields = encode(run, record);
-      fields["over"] = speed_ups(run, record);
-      fields["deck_changes"] = changes;
-      const auto slowest =
-          std::max_element(record.links.begin(), record.links.end(),
-                           [](const LinkTime& a, const LinkTime& b) { return a.median < b.median; });
-      if (slowest != record.links.end())
-        fields["slowest"] = {{"peer", slowest->peer}, {"gbytes_per_s", record.rate_of(*slowest)}};
-      for (const auto& column : columns) {
-        if (&column != columns) out << ',';
-        const Json& value = field_at(fields, column.second);
-        if (value.is_null()) continue;
-        out << (value.is_string()   ? csv_text(value.get<std::string>())
-                : value.is_object() ? csv_text(dump(value))
-                                    : dump(value));
-      }
-      out << '\n';
+  for (const auto& column : columns) out << (&column == columns ? "" : ",") << column.first;
+  out << '\n';
+  for (size_t place = 0; place < run.cases.size() * run.ranks(); ++place) {
+    const Record& record = run.record(place / run.ranks(), place % run.ranks());
+    if (!record.present) continue;
+    Json fields = encode(run, record, run.resolved_case(record.index, record.rank));
+    fields["over"] = speed_ups(run, record, rivals[record.index]);
+    fields["deck_changes"] = changes;
+    const auto slowest =
+        std::max_element(record.links.begin(), record.links.end(),
+                         [](const LinkTime& a, const LinkTime& b) { return a.median < b.median; });
+    if (slowest != record.links.end())
+      fields["slowest"] = {{"peer", slowest->peer}, {"gbytes_per_s", record.rate_of(*slowest)}};
+    for (const auto& column : columns) {
+      if (&column != columns) out << ',';
+      const Json& value = field_at(fields, column.second);
+      if (value.is_null()) continue;
+      out << (value.is_string()   ? csv_text(value.get<std::string>())
+              : value.is_object() ? csv_text(dump(value))
+                                  : dump(value));
     }
-  });
+    out << '\n';
+  }
 }
 
-void write_junit(const std::string& path, const Run& run, const Summary& summary) {
+void write_junit(std::ostream& out, const Run& run, const Verdict& verdict) {
   Junit junit;
   for (size_t index = 0; index < run.cases.size(); ++index) {
     const std::string name = run.case_text(index);
@@ -145,19 +152,20 @@ void write_junit(const std::string& path, const Run& run, const Summary& summary
                 record.present ? record.reason : "the run ended before this case");
     }
   }
-  junit.add_verdict("verdict", summary.validity);
-  if (summary.acceptance.failed() || summary.provisos.empty()) {
-    junit.add_verdict("acceptance", summary.acceptance);
-  } else {
-    junit.add("minimove", "acceptance", 0, "skipped", "provisional: " + proviso_text(summary));
+  if (verdict.binding || is_of_machine(run) || run.duration > 0 || counts_of(run).skipped == junit.tests)
+    junit.add_verdict(verdict);
+  junit.write(out, run.deck.name);
+}
+
+void write_junit(std::ostream& out, const std::string& suite, const Verdict& verdict) {
+  Junit junit;
+  for (const Finding& f : verdict.findings) {
+    Names words{name_of(f.code), f.host, f.device, f.about ? f.about->text : ""};
+    words.erase(std::remove(words.begin(), words.end(), ""), words.end());
+    junit.add(name_of(f.code), join(words, ", "), 0, f.fails ? "failure" : "skipped", sentence_of(f));
   }
-  write_file(path, [&](std::ostream& out) {
-    out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\""
-        << xml_text(run.deck.name) << "\" tests=\"" << junit.tests << "\" failures=\""
-        << junit.counts["failure"] << "\" errors=\"" << junit.counts["error"] << "\" skipped=\""
-        << junit.counts["skipped"] << "\">\n"
-        << junit.body.str() << "</testsuite>\n</testsuites>\n";
-  });
+  junit.add_verdict(verdict);
+  junit.write(out, suite);
 }
 
 }  // namespace minimove::driver

@@ -1,12 +1,18 @@
-// A run for spreadsheets and for CI servers.
+// For spreadsheets and for CI servers.
 #pragma once
 
-#include "common/model/run.hpp"
-#include "judge/rules/summary_types.hpp"
+#include <ostream>
+
+#include "judge/rules/findings.hpp"
 
 namespace minimove::driver {
 
-void write_csv(const std::string& path, const Run& run);
-void write_junit(const std::string& path, const Run& run, const Summary& summary);
+void write_csv(std::ostream& out, const Run& run);
+
+/// A test for each record, and one for the verdict if more than the records bears on it.
+void write_junit(std::ostream& out, const Run& run, const Verdict& verdict);
+
+/// A test for each finding, and one for the verdict. A note is a test that is skipped.
+void write_junit(std::ostream& out, const std::string& suite, const Verdict& verdict);
 
 }  // namespace minimove::driver

@@ -1,15 +1,10 @@
 #include "common/results/json.hpp"
-#include "judge/output/ranking.hpp"
+#include "judge/output/runs.hpp"
+#include "judge/output/verdict.hpp"
 
 namespace minimove::driver {
 namespace {
 
-bool is_ranking(std::string_view start) {
-  return start.substr(0, 64).find(R"("kind": "ranking")") != std::string::npos;
-}
-
-Json json_of(double value) { return value; }
-Json json_of(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 Json stated(double value) { return value > 0 ? Json(value) : Json(); }
 
 /// Both tiers are always there, with null for a figure that cannot be had.
@@ -18,7 +13,8 @@ Json by_tier(const RankedBid& ranked, Figure TierFigures::*figure) {
   Json fields;
   for (const Contender tier : scored_tiers) {
     const auto found = ranked.tiers.find(tier);
-    fields[name_of(tier)] = found == ranked.tiers.end() ? Json() : json_of(found->second.*figure);
+    fields[name_of(tier)] =
+        found == ranked.tiers.end() ? Json() : or_null(std::optional<double>(found->second.*figure));
   }
   return fields;
 }
@@ -68,8 +64,9 @@ Json encode_bid(const Ranking& ranking, const RankedBid& ranked) {
           {"ratio_per_cost", by_tier(ranked, &TierFigures::ratio_per_cost)},
           {"ratio_per_watt", by_tier(ranked, &TierFigures::ratio_per_watt)},
           {"kernels", encode_kernels(ranked)},
-          {"reasons", ranked.reasons},
-          {"remarks", ranked.remarks},
+          {"reasons", lines_of(ranked.verdict, true)},
+          {"remarks", lines_of(ranked.verdict, false)},
+          {"findings", encode(ranked.verdict)["findings"]},
           {"result", bid.result},
           {"devices", bid.devices},
           {"cost", stated(bid.cost)},
@@ -92,19 +89,19 @@ Names bid_names(const std::vector<const RankedBid*>& order) {
 
 }  // namespace
 
-const OutputKind ranking_output{"a ranking", is_ranking};
-
-void write_ranking(std::ostream& out, const Ranking& ranking, const std::string& source) {
+void write_ranking(std::ostream& out, const Ranking& ranking, const std::string& source,
+                   const std::string& contract) {
   Json bids = Json::array();
   for (const RankedBid& ranked : ranking.bids) bids.push_back(encode_bid(ranking, ranked));
   const Json file{{"kind", "ranking"},
                   {"source", source},
+                  {"contract", contract.empty() ? Json() : Json(contract)},
                   {"order_by", name_of(ranking.order_by)},
                   {"best_per_cost", bid_names(ranking.best_by(&TierFigures::per_cost))},
                   {"best_per_watt", bid_names(ranking.best_by(&TierFigures::per_watt))},
                   {"bids", bids},
                   {"reference", encode_bid(ranking, ranking.reference)}};
-  out << file.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
+  out << dump(file, 1) << '\n';
 }
 
 }  // namespace minimove::driver

@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "judge/output/ranking.hpp"
+#include "judge/output/runs.hpp"
+#include "judge/output/verdict.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -9,20 +10,15 @@ using Rows = std::vector<Names>;
 
 /// The first column is on the left, and the others on the right. One with no figure is left out.
 void print_columns(std::ostream& out, const Rows& rows) {
-  const auto letters = [](const std::string& text) {
-    return static_cast<size_t>(
-        std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
-  };
   Names lines(rows.size());
   for (size_t column = 0; column < rows[0].size(); ++column) {
     if (std::all_of(rows.begin() + 1, rows.end(), [&](const Names& row) { return row[column] == "-"; }))
       continue;
     size_t width = 0;
-    for (const Names& row : rows) width = std::max(width, letters(row[column]));
+    for (const Names& row : rows) width = std::max(width, row[column].size());
     for (size_t line = 0; line < rows.size(); ++line) {
       const std::string& cell = rows[line][column];
-      const std::string blanks(width - letters(cell), ' ');
-      lines[line] += column == 0 ? cell + blanks : fmt::format("  {}{}", blanks, cell);
+      lines[line] += column == 0 ? fmt::format("{:<{}}", cell, width) : fmt::format("  {:>{}}", cell, width);
     }
   }
   for (const std::string& line : lines) out << line << '\n';
@@ -91,8 +87,9 @@ void print_notes(std::ostream& out, const RankedBid& ranked, const char* fault) 
   if (ranked.bid.projected())
     out << "  Projected from that run, and not measured: " << one_line(factors_text(ranked.bid.factors))
         << '\n';
-  for (const std::string& reason : ranked.reasons) out << "  " << fault << ": " << reason << '\n';
-  for (const std::string& remark : ranked.remarks) out << "  Remark: " << remark << '\n';
+  for (const std::string& reason : lines_of(ranked.verdict, true))
+    out << "  " << fault << ": " << reason << '\n';
+  for (const std::string& note : lines_of(ranked.verdict, false)) out << "  Note: " << note << '\n';
 }
 
 }  // namespace

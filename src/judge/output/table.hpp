@@ -4,7 +4,6 @@
 #include <ostream>
 
 #include "common/model/run.hpp"
-#include "judge/rules/summary_types.hpp"
 
 namespace minimove::driver {
 
@@ -26,8 +25,5 @@ class Table {
   int name_width_ = 4, variant_width_ = 7;
   bool timed_ = false;
 };
-
-/// The spread across ranks, the drift, the counts, the score and the verdicts.
-void print_summary(std::ostream& out, const Run& run, const Summary& summary);
 
 }  // namespace minimove::driver

@@ -1,176 +1,138 @@
 #include "judge/rules/audit.hpp"
 
-#include <algorithm>
+#include <cmath>
 
 #include "common/model/sampling.hpp"
-#include "judge/rules/summary.hpp"
+#include "common/results/system.hpp"
+#include "common/support/each.hpp"
+#include "judge/rules/facts.hpp"
+#include "judge/rules/scores.hpp"
 
 namespace minimove::driver {
 namespace {
 
-/// What the raw facts must agree on among themselves.
-void check_facts(const std::string& path, const Observed& result, const Case& c, bool may_interleave,
-                 Names& found) {
-  const std::vector<double>& samples = result.samples.seconds;
-  if (!result.ran()) return;
-  if (!c.skip.empty() || c.sized_by_machine()) return found.push_back(path + " ran, but the deck skips it");
-  if (result.shape.rows > 0 && !c.own->could_have(c, result.shape))
-    found.push_back(path + ".matrix does not have the sizes that the deck gives");
-  const double bytes = c.work(result.shape).bytes;
-  if (samples.empty()) {
-    if (c.timing && !c.check_status && bytes > 0)
-      found.push_back(path + ".seconds is missing, but the deck times it");
-    return;
-  }
-  if (!c.timing) found.push_back(path + " has samples, but the deck does not time it");
-  if (*std::min_element(samples.begin(), samples.end()) <= 0)
-    found.push_back(path + ".seconds.samples has a time that is not positive");
-  if (c.iters != unset && static_cast<int64_t>(samples.size()) != c.iters) {
-    found.push_back(fmt::format("{}.seconds.samples has {} samples, but the deck fixes {}", path,
-                                samples.size(), c.iters));
-  }
-  const bool interleaved = result.sampling == Sampling::interleaved;
-  if (interleaved && !may_interleave)
-    found.push_back(path + " is interleaved, but the deck does not allow that");
-  // Candidates are compared before the turns begin, so the one kept was then timed a second time.
-  double median = statistics_of(samples).median;
-  for (const auto& [algorithm, seconds] : result.candidates) {
-    if (interleaved && algorithm == result.algorithm) median = seconds;
-  }
-  for (const auto& [algorithm, seconds] : result.candidates) {
-    if (seconds < median * (1 - 1e-9))
-      found.push_back(
-          one_line(fmt::format("{}.candidates: {} was faster than the one kept", path, algorithm)));
+bool agree(const Json& stated, const Json& derived) {
+  if (!stated.is_number() || !derived.is_number()) return stated == derived;
+  // Logarithms may differ in their last bits between C libraries.
+  return std::abs(stated.get<double>() - derived.get<double>()) <=
+         1e-9 * std::abs(derived.get<double>()) + 1e-15;
+}
+
+void add_differences(const std::string& path, const Json& stated, const Json& derived, Names& found) {
+  if (stated.is_object() && derived.is_object() && stated.size() == derived.size()) {
+    for (const auto& [key, value] : derived.items())
+      add_differences(fmt::format("{}.{}", path, key), stated.value(key, Json()), value, found);
+  } else if (stated.is_array() && derived.is_array() && stated.size() == derived.size()) {
+    for (size_t i = 0; i < stated.size(); ++i)
+      add_differences(fmt::format("{}[{}]", path, i), stated[i], derived[i], found);
+  } else if (stated.is_discarded()) {
+    found.push_back(path + " is missing");
+  } else if (!agree(stated, derived)) {
+    found.push_back(fmt::format("{} is {}, but should be {}", path, dump(stated).substr(0, 200),
+                                dump(derived).substr(0, 200)));
   }
 }
 
-/// A format may do without its indices, which are at most half of the model's bytes.
-bool claims_too_few_bytes(const Record& record) {
-  return record.timed() && record.moved_bytes < record.figures.bytes / (record.shape.nnz > 0 ? 2 : 1);
-}
-
-/// Without its passes a soak would show no drift.
-void check_soak(const std::string& path, const Record& record, double duration, Names& found) {
-  if (!record.timed()) return;
-  const std::vector<double>& medians = record.soak.points;
-  if (duration > 0 && (record.soak.count <= 0 || medians.empty()))
-    found.push_back(path + ".soak is missing, but the run was a soak");
-  if (std::any_of(medians.begin(), medians.end(), [](double seconds) { return seconds <= 0; }))
-    found.push_back(path + ".soak.medians has a time that is not positive");
-}
-
-bool same_times(const LinkTime& a, const LinkTime& b) {
-  return a.median == b.median && a.min == b.min && a.spread == b.spread;
-}
-
-/// A slow link must not be hidden by leaving it out, or by mending one end's record. `pairing` is null for a
-/// merged run.
-void check_links(const std::string& path, const Run& run, const Record& record, const Pairing* pairing,
-                 Names& found) {
-  std::vector<size_t> peers;
-  for (const LinkTime& link : record.links) {
-    peers.push_back(link.peer);
-    if (link.peer >= run.ranks() || link.peer == record.rank || !run.systems[link.peer] ||
-        !(link.min > 0 && link.median >= link.min))
-      return found.push_back(path + ".links has one that cannot be");
-    const Record& other = run.record(record.index, link.peer);
-    const auto back = std::partition_point(other.links.begin(), other.links.end(),
-                                           [&](const LinkTime& l) { return l.peer < record.rank; });
-    // The two ends of a soak that was cut short may be a pass apart.
-    if (other.timed() && (back == other.links.end() || back->peer != record.rank ||
-                          (run.duration == 0 && !same_times(link, *back))))
-      found.push_back(fmt::format("{}.links differs from rank {}'s on their link", path, link.peer));
+/// Audits the records of the ranks that count, or those of the earlier attempts.
+class RecordAudit {
+ public:
+  RecordAudit(Run& run, const std::vector<StatedRecord>& stated, const char* prefix, bool is_old)
+      : run_(run), stated_(run.cases.size()), found_(run.cases.size()), prefix_(prefix), is_old_(is_old) {
+    for (const StatedRecord& record : stated) stated_[record.index].push_back(&record);
+    for (const VariantGroup& group : variant_groups(run.cases))
+      may_interleave_.resize(group.end, group.interleaved);
   }
-  if (pairing == nullptr) return;
-  if (run.duration == 0 && !record.links.empty()) {
-    std::vector<double> medians;
-    for (const LinkTime& link : record.links) medians.push_back(link.median);
-    std::sort(medians.begin(), medians.end());
-    if (medians[(medians.size() - 1) / 2] != statistics_of(record.samples.seconds).median)
-      found.push_back(path + ".seconds are not those of its median link");
-  }
-  std::vector<size_t> partners;
-  for (size_t round = 0; round < pairing->rounds(); ++round) {
-    if (const auto partner = pairing->partner(record.rank, round)) partners.push_back(*partner);
-  }
-  std::sort(partners.begin(), partners.end());
-  if (record.timed() ? partners != peers : record.no_partner && !partners.empty())
-    found.push_back(path + ".links does not have the partners that the deck gives");
-}
 
-void check_joint(const std::string& path, const Run& run, const Record& record, const Pairing* pairing,
-                 Names& found) {
-  const Case& c = run.cases[record.index];
-  if ((!record.links.empty() && !(c.own->pairs() && record.timed())) ||
-      (record.ended_by &&
-       (!c.is_joint() ||
-        (*record.ended_by >= run.ranks() && (run.parts.empty() || record.ended_by != replaced_rank)) ||
-        record.ran())))
-    return found.push_back(path + " has links or an ended_by that do not belong to it");
-  if (record.ran() && (record.share.has_value() != c.distributed ||
-                       (record.share && run.parts.empty() && record.share->ranks != run.ranks())))
-    found.push_back(path + ".distributed does not agree with the deck and the ranks");
-  if (const std::optional<Share>& share = record.share) {
-    const Phases& seconds = share->seconds;
-    if (std::min({share->first_row, share->rows, share->nnz, share->halo, share->neighbours}) < 0 ||
-        share->nnz > record.shape.nnz || std::min({seconds.computing, seconds.packing, seconds.waiting}) < 0)
-      found.push_back(path + ".distributed has a size or a time that cannot be");
+  /// A plan's figures depend on those of other cases, so all are derived first.
+  void add_to(Names& mismatches) {
+    for_each_in_parallel(stated_.size(), 1, [&](size_t index) { derive(index); });
+    for_each_in_parallel(stated_.size(), 1, [&](size_t index) { compare_figures(index); });
+    for (const Names& found : found_) mismatches.insert(mismatches.end(), found.begin(), found.end());
   }
-  if (c.own->pairs()) check_links(path, run, record, pairing, found);
-}
 
-/// By rank. Only a file of version 1 may have the first release's yardstick, which it keeps in a merge.
-std::vector<Yardstick> yardsticks_of(const Run& run) {
-  const auto part_of = [&](size_t rank) { return run.parts.empty() ? 0 : run.part_of[rank]; };
-  std::vector<bool> released;
-  for (const Part& part : run.parts) released.push_back(part.version == 1);
-  if (run.parts.empty()) released.push_back(run.version == 1);
-  for (size_t index = 0; index < run.cases.size(); ++index) {
-    for (size_t rank = 0; rank < run.ranks(); ++rank) {
-      if (run.record(index, rank).figures.least_bytes) released[part_of(rank)] = false;
+ private:
+  void add(const StatedRecord& record, const Names& faults) {
+    const Case& c = run_.cases[record.index];
+    for (const std::string& fault : faults) {
+      found_[record.index].push_back(
+          fmt::format("{}result {} ({}, {}{}){}", prefix_, record.index, c.name, name_of(c.variant),
+                      run_.ranks() > 1 ? fmt::format(", rank {}", record.rank) : "", fault));
     }
   }
-  std::vector<Yardstick> yardsticks;
-  for (size_t rank = 0; rank < run.ranks(); ++rank)
-    yardsticks.push_back(released[part_of(rank)] ? Yardstick::moved_bytes : Yardstick::least_bytes);
-  return yardsticks;
-}
 
-/// All but the summary.
-Audit audit_records(const Run& stated) {
-  Audit found{stated};
-  const std::vector<Yardstick> yardsticks = yardsticks_of(stated);
-  std::vector<bool> may_interleave;
-  for (const VariantGroup& group : variant_groups(stated.cases))
-    may_interleave.resize(group.end, group.interleaved);
-  std::map<Pairs, Pairing> pairings;
-  const auto pairing_of = [&](const Case& c) -> const Pairing* {
-    const std::optional<Pairs> pairs = c.own->pairs();
-    return pairs && stated.parts.empty() ? &pairings.try_emplace(*pairs, *pairs, stated.hosts).first->second
-                                         : nullptr;
-  };
-  for (size_t rank = 0; rank < stated.ranks(); ++rank) {
-    for (size_t index = 0; index < stated.cases.size(); ++index) {
-      Record record = stated.record(index, rank);
-      if (!record.present) continue;
-      const Case resolved = stated.resolved_case(index, rank);
-      const std::string path = record_text(stated, index, rank);
-      const size_t before = found.findings.size();
-      check_facts(path, record, resolved, may_interleave[index], found.findings);
-      check_soak(path, record, stated.duration, found.findings);
-      check_joint(path, stated, record, pairing_of(resolved), found.findings);
-      if (found.findings.size() > before) {
+  void derive(size_t index) {
+    std::optional<Pairing> pairing;
+    if (const auto pairs = run_.cases[index].own->pairs(); pairs && run_.parts.empty())
+      pairing.emplace(*pairs, run_.hosts);
+    // Most ranks give a case the same size as the one before.
+    std::tuple<int64_t, int64_t, size_t, const Json*> sized_for{};
+    Case resolved;
+    for (const StatedRecord*& stated : stated_[index]) {
+      const size_t rank = stated->rank;
+      const System& system = run_.systems[rank].value();
+      Names labels;
+      const std::tuple sizing(system.device.memory_bytes, system.device.cache_bytes,
+                              run_.sharers(index, rank), stated->labels.get());
+      if (std::exchange(sized_for, sizing) != sizing) {
+        resolved = run_.resolved_case(index, rank);
+        add_differences("", *stated->labels, labels_of(resolved), labels);
+      }
+      if (stated->host != system.host) add_differences(".host", stated->host, system.host, labels);
+      add(*stated, labels);
+
+      Record record = run_.record(index, rank);
+      if (const Names faults = contradictions_in(run_, record, resolved, may_interleave_[index],
+                                                 pairing ? &*pairing : nullptr);
+          !faults.empty()) {
+        add(*std::exchange(stated, nullptr), faults);
         record.links.clear();
-        found.unsound.emplace(index, rank);
         record.samples = {};
         record.plan_bytes = 0;
       }
-      found.run.put(record_of(record, resolved, index, rank, stated.systems[rank].value(), yardsticks[rank]));
-      if (claims_too_few_bytes(found.run.record(index, rank)))
-        found.findings.push_back(path + ".moved_bytes is less than the data itself");
+      run_.put(record_of(record, resolved, index, rank, system));
     }
   }
-  return found;
+
+  /// A file of an older version lacks the figures that came after it.
+  void compare_figures(size_t index) {
+    for (const StatedRecord* stated : stated_[index]) {
+      if (stated == nullptr) continue;
+      Names faults;
+      size_t next = 0;
+      visit_figures(run_, run_.record(index, stated->rank),
+                    [&](const char* group, const char* key, const Json& derived) {
+                      const Json& figure = stated->figures.at(next++);
+                      if (figure.is_discarded() ? is_old_ : agree(figure, derived)) return;
+                      add_differences(
+                          group != nullptr ? fmt::format(".{}.{}", group, key) : fmt::format(".{}", key),
+                          figure, derived, faults);
+                    });
+      add(*stated, faults);
+    }
+  }
+
+  Run& run_;
+  std::vector<std::vector<const StatedRecord*>> stated_;  ///< By case. Null once it is found unsound.
+  std::vector<Names> found_;
+  std::vector<bool> may_interleave_;
+  const char* prefix_;
+  bool is_old_;
+};
+
+void check_systems(const char* key, const Run& run, const Json& stated, Names& found) {
+  for (size_t rank = 0; rank < run.ranks(); ++rank) {
+    const std::optional<System>& system = run.systems[rank];
+    if (!system) continue;
+    add_differences(fmt::format("{}.hosts[{}]", key, rank), run.hosts[rank], system->host, found);
+    const Json& fields = stated.is_array() ? stated.at(rank) : stated;
+    if (!fields.contains("ceiling_gbytes_per_s")) continue;
+    const Json ceiling{{"ceiling_gbytes_per_s", fields["ceiling_gbytes_per_s"]},
+                       {"ceiling_pattern", fields.at("ceiling_pattern")}};
+    add_differences(stated.is_array() ? fmt::format("systems[{}]", rank) : "system", ceiling,
+                    {{"ceiling_gbytes_per_s", system->ceilings.best()},
+                     {"ceiling_pattern", system->ceilings.best_pattern()}},
+                    found);
+  }
 }
 
 /// What a merge guarantees.
@@ -187,22 +149,42 @@ void check_parts(const Run& run, Names& found) {
 
 }  // namespace
 
-Audit audit(const Run& stated) {
-  Audit found = audit_records(stated);
-  check_parts(stated, found.findings);
-  if (stated.earlier) {
-    Audit earlier = audit_records(*stated.earlier);
-    for (const std::string& finding : earlier.findings) found.findings.push_back("earlier " + finding);
-    found.run.earlier = std::make_shared<Run>(std::move(earlier.run));
-  }
-  found.summary = summarise(found.run);
-  return found;
+Audit audit(RunFile& file) {
+  return reading_fields(file.where, [&] {
+    const Json& head = file.head;
+    const bool is_old = file.run.version < schema_version;
+    Audit result{std::move(file.run)};
+    Run& run = result.run;
+    Names& found = result.mismatches;
+    add_differences("deck.sha256", run.deck.sha256, file.cases_sha256, found);
+    check_parts(run, found);
+    check_systems("run", run, head.at(run.ranks() > 1 ? "systems" : "system"), found);
+    if (run.ranks() > 1)
+      add_differences("system", encode(decode_system(head.at("system"))), encode(run.system()), found);
+    RecordAudit(run, std::exchange(file.records, {}), "", is_old).add_to(found);
+    if (file.earlier.ranks() > 0) {
+      check_systems("earlier", file.earlier, head["earlier"]["systems"], found);
+      RecordAudit(file.earlier, std::exchange(file.earlier_records, {}), "earlier ", is_old).add_to(found);
+      run.earlier = std::make_shared<Run>(std::move(file.earlier));
+    }
+
+    const Json& summary = head.at("summary");
+    const Json figures =
+        run.stopped && summary.contains("brief") ? encode(counts_of(run), false) : figures_of(run);
+    for (const auto& [key, figure] : figures.items())
+      add_differences("summary." + key, summary.value(key, Json()), figure, found);
+    return result;
+  });
 }
 
-std::string record_text(const Run& run, size_t index, size_t rank) {
-  return fmt::format("result {} ({}, {}{})", index, one_line(run.cases[index].name),
-                     name_of(run.cases[index].variant),
-                     run.ranks() > 1 ? fmt::format(", rank {}", rank) : "");
+Run audited(RunFile& file) {
+  Audit result = audit(file);
+  const Names& found = result.mismatches;
+  if (found.empty()) return std::move(result.run);
+  throw InputError(
+      file.where,
+      fmt::format("it fails the audit, so it was edited or damaged: {}{}", one_line(found[0]),
+                  found.size() > 1 ? fmt::format("; minimove audit names {} more", found.size() - 1) : ""));
 }
 
 }  // namespace minimove::driver

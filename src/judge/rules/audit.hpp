@@ -1,23 +1,25 @@
+// Whether a result file is consistent. It compares numbers and names, and never a sentence.
 #pragma once
 
-#include <set>
-
-#include "common/model/run.hpp"
-#include "judge/rules/summary_types.hpp"
+#include "common/results/run_file.hpp"
 
 namespace minimove::driver {
 
-/// A run with everything derived again from its raw facts and its deck.
+/// A run with every figure derived again from its raw facts and its deck.
 struct Audit {
   Run run;
-  Summary summary;
-  Names findings;                               ///< Where the raw facts contradict each other, or the deck.
-  std::set<std::pair<size_t, size_t>> unsound;  ///< The case and the rank of each record with such a finding.
+  /// Where the facts contradict each other or the deck, and each number that the file states otherwise.
+  Names mismatches;
 };
 
-Audit audit(const Run& stated);
+/// It takes the file's runs and records. Throws InputError.
+Audit audit(RunFile& file);
 
-/// "result 3 (NAME, VARIANT, rank 1)".
-std::string record_text(const Run& run, size_t index, size_t rank);
+/// How every command but audit takes a result file. Throws InputError if it has a mismatch.
+Run audited(RunFile& file);
+inline Run read_audited(const std::string& path) {
+  RunFile file = read_run_file(path);
+  return audited(file);
+}
 
 }  // namespace minimove::driver

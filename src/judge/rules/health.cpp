@@ -1,13 +1,12 @@
-#include "judge/rules/health.hpp"
-
+// The rules on what a device's sensors say. docs/health.md has them.
 #include <algorithm>
+
+#include "judge/rules/verdict.hpp"
 
 namespace minimove::driver {
 namespace {
 
-using Findings = std::map<size_t, Names>;
-
-/// The ranks whose devices have one name.
+/// The ranks whose devices are of one model.
 using Siblings = std::vector<size_t>;
 
 /// The median; of two middle values the better, so that the worse of two devices stands out.
@@ -23,29 +22,30 @@ enum class Needs { nothing, link, processor };
 
 struct GaugeRule {
   double Gauges::*gauge;
-  const char *what, *unit;
+  const char* what;
   Needs needs;
   double least_share;  ///< Of the usual value.
   double most_above;   ///< The usual value, or 0 for no limit.
 };
 
 constexpr GaugeRule gauge_rules[] = {
-    {&Gauges::link_lanes, "link has", "lanes", Needs::link, 1, 0},
-    {&Gauges::link_gt_per_s, "link runs at", "GT/s", Needs::link, 1, 0},
-    {&Gauges::clock_mhz, "clock is", "MHz", Needs::processor, 0.9, 0},
-    {&Gauges::memory_clock_mhz, "memory clock is", "MHz", Needs::processor, 0.95, 0},
-    {&Gauges::celsius, "temperature is", "C", Needs::nothing, 0, 15},
-    {&Gauges::memory_celsius, "memory temperature is", "C", Needs::nothing, 0, 15}};
+    {&Gauges::link_lanes, "link's width in lanes", Needs::link, 1, 0},
+    {&Gauges::link_gt_per_s, "link's speed in GT/s", Needs::link, 1, 0},
+    {&Gauges::clock_mhz, "clock in MHz", Needs::processor, 0.9, 0},
+    {&Gauges::memory_clock_mhz, "memory clock in MHz", Needs::processor, 0.95, 0},
+    {&Gauges::celsius, "temperature in C", Needs::nothing, 0, 15},
+    {&Gauges::memory_celsius, "memory temperature in C", Needs::nothing, 0, 15}};
 
 /// In how many cases a device was compared, in how many it stood out, and how in the last of those.
 struct Votes {
   size_t cases = 0, against = 0;
-  std::string finding;
+  double value = 0, usual = 0;
+  std::string cause;
 
   bool most() const { return 2 * against > cases; }
 };
 
-void check_gauge(const Run& run, const Siblings& ranks, const GaugeRule& rule, Findings& findings) {
+void check_gauge(const Run& run, const Siblings& ranks, const GaugeRule& rule, Findings& found) {
   const bool gpu = run.systems[ranks[0]].value().device.gpu.has_value();
   std::vector<Votes> votes(ranks.size());
   for (size_t index = 0; index < run.cases.size(); ++index) {
@@ -68,17 +68,18 @@ void check_gauge(const Run& run, const Siblings& ranks, const GaugeRule& rule, F
       if (value >= rule.least_share * usual && (rule.most_above == 0 || value <= usual + rule.most_above))
         continue;
       ++votes[i].against;
-      votes[i].finding = fmt::format("its {} {:g} {}, against {:g}", rule.what, value, rule.unit, usual);
+      votes[i].value = value;
+      votes[i].usual = usual;
     }
   }
   for (size_t i = 0; i < ranks.size(); ++i) {
     // A link that has once reached its full rate is sound.
     if (votes[i].most() && (rule.needs != Needs::link || votes[i].against == votes[i].cases))
-      findings[ranks[i]].push_back(votes[i].finding);
+      found.of_rank(Code::unusual, ranks[i]).at(votes[i].value, {}, votes[i].usual).with(rule.what);
   }
 }
 
-void check_throttling(const Run& run, const Siblings& ranks, Findings& findings) {
+void check_throttling(const Run& run, const Siblings& ranks, Findings& found) {
   std::vector<Votes> votes(ranks.size());
   size_t known = 0, throttled = 0;
   for (size_t i = 0; i < ranks.size(); ++i) {
@@ -88,61 +89,53 @@ void check_throttling(const Run& run, const Siblings& ranks, Findings& findings)
       ++votes[i].cases;
       if (record.throttling == "none") continue;
       ++votes[i].against;
-      votes[i].finding = one_line("it is throttled: " + record.throttling);
+      votes[i].cause = record.throttling;
     }
     known += votes[i].cases > 0 ? 1 : 0;
     throttled += votes[i].most() ? 1 : 0;
   }
   for (size_t i = 0; i < ranks.size() && 2 * throttled <= known; ++i) {
-    if (votes[i].most()) findings[ranks[i]].push_back(votes[i].finding);
+    if (votes[i].most()) found.of_rank(Code::throttled, ranks[i]).with(votes[i].cause);
   }
 }
 
-void check_memory(const Run& run, const Siblings& ranks, Findings& findings) {
-  // A CPU's share of the memory depends on how many ranks its host has.
-  const auto bytes_of = [](const System& system) {
-    return static_cast<double>(system.device.gpu ? system.device.memory_bytes : system.cpu.memory_bytes);
-  };
-  const auto has_ecc = [](const System& system) {
-    return system.device.gpu ? system.device.gpu->ecc : std::nullopt;
-  };
+void check_memory(const Run& run, const Siblings& ranks, Findings& found) {
   std::vector<double> sizes;
-  size_t with_ecc = 0, without = 0;
   for (const size_t rank : ranks) {
+    // A CPU's share of the memory depends on how many ranks its host has.
     const System& system = run.systems[rank].value();
-    sizes.push_back(bytes_of(system));
-    with_ecc += has_ecc(system) == true ? 1 : 0;
-    without += has_ecc(system) == false ? 1 : 0;
+    sizes.push_back(0x1p-30 * static_cast<double>(system.device.gpu ? system.device.memory_bytes
+                                                                    : system.cpu.memory_bytes));
   }
-  const double usual = usual_of(std::move(sizes));
-  for (const size_t rank : ranks) {
-    const System& system = run.systems[rank].value();
-    if (const double bytes = bytes_of(system); bytes > 0 && bytes < 0.98 * usual)
-      findings[rank].push_back(
-          fmt::format("its memory is {}, against {}", bytes_text(bytes), bytes_text(usual)));
-    if (has_ecc(system) == false && with_ecc >= without) findings[rank].emplace_back("its ECC is off");
-    if (const EccCounts errors = system.device.ecc_log.value_or(EccLog()).errors;
-        errors.corrected + errors.uncorrected > 0) {
-      findings[rank].push_back(fmt::format("it had {} corrected and {} uncorrected ECC errors",
-                                           errors.corrected, errors.uncorrected));
-    }
+  const double usual = usual_of(sizes);
+  for (size_t i = 0; i < ranks.size(); ++i) {
+    if (sizes[i] > 0 && sizes[i] < 0.98 * usual)
+      found.of_rank(Code::unusual, ranks[i]).at(sizes[i], {}, usual).with("memory in GiB");
   }
 }
 
 }  // namespace
 
-std::map<size_t, Names> unusual_devices(const Run& run) {
-  std::map<std::string, Siblings> kinds;
+void judge_health(const Run& run, const Terms& terms, Findings& found) {
+  std::map<std::string, Siblings> models;
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
-    if (const auto& system = run.systems[rank]) kinds[system->device.name].push_back(rank);
+    if (!run.systems[rank]) continue;
+    const Device& device = run.systems[rank]->device;
+    models[device.name].push_back(rank);
+    if (device.gpu && device.gpu->ecc == false)
+      found.of_rank(Code::ecc_off, rank).fails = terms.contract != nullptr && !terms.contract->any_ecc;
+    // An uncorrected error has failed its case.
+    const EccCounts errors = device.ecc_log.value_or(EccLog()).errors;
+    for (const auto& [count, kind] :
+         {std::pair{errors.corrected, "corrected"}, {errors.uncorrected, "uncorrected"}}) {
+      if (count > 0) found.of_rank(Code::ecc_errors, rank).at(static_cast<double>(count)).with(kind);
+    }
   }
-  Findings findings;
-  for (const auto& [name, ranks] : kinds) {
-    for (const GaugeRule& rule : gauge_rules) check_gauge(run, ranks, rule, findings);
-    check_throttling(run, ranks, findings);
-    check_memory(run, ranks, findings);
+  for (const auto& [model, ranks] : models) {
+    for (const GaugeRule& rule : gauge_rules) check_gauge(run, ranks, rule, found);
+    check_throttling(run, ranks, found);
+    check_memory(run, ranks, found);
   }
-  return findings;
 }
 
 }  // namespace minimove::driver

@@ -1,9 +1,9 @@
-#include "judge/rules/links.hpp"
-
+// Holds each link against others of its kind, and tells a slow link from a slow device or host. docs/links.md
+// has the rules.
 #include <algorithm>
-#include <set>
 
-#include "judge/rules/allowance.hpp"
+#include "common/model/pairing.hpp"
+#include "judge/rules/verdict.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -13,19 +13,20 @@ constexpr double blamed_share = 0.75;
 
 struct TimedLink {
   size_t a, b;  ///< The lower rank first.
-  LinkTime time;
   double rate;
-  double wanted = 0;  ///< What it fell short of; 0 if it did not.
-  bool under_floor = false, explained = false;
+  double least = 0;  ///< That it must reach.
+  bool explained = false;
+
+  bool is_slow() const { return rate < least; }
 };
 
-/// From the slowest to the fastest.
+/// From the slowest to the fastest. Each is counted once, at the lower rate if its two ends differ.
 std::vector<TimedLink> timed_links(const Run& run, size_t index) {
   std::vector<TimedLink> links;
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
     const Record& record = run.record(index, rank);
     for (const LinkTime& link : record.links)
-      links.push_back({std::min(rank, link.peer), std::max(rank, link.peer), link, record.rate_of(link)});
+      links.push_back({std::min(rank, link.peer), std::max(rank, link.peer), record.rate_of(link)});
   }
   const auto ends = [](const TimedLink& link) { return std::pair(link.a, link.b); };
   std::sort(links.begin(), links.end(), [&](const TimedLink& x, const TimedLink& y) {
@@ -41,41 +42,39 @@ std::vector<TimedLink> timed_links(const Run& run, size_t index) {
 
 class LinkJudge {
  public:
-  LinkJudge(const Run& run, size_t index)
+  LinkJudge(const Run& run, size_t index, const Limits& limits, Findings& found)
       : run_(run),
-        case_(run.cases[index]),
+        index_(index),
+        limits_(limits),
+        found_(found),
         layout_(run.hosts),
-        links_(timed_links(run, index)),
-        found_{index} {}
+        links_(timed_links(run, index)) {}
 
-  LinkSpread judge() && {
-    if (!links_.empty()) judge_rates();
-    if (case_.timing && case_.own->pairs() != Pairs::node && layout_.ranks_on.size() > 1)
-      find_unlinked_hosts();
-    return std::move(found_);
-  }
-
- private:
-  void judge_rates() {
-    const TimedLink& middle = links_[links_.size() / 2];
-    found_ = {found_.index, links_.size(),      links_.front().rate,
-              middle.rate,  links_.back().rate, middle.time.median};
+  /// Nothing if no link was timed.
+  std::optional<Spread> judge_rates() {
+    if (links_.empty()) return std::nullopt;
+    std::vector<double> rates;
     std::map<std::string, std::vector<TimedLink*>> kinds;
-    for (TimedLink& link : links_) kinds[kind_of_link(link)].push_back(&link);
-    for (const auto& [kind, members] : kinds) check_kind(kind, members);
     for (TimedLink& link : links_) {
-      if (link.wanted > 0 || link.rate >= case_.floor) continue;
-      link.wanted = case_.floor;
-      link.under_floor = true;
+      rates.push_back(link.rate);
+      kinds[kind_of(link)].push_back(&link);
     }
-    for (const SlowLinks::Of of : {SlowLinks::Of::host, SlowLinks::Of::rank}) {
-      for (const bool within : {false, true}) blame(of, within);
+    Spread spread{index_, links_.size(), statistics_of(rates)};
+    for (const auto& [kind, members] : kinds) spread.standards.push_back(set_standard(kind, members));
+
+    for (const Code code : {Code::slow_host_links, Code::slow_rank_links}) {
+      for (const bool within : {false, true}) blame(code, within);
     }
     for (const TimedLink& link : links_) {
-      if (link.wanted > 0 && !link.explained)
-        found_.slow.push_back(
-            {SlowLinks::Of::link, link.a, link.b, link.rate, link.wanted, link.under_floor});
+      if (!link.is_slow() || link.explained) continue;
+      // A link between two hosts shows neither to be at fault.
+      Finding& finding = is_within_host(link) ? found_.of_host(Code::slow_link, link.a, index_)
+                                              : found_.of_run(Code::slow_link, index_);
+      finding.at(link.rate, link.least).ends = {link.a, link.b};
+      finding.with(fmt::format("between rank {} on {} and rank {} on {}", link.a, found_.names()[link.a],
+                               link.b, found_.names()[link.b]));
     }
+    return spread;
   }
 
   void find_unlinked_hosts() {
@@ -83,66 +82,54 @@ class LinkJudge {
     for (const TimedLink& link : links_) {
       if (!is_within_host(link)) linked[layout_.host_of[link.a]] = linked[layout_.host_of[link.b]] = true;
     }
-    const std::vector<Job> jobs = run_.jobs();
-    found_.lacks_network =
-        std::none_of(jobs.begin(), jobs.end(), [](const Job& job) { return job.spans_hosts; });
-    for (size_t host = 0; host < linked.size() && !found_.lacks_network; ++host) {
-      const size_t rank = layout_.ranks_on[host][0];
-      const Record& record = run_.record(found_.index, rank);
-      if (!linked[host] && (record.timed() || record.sat_out()))
-        found_.unlinked_hosts.push_back(run_.hosts[rank]);
+    for (size_t host = 0; host < linked.size() && linked.size() > 1; ++host) {
+      const Record& record = run_.record(index_, layout_.ranks_on[host][0]);
+      if (!linked[host] && (record.timed() || record.no_partner))
+        found_.of_host(Code::unlinked, record.rank, index_);
     }
   }
 
+ private:
   bool is_within_host(const TimedLink& link) const {
     return layout_.host_of[link.a] == layout_.host_of[link.b];
   }
+  const System& system_of(size_t rank) const { return run_.systems[rank].value(); }
 
   std::vector<int> domains_of(size_t rank) const {
-    const System& system = run_.systems[rank].value();
+    const System& system = system_of(rank);
     return system.device.gpu ? system.device.gpu->numa_domains : system.cpu.numa_domains;
   }
 
   /// The links within a host need not be alike, so each is held against the same link of the other hosts.
-  std::string kind_of_link(const TimedLink& link) const {
-    const auto [one, other] =
-        std::minmax({kind_of(run_.systems[link.a].value()), kind_of(run_.systems[link.b].value())});
+  std::string kind_of(const TimedLink& link) const {
+    const auto [one, other] = std::minmax(system_of(link.a).device.name, system_of(link.b).device.name);
     const std::string where = !is_within_host(link) ? "between hosts"
                               : layout_.ranks_on.size() > 1
                                   ? fmt::format("within a host, from its rank {} to {}",
                                                 layout_.place_of[link.a], layout_.place_of[link.b])
                               : domains_of(link.a) == domains_of(link.b) ? "within the host"
                                                                          : "between NUMA domains";
-    return fmt::format("{}, {}, {}{}", where, run_.record(found_.index, link.a).algorithm, one,
+    return fmt::format("{}, {}, {}{}", where, run_.record(index_, link.a).algorithm, one,
                        one == other ? "" : " and " + other);
   }
 
   /// `members` go from the slowest to the fastest.
-  void check_kind(const std::string& kind, const std::vector<TimedLink*>& members) {
+  Standard set_standard(const std::string& kind, const std::vector<TimedLink*>& members) {
     std::vector<double> rates;
     rates.reserve(members.size());
     for (const TimedLink* link : members) rates.push_back(link->rate);
-    const Allowance allowance = allowance_for_links(case_);
-    // One slow rank of three spoils two links of the three.
-    const TimedLink& standard = *members[members.size() == 3 ? 2 : healthy_median(rates, allowance.share)];
-    found_.norms.push_back({kind, members.size(), standard.rate, allowance.share});
-    if (members.size() == 1 && links_.size() > 1) found_.alone.emplace_back(standard.a, standard.b);
-    for (TimedLink* link : members) {
-      const double limit = allowance.with_noise(link->time.spread);
-      if (link->rate < standard.rate * (1 - limit) && link->time.min > standard.time.median) {
-        link->wanted = standard.rate;
-      } else if (link->rate < standard.rate * (1 - allowance.share)) {
-        found_.excused.emplace_back(link->a, link->b);
-      } else if (standard.rate < link->rate * (1 - limit)) {
-        found_.fast.emplace_back(link->a, link->b);
-      }
-    }
+    const double allowed =
+        allowance_for(limits_.max_below_median, run_.cases[index_], limits_, system_of(members[0]->a), 0);
+    const double median = median_of_fast(rates, allowed);
+    for (TimedLink* link : members) link->least = std::max(limits_.floor, median * (1 - allowed));
+    return {kind, members.size(), median, allowed};
   }
 
-  /// Lays slow links at the door of the hosts or ranks that have little else, among the links within hosts or
-  /// those between them.
-  void blame(SlowLinks::Of of, bool within) {
-    const auto owner = [&](size_t rank) { return of == SlowLinks::Of::host ? layout_.host_of[rank] : rank; };
+  /// Blames the hosts or the ranks whose links are mostly slow, among the links within hosts or those between
+  /// them.
+  void blame(Code code, bool within) {
+    const bool of_hosts = code == Code::slow_host_links;
+    const auto owner = [&](size_t rank) { return of_hosts ? layout_.host_of[rank] : rank; };
     struct Tally {
       size_t links = 0;
       std::vector<TimedLink*> slow;
@@ -155,7 +142,7 @@ class LinkJudge {
         if (end > other && owner(end) == owner(other)) continue;
         Tally& tally = tallies[owner(end)];
         ++tally.links;
-        if (link.wanted == 0) continue;
+        if (!link.is_slow()) continue;
         tally.slow.push_back(&link);
         tally.partners.insert(within ? link.a * run_.ranks() + link.b : owner(other));
       }
@@ -166,54 +153,33 @@ class LinkJudge {
           static_cast<double>(tally.slow.size()) < blamed_share * static_cast<double>(tally.links))
         continue;
       const TimedLink& worst = *tally.slow[0];
-      const bool first = owner(worst.a) == i;
-      found_.slow.push_back({of, first ? worst.a : worst.b, first ? worst.b : worst.a, worst.rate,
-                             worst.wanted, worst.under_floor, tally.slow.size()});
+      const size_t rank = owner(worst.a) == i ? worst.a : worst.b;
+      (of_hosts ? found_.of_host(code, rank, index_) : found_.of_rank(code, rank, index_))
+          .at(worst.rate, worst.least);
       for (TimedLink* link : tally.slow) link->explained = true;
     }
   }
 
   const Run& run_;
-  const Case& case_;
+  size_t index_;
+  const Limits& limits_;
+  Findings& found_;
   RankLayout layout_;
   std::vector<TimedLink> links_;
-  LinkSpread found_;
 };
-
-std::string ends_text(const Run& run, size_t a, size_t b) {
-  return one_line(fmt::format("between rank {} on {} and rank {} on {}", a, run.hosts[a], b, run.hosts[b]));
-}
 
 }  // namespace
 
-LinkSpread judge_links(const Run& run, size_t index) { return LinkJudge(run, index).judge(); }
-
-std::string culprit_text(const Run& run, const SlowLinks& slow) {
-  if (slow.of == SlowLinks::Of::link) return "the link " + ends_text(run, slow.rank, slow.peer);
-  return slow.of == SlowLinks::Of::rank ? run.rank_text(slow.rank) : "host " + one_line(run.hosts[slow.rank]);
-}
-
-std::string reason_text(const Run& run, size_t index, const SlowLinks& slow) {
-  return fmt::format(
-      "{}: {} {} {:.4g} GB/s, against {} of {:.4g}", run.case_text(index), culprit_text(run, slow),
-      slow.count > 1 ? fmt::format("is slow on {} of its links, down to", slow.count) : "is slow, at",
-      slow.rate, slow.under_floor ? "a floor" : "its kind's median", slow.wanted);
-}
-
-Names remarks_on_links(const Run& run, const LinkSpread& links) {
-  Names remarks;
-  const auto add = [&](const char* text, const std::vector<std::pair<size_t, size_t>>& pairs) {
-    if (pairs.empty()) return;
-    remarks.push_back(fmt::format("in {}, {}: {}{}", run.case_text(links.index), text,
-                                  ends_text(run, pairs[0].first, pairs[0].second),
-                                  pairs.size() > 1 ? fmt::format(", and {} more", pairs.size() - 1) : ""));
-  };
-  add("only its own noise keeps a link from being called slow, so test it again", links.excused);
-  add("a link is well above the median of its kind, so the others may all be slow", links.fast);
-  add("a link is the only one of its kind, so it is held against no other", links.alone);
-  if (links.lacks_network)
-    remarks.push_back(fmt::format("in {}, no link between two hosts was timed", run.case_text(links.index)));
-  return remarks;
+std::vector<Spread> judge_links(const Run& run, const Terms& terms, Findings& found) {
+  std::vector<Spread> spreads;
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    const Case& c = run.cases[index];
+    if (!c.own->pairs() || !c.timing) continue;
+    LinkJudge links(run, index, terms.cases[index], found);
+    if (std::optional<Spread> spread = links.judge_rates()) spreads.push_back(std::move(*spread));
+    if (c.own->pairs() != Pairs::node) links.find_unlinked_hosts();
+  }
+  return spreads;
 }
 
 }  // namespace minimove::driver

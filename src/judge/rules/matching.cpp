@@ -15,11 +15,11 @@ Names keys_with_no_part() {
   return names;
 }
 
-/// The first of some things, and how many more there are.
-void add_difference(const char* what, const Names& things, Names& found) {
-  if (things.empty()) return;
-  found.push_back(fmt::format("{} {}{}", what, things[0],
-                              things.size() > 1 ? fmt::format(" and {} more", things.size() - 1) : ""));
+std::string entry_text(const Case& c) {
+  Names words{c.function->name};
+  for (const Setting& setting : entry_of(c))
+    words.push_back(fmt::format("{}={}", setting.key, describe(setting.value)));
+  return join(words, " ");
 }
 
 }  // namespace
@@ -54,39 +54,20 @@ std::vector<std::optional<size_t>> match_cases(const Run& from, const Run& to) {
   return partners;
 }
 
-Names deck_differences(const Run& reference, const Run& other) {
-  Names lacking, added, weighed, unverified, files;
-  std::vector<bool> matched(other.cases.size());
-  const std::vector<std::optional<size_t>> partners = match_cases(reference, other);
-  for (size_t index = 0; index < partners.size(); ++index) {
-    const std::optional<size_t> partner = partners[index];
-    if (!partner) {
-      lacking.push_back(reference.case_text(index));
-      continue;
-    }
-    matched[*partner] = true;
-    if (other.cases[*partner].weight != reference.cases[index].weight)
-      weighed.push_back(reference.case_text(index));
-    if (reference.cases[index].verify && !other.cases[*partner].verify)
-      unverified.push_back(reference.case_text(index));
+std::string deck_difference(const std::vector<Case>& cases, const std::vector<FileHash>& inputs,
+                            const Run& run) {
+  const auto [ran, wanted] = std::mismatch(
+      run.cases.begin(), run.cases.end(), cases.begin(), cases.end(), [](const Case& a, const Case& b) {
+        return a.variant == b.variant && a.weight == b.weight && same_problem(a, b);
+      });
+  if (ran != run.cases.end() || wanted != cases.end()) {
+    return fmt::format("as case {} it has {}, in place of {}", ran - run.cases.begin(),
+                       ran == run.cases.end() ? "nothing" : entry_text(*ran),
+                       wanted == cases.end() ? "nothing" : entry_text(*wanted));
   }
-  for (size_t index = 0; index < matched.size(); ++index) {
-    if (!matched[index]) added.push_back(other.case_text(index));
-  }
-  const std::vector<FileHash>& known = reference.deck.inputs;
-  for (const FileHash& input : other.deck.inputs) {
-    const auto is_namesake = [&](const FileHash& file) { return file.file == input.file; };
-    if (std::any_of(known.begin(), known.end(), is_namesake) &&
-        std::find(known.begin(), known.end(), input) == known.end())
-      files.push_back(quote(input.file));
-  }
-  Names found;
-  add_difference("it lacks", lacking, found);
-  add_difference("it adds", added, found);
-  add_difference("it gives another weight to", weighed, found);
-  add_difference("it does not verify", unverified, found);
-  add_difference("it read other contents in", files, found);
-  return found;
+  const std::vector<FileHash>& read = run.deck.inputs;
+  const bool same = std::is_permutation(read.begin(), read.end(), inputs.begin(), inputs.end());
+  return same ? "" : "its matrix or vector files have other contents";
 }
 
 }  // namespace minimove::driver

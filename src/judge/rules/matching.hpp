@@ -1,4 +1,4 @@
-// Which cases of two runs are the same case, and whether the runs are of one deck.
+// Which cases of two runs are the same case, and whether a run is of a deck.
 #pragma once
 
 #include "common/model/run.hpp"
@@ -13,7 +13,8 @@ Names case_identities(const Run& run);
 /// For each case of `from`, the same case of `to`, if that has it.
 std::vector<std::optional<size_t>> match_cases(const Run& from, const Run& to);
 
-/// Why two runs do not compare: `other` has other cases, weights or input files, or verifies less.
-Names deck_differences(const Run& reference, const Run& other);
+/// The first way in which a run's cases, weights or input files are not these; empty if there is none.
+std::string deck_difference(const std::vector<Case>& cases, const std::vector<FileHash>& inputs,
+                            const Run& run);
 
 }  // namespace minimove::driver

@@ -7,7 +7,7 @@
 #include "common/deck/keys.hpp"
 #include "common/deck/values.hpp"
 #include "common/rocm/dialect.hpp"
-#include "judge/output/mismatches.hpp"
+#include "judge/rules/audit.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -24,6 +24,14 @@ size_t read_device_count(const Node& node) {
   const int64_t count = read_integer("devices_per_host", node);
   if (count >= 1) return count;
   throw InputError(node.where, fmt::format("'devices_per_host' is {}, but must be at least 1", count));
+}
+
+Names read_models(const NodePtr& node) {
+  Names models;
+  for (const NodePtr& item : flattened(node)) models.push_back(read_utf8("device", *item));
+  if (models.empty() || contains(models, ""))
+    throw InputError(node->where, "'device' needs the name of a model, or a list of them");
+  return models;
 }
 
 Floor read_floor(const std::string& name, std::optional<Contender> variant, const Node& node,
@@ -96,7 +104,10 @@ Contract read_contract(const std::string& path, const DeckOptions& folders) {
     throw InputError(documents[1]->where, "a contract is one YAML document, and this is a second");
   const Node top = checked_map("a contract", documents.empty() ? map_node(Location(path)) : *documents[0],
                                {"deck", "commit", "hosts", "devices_per_host", "reference", "floors",
-                                "max_below_median", "max_drift"});
+                                "max_below_median", "max_drift", "max_spread", "device", "ecc", "patches"});
+  if (top.entries.empty() ||
+      (top.entries.size() == 1 && top.find("floors") && top.entries[0].value->entries.empty()))
+    throw InputError(top.where, "a contract needs at least one term, such as 'deck', 'reference' or a floor");
   Contract contract;
   contract.files = source.files;
   const auto with_file = [&](const char* key, const auto& read) {
@@ -116,12 +127,22 @@ Contract read_contract(const std::string& path, const DeckOptions& folders) {
   if (const NodePtr node = top.find("devices_per_host")) contract.devices_per_host = read_device_count(*node);
   if (const NodePtr node = top.find("floors"))
     contract.floors = read_floors(*node, top.find("reference") != nullptr);
-  if (const NodePtr node = top.find("max_below_median"))
-    contract.max_below_median = read_allowance("max_below_median", *node);
-  if (const NodePtr node = top.find("max_drift")) contract.max_drift = read_allowance("max_drift", *node);
+  for (const auto& [key, limit] : {std::pair{"max_below_median", &contract.max_below_median},
+                                   {"max_drift", &contract.max_drift},
+                                   {"max_spread", &contract.max_spread}}) {
+    if (const NodePtr node = top.find(key)) *limit = read_allowance(key, *node);
+  }
+  if (const NodePtr node = top.find("device")) contract.devices = read_models(node);
+  if (const NodePtr node = top.find("ecc")) contract.any_ecc = read_choice("ecc", *node, {"on", "any"}) == 1;
+  if (const NodePtr node = top.find("patches"))
+    contract.patches = read_choice("patches", *node, {"none", "tuned"}) == 1;
   with_file("deck", [&](const std::string& file) { read_deck(file, folders, contract); });
   with_file("hosts", [&](const std::string& file) { contract.hosts = read_host_list(file); });
-  with_file("reference", [&](const std::string& file) { contract.reference = read_audited(file).run; });
+  with_file("reference", [&](const std::string& file) { contract.reference = read_audited(file); });
+  if (contract.cases.empty() && contract.reference) {
+    contract.cases = contract.reference->cases;
+    contract.inputs = contract.reference->deck.inputs;
+  }
   return contract;
 }
 

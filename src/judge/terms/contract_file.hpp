@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/deck/deck.hpp"
-#include "judge/rules/contract.hpp"
+#include "judge/rules/terms.hpp"
 
 namespace minimove::driver {
 

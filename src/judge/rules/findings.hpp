@@ -1,0 +1,157 @@
+// The one verdict: a run passes if no finding fails it.
+#pragma once
+
+#include <optional>
+
+#include "common/model/run.hpp"
+
+namespace minimove::driver {
+
+/// findings.cpp has the severity and the sentence of each, and docs/procurement.md its meaning.
+enum class Code {
+  // What was run
+  edited,
+  wrong_result,
+  incomplete,
+  unfinished,
+  lost,
+  skipped,
+  cut_short,
+  nothing_ran,
+  not_run,
+  unverified,
+  changed_deck,
+  // Whether a rate counts
+  untimed,
+  no_score,
+  cache_sized,
+  few_samples,
+  noisy,
+  no_ceiling,
+  beyond_hardware,
+  // Speed
+  under_floor,
+  slow,
+  spread,
+  drift,
+  fast,
+  slow_link,
+  slow_rank_links,
+  slow_host_links,
+  unlinked,
+  // Hosts and devices
+  missing_host,
+  ambiguous_host,
+  few_devices,
+  other_device,
+  mixed_devices,
+  duplicate_device,
+  ecc_off,
+  ecc_errors,
+  shared_device,
+  far_from_gpu,
+  unusual,
+  throttled,
+  // The build
+  loose_arithmetic,
+  modified_build,
+  other_commit,
+  unknown_commit,
+  setups_differ,
+  sizes_differ,
+  // Attempts
+  outdated,
+  repaired,
+  replaced,
+  untested_device,
+  merged,
+  resumed,
+  verdict_changed,
+  // The contract
+  other_deck,
+  bad_reference,
+  no_reference_rate,
+  no_soak,
+  no_deck,
+  low_floor,
+  // Between runs
+  declined,
+  maybe_declined,
+  vanished,
+  exchanged,
+  not_followed,
+  lone_device,
+  one_memory,
+  narrow_factor,
+};
+const char* name_of(Code code);
+
+/// A case, as a finding names it.
+struct CaseLabel {
+  size_t index;
+  std::string name, text;
+  Contender variant;
+};
+
+/// What does not apply is empty.
+struct Finding {
+  Code code;
+  bool fails;
+  std::string host, device;
+  std::optional<size_t> rank;  ///< Only of an attempt that counts.
+  std::string started;         ///< The start of the attempt.
+  std::shared_ptr<const CaseLabel> about;
+  std::optional<double> value, limit;
+  std::optional<double>
+      standard;        ///< What the value was expected to be, where the limit is a margin below that.
+  std::string detail;  ///< A name, a flag or a recorded reason.
+  std::pair<size_t, size_t> ends{};  ///< The ranks of a slow link.
+
+  Finding& at(double found, std::optional<double> allowed = {}, std::optional<double> expected = {}) {
+    value = found, limit = allowed, standard = expected;
+    return *this;
+  }
+  Finding& with(std::string text) {
+    detail = std::move(text);
+    return *this;
+  }
+};
+
+/// What was found, without where. Nothing compares or parses it.
+std::string sentence_of(const Finding& finding);
+
+struct Verdict {
+  /// Whether the run is held to terms, so that what is unverified, ambiguous or changed fails it.
+  bool binding = false;
+  std::vector<Finding> findings;
+
+  /// With the severity that the table gives the code.
+  Finding& add(Code code);
+  bool passed() const;
+  const char* name() const { return passed() ? "pass" : "fail"; }
+  /// Every host that a failing finding names, sorted.
+  Names bad_hosts() const;
+};
+
+/// Adds findings on the ranks and cases of a run to a verdict.
+class Findings {
+ public:
+  /// `names` is what to call the host of each rank.
+  Findings(Verdict& verdict, const Run& run, Names names)
+      : verdict_(verdict), run_(run), names_(std::move(names)), labels_(run.cases.size()) {}
+
+  static constexpr size_t none = SIZE_MAX;
+  /// On the run as a whole, or on one of its cases.
+  Finding& of_run(Code code, size_t index = none);
+  Finding& of_host(Code code, size_t rank, size_t index = none);
+  Finding& of_rank(Code code, size_t rank, size_t index = none);
+  const Names& names() const { return names_; }
+
+ private:
+  Verdict& verdict_;
+  const Run& run_;
+  Names names_;
+  std::vector<std::shared_ptr<const CaseLabel>> labels_;
+};
+
+}  // namespace minimove::driver

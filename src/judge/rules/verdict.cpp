@@ -1,0 +1,63 @@
+#include "judge/rules/verdict.hpp"
+
+#include <algorithm>
+
+namespace minimove::driver {
+namespace {
+
+/// As the list of hosts spells them, since that is what the scheduler knows.
+Names host_names(const Run& of, const Run& run, const Terms& terms) {
+  std::map<std::string, std::string> spellings;
+  for (const Names* names : {&terms.hosts, &run.hosts, &of.hosts}) {
+    for (const std::string& name : *names) spellings.emplace(terms.keys.of(name), name);
+  }
+  Names names;
+  for (const std::string& name : of.hosts) names.push_back(spellings[terms.keys.of(name)]);
+  return names;
+}
+
+bool has_terms(const Run& run) {
+  return run.deck.scored || run.deck.floored || !run.expected_hosts.empty() || !run.parts.empty() ||
+         std::any_of(run.cases.begin(), run.cases.end(),
+                     [](const Case& c) { return c.weight > 0 || c.floor > 0; });
+}
+
+}  // namespace
+
+Judgement judge(const Run& run, const Contract* contract) {
+  Terms terms{contract,
+              contract != nullptr && !contract->hosts.empty() ? contract->hosts : run.expected_hosts};
+  terms.keys.add(terms.hosts);
+  terms.keys.add(run.hosts);
+  if (run.earlier) terms.keys.add(run.earlier->hosts);
+
+  Judgement judgement{{contract != nullptr || has_terms(run)}};
+  Findings found(judgement.verdict, run, host_names(run, run, terms));
+  std::optional<Findings> of_earlier;
+  if (run.earlier) of_earlier.emplace(judgement.verdict, *run.earlier, host_names(*run.earlier, run, terms));
+  if (contract != nullptr) {
+    terms.cases = limits_under(*contract, run, found);
+  } else {
+    std::transform(run.cases.begin(), run.cases.end(), std::back_inserter(terms.cases), limits_of);
+  }
+
+  judge_results(run, terms, found);
+  judge_attempts(run, terms, found, of_earlier ? &*of_earlier : nullptr);
+  judge_hosts(run, terms, found);
+  judge_builds(run, terms, found);
+  judgement.cases = judge_rates(run, terms, found);
+  judgement.links = judge_links(run, terms, found);
+  judge_health(run, terms, found);
+  return judgement;
+}
+
+void judge_reference(Run reference, Findings& found) {
+  for (Case& c : reference.cases) c.floor = 0;
+  std::set<std::string> codes;
+  for (const Finding& finding : judge(reference).verdict.findings) {
+    if (finding.fails) codes.insert(name_of(finding.code));
+  }
+  if (!codes.empty()) found.of_run(Code::bad_reference).with(join({codes.begin(), codes.end()}, ", "));
+}
+
+}  // namespace minimove::driver
