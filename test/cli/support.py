@@ -40,6 +40,16 @@ def tarball(members):
     return packed.getvalue()
 
 
+def failures(verdict, *keys):
+    """The codes of the findings that fail, as a set; with keys, tuples of the code and those fields."""
+    return {(f["code"], *(f[key] for key in keys)) if keys else f["code"] for f in verdict["findings"] if f["severity"] == "fail"}
+
+
+def notes(verdict, *keys):
+    """As `failures`, for the findings that do not fail."""
+    return {(f["code"], *(f[key] for key in keys)) if keys else f["code"] for f in verdict["findings"] if f["severity"] == "note"}
+
+
 class DriverTest(unittest.TestCase):
     maxDiff = None
 
@@ -81,15 +91,21 @@ class DriverTest(unittest.TestCase):
         return self.read()
 
     def run_on_ranks(self, ranks, deck, *flags, status=0, **fault):
-        """Returns the result file, which must pass the audit and the schema."""
+        """Returns the result file, which must be consistent and meet the schema."""
         import jsonschema  # Slow to load, and few tests need it.
         run = self.run_deck(deck, "--no-ceiling", *flags, status=status, launcher=[MPIEXEC, "-n", ranks], env={**OPEN_MPI, **fault})
-        self.minimove("audit", "out.json")
+        self.assertIn("Audit: consistent", self.minimove("audit", "out.json", status=(0, 1)))
         jsonschema.validate(run, json.loads((ROOT / "docs/result.schema.json").read_text()))
         return run
 
-    def report(self, *files, output="page.html"):
-        self.call([sys.executable, ROOT / "scripts/report", *files, "-o", output])
+    def findings(self, file, *flags, status=0):
+        """Returns the JSON of `audit --json`; what was printed is in self.printed."""
+        (self.folder / "findings.json").unlink(missing_ok=True)
+        self.printed = self.minimove("audit", file, "--json", "findings.json", *flags, status=status)
+        return self.read("findings.json")
+
+    def report(self, *files, output="page.html", status=0):
+        self.call([sys.executable, ROOT / "scripts/report", *files, "-o", output], status)
         return (self.folder / output).read_text(encoding="utf-8")
 
     def assert_refused(self, deck, *texts, flags=()):
