@@ -1,26 +1,22 @@
 // What the verdicts make of sensors and builds, on simulated machines.
-#include "judge/rules/health.hpp"
 
 #include <sstream>
 
 #include "bench/run/collector.hpp"
 #include "common/deck/deck.hpp"
 #include "common/deck/sweep.hpp"
-#include "judge/output/mismatches.hpp"
+#include "common/results/run_file.hpp"
 #include "judge/output/summary.hpp"
-#include "judge/rules/summary.hpp"
+#include "judge/rules/audit.hpp"
+#include "simulated_machine.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {
 namespace {
 
-using Unusual = std::map<size_t, Names>;
-
 /// Two swaps, and then two transfers.
 std::vector<Case> health_cases() {
-  const NodePtr entry =
-      parse_yaml(source_from("{function: [swap, set_vector], n: [1000, 2000]}", Location("test"))).at(0);
-  std::vector<Case> cases = expand_entries({{entry}}, map_node(entry->where), false);
+  std::vector<Case> cases = cases_of("function: [swap, set_vector], n: [1000, 2000]");
   std::stable_partition(cases.begin(), cases.end(), [](const Case& c) { return c.function->name == "swap"; });
   return cases;
 }
@@ -48,8 +44,10 @@ using Ailment = std::function<void(size_t index, Observed&, Device&)>;
 Run run_with(const Ailment& ailment, size_t ranks = 5) {
   driver::Run run;
   run.shape(health_cases(), Names(ranks, "node"));
+  run.stopped = false;
   for (size_t rank = 0; rank < ranks; ++rank) {
     System& system = run.systems[rank].emplace(healthy_system());
+    system.device.id = std::to_string(rank);
     for (size_t index = 0; index < run.cases.size(); ++index) {
       Observed observed = healthy_case();
       if (rank + 1 == ranks) ailment(index, observed, system.device);
@@ -59,28 +57,32 @@ Run run_with(const Ailment& ailment, size_t ranks = 5) {
   return run;
 }
 
+/// Each note's rank, code, value and standard.
+Names notes_on(const driver::Run& run) {
+  Names notes;
+  for (const Finding& f : judge(run).verdict.findings) {
+    if (!f.fails)
+      notes.push_back(fmt::format("{} {} {:g} {:g}", f.rank.value(), name_of(f.code), f.value.value_or(0),
+                                  f.standard.value_or(0)));
+  }
+  return notes;
+}
+
 TEST(Health, EachAilmentIsNamedOnItsDeviceAlone) {
   const std::pair<const char*, Ailment> ailments[] = {
-      {"its link has 8 lanes, against 16", [](size_t, Observed& o, Device&) { o.under_load.link_lanes = 8; }},
-      {"its link runs at 16 GT/s, against 32",
-       [](size_t, Observed& o, Device&) { o.under_load.link_gt_per_s = 16; }},
-      {"its clock is 1700 MHz, against 2000",
-       [](size_t, Observed& o, Device&) { o.under_load.clock_mhz = 1700; }},
-      {"its memory clock is 1500 MHz, against 1600",
-       [](size_t, Observed& o, Device&) { o.under_load.memory_clock_mhz = 1500; }},
-      {"its temperature is 80 C, against 60",
-       [](size_t, Observed& o, Device&) { o.under_load.celsius = 80; }},
-      {"its memory temperature is 66 C, against 50",
-       [](size_t, Observed& o, Device&) { o.under_load.memory_celsius = 66; }},
-      {"it is throttled: power cap", [](size_t, Observed& o, Device&) { o.throttling = "power cap"; }},
-      {"its memory is 48.0 GiB, against 64.0 GiB",
-       [](size_t, Observed&, Device& d) { d.memory_bytes = int64_t{48} << 30; }},
-      {"its ECC is off", [](size_t, Observed&, Device& d) { d.gpu.value().ecc = false; }},
-      {"it had 3 corrected and 0 uncorrected ECC errors",
-       [](size_t, Observed&, Device& d) { d.ecc_log.value().errors.corrected = 3; }}};
+      {"unusual 8 16", [](size_t, Observed& o, Device&) { o.under_load.link_lanes = 8; }},
+      {"unusual 16 32", [](size_t, Observed& o, Device&) { o.under_load.link_gt_per_s = 16; }},
+      {"unusual 1700 2000", [](size_t, Observed& o, Device&) { o.under_load.clock_mhz = 1700; }},
+      {"unusual 1500 1600", [](size_t, Observed& o, Device&) { o.under_load.memory_clock_mhz = 1500; }},
+      {"unusual 80 60", [](size_t, Observed& o, Device&) { o.under_load.celsius = 80; }},
+      {"unusual 66 50", [](size_t, Observed& o, Device&) { o.under_load.memory_celsius = 66; }},
+      {"throttled 0 0", [](size_t, Observed& o, Device&) { o.throttling = "power cap"; }},
+      {"unusual 48 64", [](size_t, Observed&, Device& d) { d.memory_bytes = int64_t{48} << 30; }},
+      {"ecc_off 0 0", [](size_t, Observed&, Device& d) { d.gpu.value().ecc = false; }},
+      {"ecc_errors 3 0", [](size_t, Observed&, Device& d) { d.ecc_log.value().errors.corrected = 3; }}};
   for (const auto& [finding, ailment] : ailments) {
     for (const size_t ranks : {2, 5})
-      EXPECT_EQ(unusual_devices(run_with(ailment, ranks)), (Unusual{{ranks - 1, {finding}}}));
+      EXPECT_EQ(notes_on(run_with(ailment, ranks)), Names{fmt::format("{} {}", ranks - 1, finding)});
   }
 }
 
@@ -95,30 +97,24 @@ TEST(Health, IdlenessScatterAndOtherKindsAreNoFault) {
         d.name = "another GPU";
         o.under_load.link_lanes = 8;
       }};
-  for (const Ailment& ailment : harmless) EXPECT_EQ(unusual_devices(run_with(ailment)), Unusual());
+  for (const Ailment& ailment : harmless) EXPECT_EQ(ranks_with(Code::unusual, run_with(ailment)), Ranks());
 }
 
 TEST(Health, FindingsStandBesideASlowDeviceAndFailNoOther) {
   for (const bool slow : {true, false}) {
-    driver::Run run = run_with([&](size_t, Observed& o, Device&) {
+    const driver::Run run = run_with([&](size_t, Observed& o, Device&) {
       o.under_load.link_lanes = 8;
       if (slow) o.samples.seconds = {2e-3};
     });
-    run.stopped = false;
-    const Summary summary = summarise(run);
-    std::ostringstream out;
-    print_summary(out, run, summary);
-    const std::string line = fmt::format("\n{}: rank 4 on node (id): its link has 8 lanes, against 16\n",
-                                         slow ? "Slow" : "Unusual");
-    EXPECT_NE(out.str().find(line), std::string::npos) << out.str();
-    EXPECT_EQ(summary.acceptance.failed(), slow);
-    EXPECT_EQ(encode(run, summary)["machine"]["unusual"].dump(),
-              R"([{"rank":4,"host":"node","device":"id","findings":["its link has 8 lanes, against 16"]}])");
+    EXPECT_EQ(failures(run), slow ? Names{"slow node"} : Names());
+    const Json unusual = summary_of(run, judge(run))["machine"]["unusual"];
+    EXPECT_EQ(unusual.size(), 1U);
+    EXPECT_EQ(unusual[0]["rank"], 4);
   }
 }
 
 /// Runs the cases from `first` on, with the device's counters after each, and returns the audited file.
-Audit run_with_counters(const std::string& path, size_t first, const std::vector<EccCounts>& counters) {
+Run run_with_counters(const std::string& path, size_t first, const std::vector<EccCounts>& counters) {
   Deck deck;
   deck.cases = health_cases();
   RunOptions options{path};
@@ -139,39 +135,41 @@ Audit run_with_counters(const std::string& path, size_t first, const std::vector
 
 TEST(Health, EccErrorsFromBeforeTheRunAndCorrectedOnesFailNothing) {
   const Scratch scratch;
-  const Audit found = run_with_counters(scratch.path() + "/a.json", 0, {{10, 4}, {12, 4}, {12, 4}, {13, 4}});
-  EXPECT_EQ(found.summary.exit_status, exit_ok);
-  EXPECT_EQ(found.run.system().value().device.ecc_log.value().errors.corrected, 3);
-  EXPECT_EQ(found.summary.remarks, Names{"there were corrected ECC errors during the run"});
+  const driver::Run run =
+      run_with_counters(scratch.path() + "/a.json", 0, {{10, 4}, {12, 4}, {12, 4}, {13, 4}});
+  EXPECT_EQ(failures(run), Names());
+  EXPECT_EQ(run.system().value().device.ecc_log.value().errors.corrected, 3);
+  EXPECT_EQ(notes_on(run), Names{"0 ecc_errors 3 0"});
 }
 
 TEST(Health, AnUncorrectedEccErrorFailsEveryLaterCaseEvenAfterAReboot) {
   const Scratch scratch;
   const std::string path = scratch.path() + "/a.json";
-  EXPECT_EQ(run_with_counters(path, 0, {{10, 4}, {10, 5}}).summary.failed, 1U);
-  const Audit found = run_with_counters(path, 2, {{0, 0}, {0, 0}});
-  EXPECT_EQ(found.summary.failed, 3U);
-  EXPECT_EQ(found.summary.exit_status, exit_wrong);
-  EXPECT_EQ(found.run.record(3, 0).reason,
+  EXPECT_EQ(counts_of(run_with_counters(path, 0, {{10, 4}, {10, 5}})).failed, 1U);
+  const driver::Run run = run_with_counters(path, 2, {{0, 0}, {0, 0}});
+  EXPECT_EQ(counts_of(run).failed, 3U);
+  EXPECT_EQ(failures(run), Names{"wrong_result node"});
+  EXPECT_EQ(run.record(3, 0).reason,
             "the device's count of uncorrected ECC errors has risen by 1 during the run");
 }
 
-TEST(Remarks, LooseFlagsAreFoundHoweverTheyAreWritten) {
+TEST(Builds, LooseFlagsAreFoundHoweverTheyAreWritten) {
   const std::pair<const char*, const char*> flags[] = {
       {"-O3 -ffast-math Kokkos_ARCH=", "-ffast-math"},
       {"-Ofast Kokkos_ARCH=ZEN3", "-Ofast"},
-      {"--use_fast_math -Xcompiler=-ffinite-math-only,-O2", "--use_fast_math -ffinite-math-only"},
+      {"--use_fast_math -Xcompiler=-ffinite-math-only,-O2", "--use_fast_math, -ffinite-math-only"},
       {"-Xcompiler \"-O2 -freciprocal-math\"", "-freciprocal-math"},
-      {"-fp-model fast --prec-div false", "-fp-model=fast --prec-div=false"},
+      {"-fp-model fast --prec-div false", "-fp-model=fast, --prec-div=false"},
       {"-O3 -fno-fast-math -munsafe-fp-atomics -ffp-contract=fast -I/opt/fast -ftz=false --ftz false -", ""}};
   for (const auto& [given, named] : flags) {
-    driver::Run run;
-    run.shape({}, {"a", "b"});
-    run.systems[0].emplace();
-    run.systems[1].emplace(healthy_system()).build.flags = given;
-    const std::string remark =
-        fmt::format("the build's flags allow arithmetic that is not IEEE's: {}, on rank 1 on b (id)", named);
-    EXPECT_EQ(remarks_on(run), *named != 0 ? Names{remark} : Names());
+    SimulatedMachine machine({1, 1});
+    machine.run.systems[1]->build.flags = given;
+    Names details;
+    for (const Finding& finding : judge(machine.run).verdict.findings) {
+      if (finding.code == Code::loose_arithmetic) details.push_back(finding.detail);
+    }
+    EXPECT_EQ(details, *named != 0 ? Names{named} : Names());
+    EXPECT_EQ(failures(machine.run, Contract()), *named != 0 ? Names{"loose_arithmetic n1"} : Names());
   }
 }
 

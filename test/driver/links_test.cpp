@@ -1,12 +1,11 @@
 // Who exchanges with whom, and the verdict on their links, on simulated machines.
-#include "judge/rules/links.hpp"
 
 #include <set>
 
-#include "judge/rules/audit.hpp"
-#include "judge/rules/merge.hpp"
-#include "judge/rules/summary.hpp"
+#include "judge/rules/facts.hpp"
+#include "judge/runs/merge.hpp"
 #include "simulated_links.hpp"
+#include "simulated_machine.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {
@@ -29,13 +28,28 @@ RankPairs pairs_met(Pairs which, const Names& hosts) {
   return met;
 }
 
+/// Each failing finding, with the ranks or the host that it blames; and then the bad hosts.
 std::string named_slow(const driver::Run& run) {
-  const Summary summary = summarise(run);
+  const Verdict verdict = judge(run).verdict;
   Names culprits;
-  for (const SlowLinks& slow : summary.machine.value().links.at(0).slow)
-    culprits.push_back(culprit_text(run, slow));
-  EXPECT_EQ(summary.acceptance.failed(), !culprits.empty());
-  return join(culprits, "; ") + " | " + join(summary.bad_hosts, " ");
+  for (const Finding& f : verdict.findings) {
+    if (!f.fails) continue;
+    culprits.push_back(f.code == Code::slow_link ? fmt::format("link {} to {}", f.ends.first, f.ends.second)
+                       : f.code == Code::slow_rank_links ? fmt::format("rank {}", f.rank.value())
+                       : f.code == Code::slow_host_links ? "host " + f.host
+                                                         : name_of(f.code));
+  }
+  return join(culprits, "; ") + " | " + join(verdict.bad_hosts(), " ");
+}
+
+/// Of a run, and of a retest a day later.
+driver::Run merged(driver::Run first, driver::Run retest) {
+  first.started = "2030-01-01T00:00:00Z";
+  retest.started = "2030-01-02T00:00:00Z";
+  Merger merger;
+  merger.add(retest, {"retest", "2"});
+  merger.add(first, {"first", "1"});
+  return merger.finish();
 }
 
 TEST(Pairing, AllAndNodeTakeEachOfTheirPairsOnce) {
@@ -97,10 +111,10 @@ TEST(Links, ALinkARankAndAHostAreToldApart) {
     EXPECT_EQ(with([](size_t, size_t) { return false; }), " | ");
     const size_t peer = pairs_met(Pairs::spread, hosts).begin()->second;
     EXPECT_EQ(with([&](size_t a, size_t b) { return a == 0 && b == peer; }),
-              fmt::format("the link between rank 0 on n0 and rank {} on {} | ", peer, hosts[peer]));
+              fmt::format("link 0 to {} | ", peer));
     EXPECT_EQ(with([&](size_t a, size_t b) { return hosts[a] == "n2" || hosts[b] == "n2"; }), "host n2 | n2");
     if (per_host < 4) continue;
-    EXPECT_EQ(with([](size_t a, size_t b) { return a == 9 || b == 9; }), "rank 9 on n2 (9) | n2");
+    EXPECT_EQ(with([](size_t a, size_t b) { return a == 9 || b == 9; }), "rank 9 | n2");
   }
 }
 
@@ -112,22 +126,20 @@ TEST(Links, ALinkIsHeldOnlyAgainstItsKind) {
   EXPECT_EQ(
       named_slow(simulated_exchange(
           hosts, "pairs: all", [&](size_t a, size_t b) { return a == 4 && b == 5 ? 0.5 : healthy(a, b); })),
-      "the link between rank 4 on n1 and rank 5 on n1 | n1");
+      "link 4 to 5 | n1");
 }
 
 TEST(Links, ARankWithoutAPartnerIsNotAtFault) {
   const driver::Run run = simulated_exchange({"a", "a", "b", "b", "c"}, "pairs: node, floor: 1",
                                              [](size_t, size_t) { return 1; });
-  EXPECT_EQ(summarise(run).acceptance.reasons, Names{"hosts are short of devices: c has 1 of 2"});
+  EXPECT_EQ(failures(run), Names{"few_devices c"});
 }
 
 TEST(Links, AMergeNumbersThePeersAnewAndDropsTheLinksOfAReplacedHost) {
-  Merger merger;
-  merger.add(simulated_exchange({"a", "b", "c", "d"}, "pairs: all",
+  const driver::Run machine =
+      merged(simulated_exchange({"a", "b", "c", "d"}, "pairs: all",
                                 [](size_t a, size_t) { return a == 0 ? 0.2 : 1; }),
-             {"first", "1"});
-  merger.add(simulated_exchange({"e", "a"}, "pairs: all", [](size_t, size_t) { return 1; }), {"retest", "2"});
-  const driver::Run machine = merger.finish();
+             simulated_exchange({"e", "a"}, "pairs: all", [](size_t, size_t) { return 1; }));
   std::set<std::string> links;
   for (size_t rank = 0; rank < machine.ranks(); ++rank) {
     for (const LinkTime& link : machine.record(0, rank).links)
@@ -135,21 +147,19 @@ TEST(Links, AMergeNumbersThePeersAnewAndDropsTheLinksOfAReplacedHost) {
   }
   EXPECT_EQ(links, (std::set<std::string>{"ae", "ea", "bc", "cb", "bd", "db", "cd", "dc"}));
   EXPECT_EQ(named_slow(machine), " | ");
-  EXPECT_EQ(audit(machine).findings, Names());
+  for (size_t rank = 0; rank < machine.ranks(); ++rank)
+    EXPECT_EQ(contradictions_in(machine, machine.record(0, rank), machine.cases[0], false, nullptr), Names());
 }
 
 TEST(Links, ARetestOfOneHostAloneDoesNotClearItsNetwork) {
   for (const size_t per_host : {1, 2}) {
-    for (const auto& [hosts, unlinked] : {std::pair(4, "n0;"), std::pair(2, "n0, n1;")}) {
-      Merger merger;
-      merger.add(simulated_exchange(simulated_hosts(hosts * per_host, per_host), "pairs: all",
+    for (const auto& [hosts, unlinked] :
+         {std::pair(4, Names{"unlinked n0"}), {2, {"unlinked n0", "unlinked n1"}}}) {
+      const driver::Run machine =
+          merged(simulated_exchange(simulated_hosts(hosts * per_host, per_host), "pairs: all",
                                     [&](size_t a, size_t) { return a < per_host ? 0.2 : 1; }),
-                 {"first", "1"});
-      merger.add(simulated_exchange(Names(per_host, "n0"), "pairs: all", [](size_t, size_t) { return 1; }),
-                 {"retest", "2"});
-      const std::string reasons = join(summarise(merger.finish()).acceptance.reasons, "");
-      EXPECT_NE(reasons.find(std::string("has no link to another host for ") + unlinked), std::string::npos)
-          << hosts << " hosts of " << per_host << ": " << reasons;
+                 simulated_exchange(Names(per_host, "n0"), "pairs: all", [](size_t, size_t) { return 1; }));
+      EXPECT_EQ(failures(machine), unlinked) << hosts << " hosts of " << per_host;
     }
   }
 }
@@ -163,14 +173,10 @@ TEST(Links, ARetestOfTheRankThatEndedACaseBlamesNoOther) {
     if (rank != 1) observed.ended_by = 1;
     ended.put(record_of(observed, ended.cases[0], 0, rank, ended.systems[rank].value()));
   }
-  EXPECT_EQ(summarise(ended).bad_hosts, Names{"b"});
+  EXPECT_EQ(failures(ended), (Names{"cut_short", "wrong_result b"}));
   Merger merger;
-  merger.add(ended, {"first", "1"});
-  merger.add(simulated_exchange({"b", "d"}, "pairs: all", healthy), {"retest", "2"});
-  const Summary summary = summarise(merger.finish());
-  EXPECT_EQ(summary.bad_hosts, Names());
-  EXPECT_NE(join(summary.acceptance.reasons, "").find("run it again on rank 0 on a (0), rank"),
-            std::string::npos);
+  merger.add(merged(ended, simulated_exchange({"b", "d"}, "pairs: all", healthy)), {"machine", "3"});
+  EXPECT_EQ(failures(merger.finish({"b"})), Names{"cut_short"});
 }
 
 }  // namespace

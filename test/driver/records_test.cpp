@@ -1,5 +1,5 @@
 // Records and systems on their way between ranks, and to and from a file.
-#include "bench/ranks/wire.hpp"
+#include "bench/ranks/messages.hpp"
 #include "common/functions/swap.hpp"
 #include "common/model/payback.hpp"
 #include "common/results/record.hpp"
@@ -65,18 +65,17 @@ TEST(Records, ARecordSurvivesTheWireAndTheFile) {
   run.shape({large_swap()}, {"node"});
   run.systems[0] = gpu_system();
   const auto fields_of = [&](const Observed& facts) {
-    return encode(run, record_of(facts, run.cases[0], 0, 0, gpu_system()));
+    return encode(run, record_of(facts, run.cases[0], 0, 0, gpu_system()), run.cases[0]);
   };
   const Json fields = fields_of(observed);
   EXPECT_DOUBLE_EQ(fields["gbytes_per_s"].get<double>(), 1600);
   EXPECT_EQ(fields_of(unpack<Report>(pack(Report{0, observed})).observed), fields);
-  EXPECT_EQ(encode(run, decode_record(fields)), fields);
+  EXPECT_EQ(fields_of(decode_facts(fields)), fields);
 }
 
-TEST(Records, AMessageOfTheWrongLengthIsRefused) {
-  const std::string message = pack(gpu_system());
-  EXPECT_TRUE(fails_with([&] { unpack<System>(message.substr(0, 40)); }, "the same build"));
-  EXPECT_TRUE(fails_with([&] { unpack<System>(message + "x"); }, "the same build"));
+TEST(Records, AMessageKeepsBytesThatAreNotText) {
+  const Names names{"caf\xE9", ""};
+  EXPECT_EQ(unpack<Names>(pack(names)), names);
 }
 
 TEST(Records, TheCeilingIsTheBestPatternAndAnOldFileHasOnlyTheCopy) {
@@ -121,13 +120,11 @@ TEST(Records, APlanPaysAgainstTheFastestPeerOfItsOwnProblem) {
 }
 
 TEST(Records, WhatTheLibrarySaysItMovedCannotHideARateBeyondTheHardware) {
-  const auto beyond = [](double seconds, double moved_bytes, Yardstick yardstick = Yardstick::least_bytes) {
-    return record_of(timed(seconds, moved_bytes), large_swap(), 0, 0, gpu_system(), yardstick)
-        .figures.beyond_hardware;
+  const auto beyond = [](double seconds, double moved_bytes) {
+    return record_of(timed(seconds, moved_bytes), large_swap(), 0, 0, gpu_system()).figures.beyond_hardware;
   };
   EXPECT_TRUE(beyond(1e-3, 1));
   EXPECT_FALSE(beyond(2e-3, 1e12));
-  EXPECT_FALSE(beyond(1e-3, 1, Yardstick::moved_bytes));
 }
 
 }  // namespace

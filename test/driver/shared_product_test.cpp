@@ -1,9 +1,8 @@
 // The verdict on a distributed product whose jobs were merged, on simulated machines.
-#include "judge/rules/contract.hpp"
 #include "judge/rules/matching.hpp"
-#include "judge/rules/merge.hpp"
-#include "judge/rules/summary.hpp"
+#include "judge/runs/merge.hpp"
 #include "simulated_links.hpp"
+#include "simulated_machine.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {
@@ -26,9 +25,12 @@ driver::Run shared_product(const Names& hosts, double seconds) {
   return run;
 }
 
-driver::Run merged_products(const std::vector<driver::Run>& runs) {
+driver::Run merged_products(std::vector<driver::Run> runs) {
   Merger merger;
-  for (size_t i = 0; i < runs.size(); ++i) merger.add(runs[i], {"part", std::to_string(i)});
+  for (size_t i = 0; i < runs.size(); ++i) {
+    runs[i].started = fmt::format("2030-01-0{}T00:00:00Z", i + 1);
+    merger.add(runs[i], {"part", std::to_string(i)});
+  }
   return merger.finish();
 }
 
@@ -36,17 +38,15 @@ TEST(SharedProduct, MarksASlowHostOnlyIfItRanAlone) {
   const auto job = [](const char* first, const char* second, double seconds) {
     return shared_product({first, second}, seconds);
   };
-  const Summary alone = summarise(merged_products({job("a", "a", 1), job("b", "b", 2), job("c", "c", 1)}));
-  EXPECT_EQ(alone.bad_hosts, Names{"b"});
-  const Summary in_pairs = summarise(merged_products({job("a", "b", 1), job("c", "d", 2), job("e", "f", 1)}));
-  EXPECT_TRUE(in_pairs.acceptance.failed());
-  EXPECT_EQ(in_pairs.bad_hosts, Names());
+  EXPECT_EQ(failures(merged_products({job("a", "a", 1), job("b", "b", 2), job("c", "c", 1)})),
+            Names{"slow b"});
+  EXPECT_EQ(failures(merged_products({job("a", "b", 1), job("c", "d", 2), job("e", "f", 1)})), Names{"slow"});
 }
 
 TEST(SharedProduct, ASkippedOneIsTheSameCaseAfterAMerge) {
   const driver::Run machine = merged_products({shared_product({"a", "a"}, 0), shared_product({"b", "b"}, 0)});
-  EXPECT_EQ(deck_differences(shared_product({"c", "c"}, 0), machine), Names());
-  EXPECT_NE(deck_differences(shared_product({"c", "c", "c"}, 0), machine), Names());
+  EXPECT_EQ(match_cases(shared_product({"c", "c"}, 0), machine).at(0), 0U);
+  EXPECT_FALSE(match_cases(shared_product({"c", "c", "c"}, 0), machine).at(0));
 }
 
 TEST(SharedProduct, ARetestOnFewerRanksCannotMeetTheReferencesFloor) {
@@ -54,9 +54,9 @@ TEST(SharedProduct, ARetestOnFewerRanksCannotMeetTheReferencesFloor) {
   Contract contract;
   contract.reference = whole;
   contract.floors = {{Location("contract"), "p", std::nullopt, 0.9, true}};
-  EXPECT_EQ(summarise(whole, contract).acceptance.reasons, Names());
-  const Summary retested = summarise(merged_products({whole, shared_product({"a", "b"}, 1)}), contract);
-  EXPECT_NE(join(retested.acceptance.reasons, "").find("ran on fewer for rank 0 on a"), std::string::npos);
+  EXPECT_EQ(failures(whole, contract), Names());
+  EXPECT_EQ(failures(merged_products({whole, shared_product({"a", "b"}, 1)}), contract),
+            (Names{"untimed a", "untimed b"}));
 }
 
 }  // namespace
