@@ -35,7 +35,8 @@ void Run::take_records(size_t rank, Run& from, size_t its_rank, const NewRank& n
     if (!held) continue;
     if (held.use_count() > 1) held = std::make_shared<Record>(*held);
     held->rank = rank;
-    if (held->ended_by) held->ended_by = new_rank(*held->ended_by).value_or(replaced_rank);
+    if (held->ended_by.value_or(replaced_rank) != replaced_rank)
+      held->ended_by = new_rank(*held->ended_by).value_or(replaced_rank);
     for (LinkTime& link : std::exchange(held->links, {})) {
       const std::optional<size_t> peer = new_rank(link.peer);
       link.peer = peer.value_or(0);
