@@ -5,6 +5,7 @@
 
 #include "common/results/migration.hpp"
 #include "common/results/run_head.hpp"
+#include "common/support/each.hpp"
 #include "common/support/hash.hpp"
 #include "common/support/input_file.hpp"
 
@@ -30,18 +31,34 @@ void write_records(std::ostream& out, const char* key, const Run& run) {
 
 /// The records of one list. They may come before the head, which says what cases and ranks there are.
 struct RecordList {
+  static constexpr size_t grain = 64;
+  std::vector<Json> parsed;
   std::deque<Record> facts;
   std::vector<StatedRecord> stated;
 
   void add(Json& fields) {
-    if (facts.size() == most_records)
+    if (facts.size() + parsed.size() == most_records)
       throw std::invalid_argument(fmt::format("it is past the limit of {} records", most_records));
-    migrate_record(fields);
-    facts.push_back({decode_facts(fields), true, fields.at("case"), fields.at("rank")});
-    stated.push_back(decode_stated(fields, facts.back(), stated.empty() ? nullptr : &stated.back()));
+    parsed.push_back(std::move(fields));
+    if (parsed.size() == 8 * grain) decode();
+  }
+
+  void decode() {
+    const size_t first = facts.size();
+    facts.resize(first + parsed.size());
+    stated.resize(facts.size());
+    for_each_in_parallel(parsed.size(), grain, [&](size_t i) {
+      Json fields = std::move(parsed[i]);
+      migrate_record(fields);
+      facts[first + i] = {decode_facts(fields), true, fields.at("case"), fields.at("rank")};
+      stated[first + i] =
+          decode_stated(fields, facts[first + i], i % grain > 0 ? &stated[first + i - 1] : nullptr);
+    });
+    parsed.clear();
   }
 
   std::vector<StatedRecord> move_to(Run& run) {
+    decode();
     for (; !facts.empty(); facts.pop_front()) {
       Record& record = facts.front();
       if (record.index >= run.cases.size() || record.rank >= run.ranks() || !run.systems[record.rank] ||
