@@ -1,5 +1,5 @@
 # The links between the ranks, which docs/links.md describes. Start one rank for each device.
-# `--set pairs=all` tries every pair, in about as many rounds as there are ranks.
+# `pairs: all` tries every pair, in about as many rounds as there are ranks.
 name: links
 defaults:
   function: exchange

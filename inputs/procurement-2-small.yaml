@@ -1,7 +1,6 @@
 # procurement-2.yaml for a workstation: the same cases and weights, sized by the cache alone, and with
 # room for the noise of a shared machine. Its scores do not compare with those of the full deck.
-# Each of the four kernels carries a quarter of the weight. Add floors, in GB/s, as
-#   floor: {baseline: 1500, tuned: 2500}
+# Each of the four kernels carries a quarter of the weight. Put floors in a contract: docs/procurement.md.
 name: procurement-2-small
 defaults:
   precision: f64_r

@@ -1,7 +1,6 @@
 # The scored deck for a data-centre GPU or a server node; docs/run-rules.md has the rules.
 # Each case takes a share of the device's memory, and at least 6 times its last-level cache.
-# Each of the four kernels carries a quarter of the weight. Add floors, in GB/s, as
-#   floor: {baseline: 1500, tuned: 2500}
+# Each of the four kernels carries a quarter of the weight. Put floors in a contract: docs/procurement.md.
 name: procurement-2
 defaults:
   precision: f64_r

@@ -1,5 +1,5 @@
 # procurement-2.yaml with stated sizes, so that every bidder solves the same problems; docs/run-rules.md has the rules.
-# Each working set is at least 1.5 GiB. That is 6 times a last-level cache of 256 MiB, and valid up to one of 384 MiB.
+# Each working set is at least 1.5 GiB. That is 6 times a last-level cache of 256 MiB, and passes up to one of 384 MiB.
 # Each of the four kernels carries a quarter of the weight. Its scores do not compare with those of another deck.
 name: procurement-fixed
 defaults:

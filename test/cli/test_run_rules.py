@@ -1,4 +1,4 @@
-"""docs/run-rules.md: its deck of fixed sizes, and the buyer's check as the page gives it."""
+"""docs/run-rules.md: its deck of fixed sizes, its example of slow devices, and the buyer's check as the page gives it."""
 import json
 import re
 import shlex
@@ -9,7 +9,8 @@ from support import BIN, EMULATOR, ROOT, DriverTest
 
 FIXED = ROOT / "inputs/procurement-fixed.yaml"
 SCALED = ROOT / "inputs/procurement-2.yaml"
-CHECK = (ROOT / "docs/run-rules.md").read_text().partition("## What the buyer checks")[2]
+RULES = (ROOT / "docs/run-rules.md").read_text()
+CHECK = RULES.partition("## What the buyer checks")[2]
 
 
 def block(language):
@@ -47,10 +48,25 @@ class RunRules(DriverTest):
         run = self.node()
         self.assertEqual((run["summary"]["verdict"], run["summary"]["exit_status"]), ("VALID", 0))
         self.check(run, 0, "Contract: met")
-        self.check(run, 1, "is under its floor of 2500", floors=None)
-        self.check(run, 1, "not the contract's commit", commit="1234567")
-        self.check(self.node(1), 1, "has 1 of 4")
-        self.check(self.node(4, SCALED), 1, "not of the contract's deck")
+        self.check(run, 1, "under_floor: swap", floors=None)
+        self.check(run, 1, "other_commit: ", commit="1234567")
+        self.check(self.node(1), 1, "few_devices: a host has 1 of 4")
+        self.check(self.node(4, SCALED), 1, "other_deck: ")
+
+    def test_the_example_of_slow_devices(self):
+        rates = re.search(r"devices at (\d+), (\d+), (\d+) and (\d+) GB/s", RULES).groups()
+        deck = self.deck("function: swap, n: 2^27", defaults="variant: tuned")
+        self.call([*EMULATOR, BIN / "minimove_fleet", deck, ".", 1, 1, 1])
+        measured = self.read("simulated00000.json")["results"][0]["gbytes_per_s"]
+        for rate in rates:
+            self.call([*EMULATOR, BIN / "minimove_fleet", deck, ".", 1, 1, 1, int(rate) / measured])
+            self.write(f"{rate}.json", json.dumps(self.read("simulated00000.json")).replace("simulated00000", f"at{rate}"))
+        self.minimove("merge", *(f"{rate}.json" for rate in rates), "--json", "out.json", status=1)
+        self.assertEqual(self.read()["summary"]["bad_hosts"], ["at90", "at94"])
+        self.assertAlmostEqual(self.read()["summary"]["machine"]["cases"][0]["kinds"][0]["median"], 100)
+
+    def test_the_page_links_to_no_other(self):
+        self.assertNotRegex(RULES, r"\]\([^#]|\.md\b")
 
 
 if __name__ == "__main__":
