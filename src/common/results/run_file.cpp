@@ -37,6 +37,7 @@ struct RecordList {
   std::vector<StatedRecord> stated;
 
   void add(Json& fields) {
+    if (!fields.is_object()) throw std::invalid_argument("its results are not a list of records");
     if (facts.size() + parsed.size() == most_records)
       throw std::invalid_argument(fmt::format("it is past the limit of {} records", most_records));
     parsed.push_back(std::move(fields));
