@@ -3,8 +3,7 @@
 #include <cstdio>
 #include <map>
 
-#include "bench/host/nvml.hpp"
-#include "bench/host/sysfs_sensors.hpp"
+#include "bench/host/sensors.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

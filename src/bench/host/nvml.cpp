@@ -1,7 +1,5 @@
-#include "bench/host/nvml.hpp"
-
-#include <dlfcn.h>
-
+// The sensors of NVIDIA's GPUs.
+#include "bench/host/sensors.hpp"
 #include "common/support/text.hpp"
 
 namespace minimove::driver {
@@ -69,12 +67,6 @@ std::optional<EccCounts> nvml_ecc_counts(const Nvml& nvml, void* gpu) {
 }
 
 }  // namespace
-
-NvmlLookup installed_nvml() {
-  return [library = dlopen("libnvidia-ml.so.1", RTLD_NOW)](const char* name) {
-    return library != nullptr ? dlsym(library, name) : nullptr;
-  };
-}
 
 Sensors nvml_sensors(const NvmlLookup& lookup, const std::string& pci_address) {
   Sensors sensors;

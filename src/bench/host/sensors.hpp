@@ -28,7 +28,21 @@ struct Sensors {
 Sensors open_gpu_sensors(const std::string& pci_address);
 Sensors open_cpu_sensors(const Cpus& cpus);
 
+// The parts of those two, which a test can point at a made-up machine. `sysfs` is where Linux mounts its
+// files.
+
 /// The packages under a powercap folder such as /sys/class/powercap.
 Sensors open_rapl(const std::string& folder);
+
+/// Gives NVML's function of a name, or null.
+using NvmlLookup = std::function<void*(const char* name)>;
+
+Sensors nvml_sensors(const NvmlLookup& lookup, const std::string& pci_address);
+
+/// The host's serial number, hottest package and ECC counters, and the clock of the first of `cpus`.
+void add_cpu_files(Sensors& sensors, const std::string& sysfs, const Cpus& cpus);
+
+/// The link of any GPU, and the serial number, temperatures, clocks and ECC counters that amdgpu shows.
+void add_gpu_files(Sensors& sensors, const std::string& sysfs, const std::string& pci_address);
 
 }  // namespace minimove::driver
