@@ -10,7 +10,7 @@
 
 #include "../driver/simulated_links.hpp"
 #include "bench/problem/matrices.hpp"
-#include "bench/problem/permutations.hpp"
+#include "bench/problem/values.hpp"
 #include "bench/ranks/coordinator.hpp"
 #include "bench/reference/sparse.hpp"
 #include "bench/run/collector.hpp"

@@ -19,7 +19,7 @@
 #include "bench/device/team.hpp"
 #include "bench/kernels/launch.hpp"
 #include "bench/kernels/problems.hpp"
-#include "bench/problem/permutations.hpp"
+#include "bench/problem/values.hpp"
 #include "bench/tune/trials.hpp"
 #include "common/functions/hyb.hpp"
 #include "common/functions/permutation.hpp"

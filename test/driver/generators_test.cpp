@@ -2,7 +2,7 @@
 #include <set>
 
 #include "bench/problem/matrices.hpp"
-#include "bench/problem/permutations.hpp"
+#include "bench/problem/values.hpp"
 #include "bench/reference/moves.hpp"
 #include "bench/reference/sparse.hpp"
 #include "support.hpp"

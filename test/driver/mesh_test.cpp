@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "bench/problem/matrices.hpp"
-#include "bench/problem/mesh_graph.hpp"
+#include "bench/problem/mesh.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {

@@ -1,4 +1,4 @@
-#include "bench/problem/repeat.hpp"
+#include "bench/problem/matrices.hpp"
 
 #include "common/matrix/entries.hpp"
 #include "support.hpp"

@@ -1,12 +1,11 @@
 // Two points share a Delaunay edge if their Voronoi cells share a face. Each point's cell is found on its
 // own, by cutting a box with the planes halfway to ever farther points, until none can reach it.
-#include "bench/problem/delaunay.hpp"
-
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
 #include <tuple>
 
+#include "bench/problem/mesh.hpp"
 #include "common/support/parallel.hpp"
 
 namespace minimove::driver {

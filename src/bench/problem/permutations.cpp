@@ -1,8 +1,6 @@
-#include "bench/problem/permutations.hpp"
-
 #include <map>
 
-#include "bench/problem/shuffle.hpp"
+#include "bench/problem/values.hpp"
 
 namespace minimove::driver {
 namespace {

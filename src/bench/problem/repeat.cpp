@@ -1,5 +1,4 @@
-#include "bench/problem/repeat.hpp"
-
+#include "bench/problem/matrices.hpp"
 #include "common/support/parallel.hpp"
 
 namespace minimove::driver {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "bench/problem/random.hpp"
+#include "common/functions/permutation.hpp"
 #include "common/matrix/csr.hpp"
 #include "common/model/case.hpp"
 #include "common/support/buffer.hpp"
@@ -26,10 +27,11 @@ Fill small_whole_numbers(Precision precision, int64_t seed, Stream stream);
 /// For data that is only moved: random bits, unless the case asks for an initialisation.
 Fill moved_data(const Case& c, int64_t elem_size, Stream stream, int64_t n);
 
-/// `source` must outlive the fill.
-Fill converted(Precision precision, const Numbers& source);
+/// A permutation of [base, n + base), as i32 or i64. Each entry is computed on its own.
+Fill permutation(Pattern pattern, Precision precision, int64_t n, int64_t base, int64_t seed);
 
-/// `source` must outlive the fill.
+// `source` must outlive the fill.
+Fill converted(Precision precision, const Numbers& source);
 Fill copied(const void* source, int64_t elem_size);
 
 /// The same elements, from `origin` on.

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "bench/problem/matrices.hpp"
-#include "bench/problem/repeat.hpp"
 #include "common/matrix/entries.hpp"
 
 namespace minimove::driver {

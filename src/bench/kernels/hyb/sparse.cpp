@@ -1,7 +1,6 @@
 #include "bench/kernels/hyb/sparse.hpp"
 
 #include "bench/problem/matrices.hpp"
-#include "bench/problem/repeat.hpp"
 #include "common/matrix/entries.hpp"
 
 namespace minimove::driver {

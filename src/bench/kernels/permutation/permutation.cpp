@@ -4,7 +4,7 @@
 #include "bench/kernels/library.hpp"
 #include "bench/kernels/permutation/operands.hpp"
 #include "bench/kernels/problems.hpp"
-#include "bench/problem/permutations.hpp"
+#include "bench/problem/values.hpp"
 #include "bench/reference/moves.hpp"
 #include "common/functions/permutation.hpp"
 #include "common/matrix/matrix_market.hpp"
