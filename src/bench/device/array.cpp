@@ -88,11 +88,11 @@ void Array::write(const Fill& fill) const {
   });
 }
 
-void Array::reset() const {
+void Array::reset(const Fill& fill) const {
   const std::vector<std::byte> guards = guard_pattern(name_, 2 * guard_bytes_);
   upload(output().part(-guard_bytes_, guard_bytes_), guards.data());
   upload(output().part(bytes(), guard_bytes_), guards.data() + guard_bytes_);
-  write(fill_);
+  write(fill ? fill : fill_);
 }
 
 Fault Array::check_guards() const {

@@ -27,8 +27,8 @@ class Array {
   Array(const Case& c, std::string name, device::Space space, Precision precision, int64_t count, Fill fill,
         int64_t elem_size = 0);
 
-  /// Writes the guards, and the elements that the array starts with.
-  void reset() const;
+  /// Writes the guards, and the elements that the array starts with, or else those of `fill`.
+  void reset(const Fill& fill = {}) const;
 
   /// Writes only the elements, with `fill`.
   void write(const Fill& fill) const;

@@ -1,12 +1,189 @@
 #include "bench/device/ceilings.hpp"
 
+#include <cstring>
+
 #include "bench/device/region.hpp"
 #include "bench/device/timer.hpp"
-#include "bench/device/traffic.hpp"
 #include "common/model/statistics.hpp"
+#include "minimove/core/launch.hpp"
+
+#if defined(__SSE2__) && !MINIMOVE_ON_GPU
+#include <emmintrin.h>
+#endif
 
 namespace minimove::driver {
 namespace {
+
+/// What the size of a stream must be a multiple of.
+constexpr int64_t stream_granule = 64 << 10;
+
+/// The most that one thread of a GPU moves at once.
+struct alignas(16) Wide {
+  uint64_t low, high;
+};
+
+template <class To, class From>
+Call kokkos_copy(std::byte* to, const std::byte* from, int64_t bytes) {
+  return [target = Span<char, To>(reinterpret_cast<char*>(to), bytes),
+          source = Span<const char, From>(reinterpret_cast<const char*>(from), bytes)](const Queue& queue) {
+    Kokkos::deep_copy(queue.exec(), target, source);
+  };
+}
+
+void copy_by_kernel(const Exec& exec, Wide* to, const Wide* from, int64_t words) {
+  detail::for_each(
+      exec, "minimove::driver::copy", words, KOKKOS_LAMBDA(int64_t i) { to[i] = from[i]; });
+}
+
+/// One even share for each host thread.
+template <class Copy>
+Call host_copy(Wide* to, const Wide* from, int64_t words, const Copy& copy) {
+  return [=](const Queue&) {
+    const int64_t shares = HostExec().concurrency();
+    Kokkos::parallel_for("minimove::driver::host_copy", detail::HostRange(0, shares), [=](int64_t share) {
+      const int64_t begin = words * share / shares;
+      copy(to + begin, from + begin, words * (share + 1) / shares - begin);
+    });
+  };
+}
+
+/// A thread stores what it has read only if that comes to this. So no load can be dropped, and no sum has
+/// to be gathered from the threads.
+constexpr uint64_t unlikely_bits = 0x5DEECE66D1234567;
+
+// On a GPU a thread takes `Depth` words, a block's width apart, and has all their loads in flight at once.
+constexpr int64_t block_width = 256;
+
+template <int Depth>
+KOKKOS_FORCEINLINE_FUNCTION int64_t first_word(int64_t thread) {
+  return (thread & -block_width) * Depth + (thread & (block_width - 1));
+}
+
+template <int Depth>
+struct ReadWords {
+  static constexpr int depth = Depth;
+  Wide* words;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t thread) const {
+    Wide* mine = words + first_word<Depth>(thread);
+    uint64_t bits = 0;
+    for (int k = 0; k < Depth; ++k) {
+      const Wide word = mine[k * block_width];
+      bits ^= word.low ^ word.high;
+    }
+    if (bits == unlikely_bits) mine->low = bits;
+  }
+};
+
+template <int Depth>
+struct UpdateWords {
+  static constexpr int depth = Depth;
+  Wide* words;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t thread) const {
+    Wide* mine = words + first_word<Depth>(thread);
+    Wide held[Depth];
+    for (int k = 0; k < Depth; ++k) held[k] = mine[k * block_width];
+    for (int k = 0; k < Depth; ++k) mine[k * block_width] = Wide{~held[k].low, ~held[k].high};
+  }
+};
+
+template <class Kernel>
+Call device_stream(const char* label, std::byte* memory, int64_t bytes) {
+  static_assert(stream_granule % (16 * block_width * Kernel::depth) == 0);
+  return [=](const Queue& queue) {
+    detail::for_each(queue.exec(), label, bytes / 16 / Kernel::depth,
+                     Kernel{reinterpret_cast<Wide*>(memory)});
+  };
+}
+
+// One stream does not keep all of a core's loads in flight. So a host thread walks several parts of its share
+// side by side, a cache line from each, or asks for lines `Ahead` bytes early. Processors differ in which
+// suits.
+constexpr int64_t line_words = 8;
+
+template <bool Update, int Streams, int Ahead>
+void walk_lines(uint64_t* words, int64_t lines_of_a_stream) {
+  uint64_t bits[line_words] = {};
+  for (int64_t at = 0; at < lines_of_a_stream; ++at) {
+    for (int64_t stream = 0; stream < Streams; ++stream) {
+      uint64_t* line = words + (stream * lines_of_a_stream + at) * line_words;
+      if (Ahead > 0) __builtin_prefetch(line + Ahead / 8, Update);
+      for (int64_t k = 0; k < line_words; ++k) {
+        if (Update) line[k] = ~line[k];
+        if (!Update) bits[k] ^= line[k];
+      }
+    }
+  }
+  uint64_t all = 0;
+  for (const uint64_t some : bits) all ^= some;
+  if (all == unlikely_bits) *words = all;
+}
+
+/// One even share for each host thread.
+Call host_stream(const char* label, std::byte* memory, int64_t bytes, int64_t streams,
+                 void (*walk)(uint64_t*, int64_t)) {
+  return [=](const Queue&) {
+    const int64_t shares = HostExec().concurrency();
+    const int64_t step_words = streams * line_words;
+    const int64_t steps = bytes / 8 / step_words;
+    Kokkos::parallel_for(label, detail::HostRange(0, shares), [=](int64_t share) {
+      uint64_t* words = reinterpret_cast<uint64_t*>(memory) + steps * share / shares * step_words;
+      const int64_t count = steps * (share + 1) / shares - steps * share / shares;
+      // Streams an odd number of lines apart do not compete for the same sets of a cache.
+      const int64_t rest = count > 0 && count % 2 == 0 ? 1 : 0;
+      walk(words, count - rest);
+      walk(words + (count - rest) * step_words, rest);
+    });
+  };
+}
+
+template <bool Update>
+std::vector<Call> host_streams(const char* label, std::byte* memory, int64_t bytes) {
+  return {host_stream(label, memory, bytes, 8, walk_lines<Update, 8, 0>),
+          host_stream(label, memory, bytes, 2, walk_lines<Update, 2, 2048>),
+          host_stream(label, memory, bytes, 1, walk_lines<Update, 1, 8192>)};
+}
+
+// Each way that this back end has to stream through `bytes` of device memory. The fastest is the ceiling.
+
+std::vector<Call> read_methods(std::byte* memory, int64_t bytes) {
+  const char* label = "minimove::driver::read";
+  if (!on_gpu) return host_streams<false>(label, memory, bytes);
+  return {device_stream<ReadWords<2>>(label, memory, bytes),
+          device_stream<ReadWords<4>>(label, memory, bytes),
+          device_stream<ReadWords<8>>(label, memory, bytes)};
+}
+
+std::vector<Call> update_methods(std::byte* memory, int64_t bytes) {
+  const char* label = "minimove::driver::update";
+  if (!on_gpu) return host_streams<true>(label, memory, bytes);
+  return {device_stream<UpdateWords<1>>(label, memory, bytes),
+          device_stream<UpdateWords<2>>(label, memory, bytes),
+          device_stream<UpdateWords<4>>(label, memory, bytes)};
+}
+
+std::vector<Call> copy_methods(std::byte* to, const std::byte* from, int64_t bytes) {
+  auto* target = reinterpret_cast<Wide*>(to);
+  const auto* source = reinterpret_cast<const Wide*>(from);
+  const int64_t words = bytes / 16;
+  std::vector<Call> methods{[=](const Queue& queue) { copy_by_kernel(queue.exec(), target, source, words); }};
+  if constexpr (on_gpu) {
+    methods.push_back(kokkos_copy<DeviceSpace, DeviceSpace>(to, from, bytes));
+  } else {
+    methods.push_back(host_copy(target, source, words,
+                                [](Wide* out, const Wide* in, int64_t n) { std::memcpy(out, in, 16 * n); }));
+#if defined(__SSE2__) && !MINIMOVE_ON_GPU
+    // Past the cache, so that a line is not read before it is written.
+    methods.push_back(host_copy(target, source, words, [](Wide* out, const Wide* in, int64_t n) {
+      for (int64_t i = 0; i < n; ++i)
+        _mm_stream_si128(reinterpret_cast<__m128i*>(out + i), *reinterpret_cast<const __m128i*>(in + i));
+      _mm_sfence();
+    }));
+#endif
+  }
+  return methods;
+}
 
 const SampleCounts long_calls{4, 1, 1};
 const SampleCounts short_calls{5, 4, 4};  // Batched, to hide the fences.
@@ -38,9 +215,10 @@ Ceilings measured_rates(const Device& facts) {
   if (!device::is_gpu()) return rates;
   const int64_t sent = std::min<int64_t>(bytes, 256 << 20);
   const auto pinned = device::allocate(device::Space::pinned, "ceiling", sent);
-  rates.to_host = best_rate({copy_to_host(pinned.get(), from, sent)}, static_cast<double>(sent), long_calls);
-  rates.to_device =
-      best_rate({copy_to_device(to, pinned.get(), sent)}, static_cast<double>(sent), long_calls);
+  rates.to_host = best_rate({kokkos_copy<PinnedSpace, DeviceSpace>(pinned.get(), from, sent)},
+                            static_cast<double>(sent), long_calls);
+  rates.to_device = best_rate({kokkos_copy<DeviceSpace, PinnedSpace>(to, pinned.get(), sent)},
+                              static_cast<double>(sent), long_calls);
   return rates;
 }
 
@@ -53,6 +231,25 @@ Ceilings measure_ceilings(const Device& facts) {
   } catch (const Skip& cause) {
     throw MachineError(fmt::format("the ceiling could not be measured: {}", cause.what()));
   }
+}
+
+void scramble(std::byte* memory, int64_t bytes) {
+  auto* words = reinterpret_cast<uint64_t*>(memory);
+  detail::for_each(
+      device::queue().exec(), "minimove::driver::scramble", bytes / 8, KOKKOS_LAMBDA(int64_t i) {
+        const uint64_t bits = static_cast<uint64_t>(i + 1) * 0x9E3779B97F4A7C15;
+        words[i] = (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9;
+      });
+  device::fence();
+}
+
+void read_through(std::byte* memory, int64_t bytes) {
+  const auto* words = reinterpret_cast<const uint64_t*>(memory);
+  uint64_t sum = 0;
+  Kokkos::parallel_reduce(
+      "minimove::driver::flush_cache", detail::Range(device::queue().exec(), 0, bytes / 8),
+      KOKKOS_LAMBDA(int64_t i, uint64_t & partial) { partial += words[i]; }, sum);
+  device::upload(memory, &sum, 1);  // Uses the sum, so that no compiler can drop the reads.
 }
 
 }  // namespace minimove::driver

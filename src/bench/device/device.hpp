@@ -14,6 +14,8 @@ class Queue;
 
 namespace minimove::driver {
 
+struct Device;
+
 using Call = std::function<void(const Queue&)>;
 
 namespace device {
@@ -32,7 +34,18 @@ class Session {
   Session& operator=(const Session&) = delete;
 };
 
+/// What the runtime says of the GPU, which leaves out its place in the host. Only on a GPU back end.
+Device query_gpu();
+
+/// Their PCI addresses, in the runtime's order; only in a build with CUDA's or HIP's runtime, where it needs
+/// no Session. Throws MachineError if there is none.
+std::vector<std::string> visible_gpus();
+
+/// The name of Kokkos's execution space.
+std::string backend();
 bool is_gpu();
+int host_threads();
+
 const Queue& queue();
 
 /// Another stream, for work that is to run beside that of queue(). On a CPU, queue() itself.

@@ -1,5 +1,6 @@
-#include "bench/device/query.hpp"
-
+// What the runtime says of the GPU.
+#include "bench/device/device.hpp"
+#include "common/model/system.hpp"
 #include "common/support/errors.hpp"
 #include "common/support/text.hpp"
 #include "minimove/core/gpu_api.hpp"
@@ -7,38 +8,6 @@
 
 namespace minimove::driver::device {
 namespace {
-
-// A macro that is not defined expands to its own name.
-#define MINIMOVE_TEXT(...) #__VA_ARGS__
-#define MINIMOVE_EXPANDED_TEXT(macro) MINIMOVE_TEXT(macro)
-#define MINIMOVE_KOKKOS_OPTION(name) \
-  { #name, std::string_view("KOKKOS_ENABLE_" #name) != MINIMOVE_EXPANDED_TEXT(KOKKOS_ENABLE_##name) }
-
-// clang-format off
-std::vector<std::pair<std::string, bool>> kokkos_options() {
-  return {
-    MINIMOVE_KOKKOS_OPTION(DEBUG),
-    MINIMOVE_KOKKOS_OPTION(DEBUG_BOUNDS_CHECK),
-    MINIMOVE_KOKKOS_OPTION(ATOMICS_BYPASS),
-    MINIMOVE_KOKKOS_OPTION(COMPLEX_ALIGN),
-    MINIMOVE_KOKKOS_OPTION(AGGRESSIVE_VECTORIZATION),
-    MINIMOVE_KOKKOS_OPTION(TUNING),
-    MINIMOVE_KOKKOS_OPTION(HWLOC),
-    MINIMOVE_KOKKOS_OPTION(IMPL_VIEW_LEGACY),
-#if defined(KOKKOS_ENABLE_HIP)
-    MINIMOVE_KOKKOS_OPTION(IMPL_HIP_MALLOC_ASYNC),
-    MINIMOVE_KOKKOS_OPTION(IMPL_HIP_UNIFIED_MEMORY),
-    MINIMOVE_KOKKOS_OPTION(HIP_RELOCATABLE_DEVICE_CODE),
-    MINIMOVE_KOKKOS_OPTION(HIP_MULTIPLE_KERNEL_INSTANTIATIONS),
-#elif defined(KOKKOS_ENABLE_CUDA)
-    MINIMOVE_KOKKOS_OPTION(IMPL_CUDA_MALLOC_ASYNC),
-    MINIMOVE_KOKKOS_OPTION(IMPL_CUDA_UNIFIED_MEMORY),
-    MINIMOVE_KOKKOS_OPTION(CUDA_RELOCATABLE_DEVICE_CODE),
-    MINIMOVE_KOKKOS_OPTION(CUDA_UVM),
-#endif
-  };
-}
-// clang-format on
 
 #if MINIMOVE_GPU_RUNTIME
 
@@ -160,12 +129,6 @@ Names visible_gpus() {
   return addresses;
 }
 #endif
-
-KokkosFacts query_kokkos() {
-  return {
-      fmt::format("{}.{}.{:02}", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100, KOKKOS_VERSION % 100),
-      Exec::name(), HostExec::name(), kokkos_options(), HostExec().concurrency()};
-}
 
 Device query_gpu() {
   Device facts;

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "bench/device/traffic.hpp"
+#include "bench/device/ceilings.hpp"
 
 namespace minimove::driver {
 

@@ -11,7 +11,7 @@
 #include <future>
 #include <thread>
 
-#include "bench/device/query.hpp"
+#include "bench/device/device.hpp"
 #include "common/support/signals.hpp"
 
 namespace minimove::driver {
@@ -150,7 +150,7 @@ class MpiTeam : public Team {
   }
 
   bool takes_device_memory() const override {
-    const bool nvidia = device::query_kokkos().backend == "Cuda";
+    const bool nvidia = device::backend() == "Cuda";
     // Open MPI and MPICH have these; HPE Cray's MPI has only its variable.
     for (const char* name : {nvidia ? "MPIX_Query_cuda_support" : "MPIX_Query_rocm_support",
                              nvidia ? "" : "MPIX_Query_hip_support"}) {

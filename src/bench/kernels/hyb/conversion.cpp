@@ -47,7 +47,6 @@ class ToHybProblem : public Problem {
       want = reference::to_hyb(host_->pattern(), host_->values.data(), sizeof(T), shape.ell_width,
                                static_cast<int>(host_->spec.base));
     });
-    const DeviceCsr back(case_, *host_, true);
     for (Fault fault :
          {check_bytes("ell_col", Precision::i32, hyb_.ell_col.data(), want.ell_col.data(), hyb_.ell_nnz()),
           check_bytes("ell_val", case_.precision, hyb_.ell_val.data(), want.ell_val.data(), hyb_.ell_nnz()),
@@ -57,6 +56,8 @@ class ToHybProblem : public Problem {
           csr_.check()}) {
       if (fault) return fault;
     }
+    const DeviceCsr back(case_, *host_);
+    back.blank(case_);
     restore(device::queue().exec(), hyb_, back, variant_);
     const Fault fault = back.check();
     return fault ? "after the round trip, " + *fault : fault;
@@ -79,9 +80,10 @@ template <class T>
 class ToCsrProblem : public Problem {
  public:
   ToCsrProblem(const Case& c, const HybSpec& spec)
-      : host_(convertible_matrix(c, spec)),
-        hyb_(convert<T>(device::queue().exec(), *host_, DeviceCsr(c, *host_), Variant::baseline)),
-        csr_(c, *host_, true) {
+      : case_(c),
+        host_(convertible_matrix(c, spec)),
+        csr_(c, *host_),
+        hyb_(convert<T>(device::queue().exec(), *host_, csr_, Variant::baseline)) {
     shape = host_->shape;
   }
 
@@ -90,16 +92,17 @@ class ToCsrProblem : public Problem {
                    restore(queue.exec(), hyb_, csr_, variant);
                  }});
   }
-  void reset() override { csr_.reset(); }
+  void reset() override { csr_.blank(case_); }
   Fault check() override { return csr_.check(); }
   std::vector<Output> outputs() override {
     return {csr_.val.output(), csr_.col.output(), csr_.row_ptr.output()};
   }
 
  private:
+  Case case_;
   std::shared_ptr<const HostMatrix> host_;
-  HybMatrix<T> hyb_;
   DeviceCsr csr_;
+  HybMatrix<T> hyb_;
 };
 
 std::unique_ptr<Problem> make_to_hyb(const Case& c, const HybSpec& spec) {

@@ -55,28 +55,26 @@ HostMatrix::HostMatrix(Csr indices, Bytes entries) : csr(std::move(indices)), va
   shape.coo_nnz = reference::entries_past(pattern(), shape.ell_width);
 }
 
-DeviceCsr::DeviceCsr(const Case& c, const HostMatrix& host, bool blank)
+DeviceCsr::DeviceCsr(const Case& c, const HostMatrix& host)
     : row_ptr(c, "row_ptr", device_space(c), Precision::i64, host.csr.rows + 1,
-              blank ? random_bits(8, c.seed, Stream::x) : with_base(host.csr.row_ptr, host.spec.base)),
+              with_base(host.csr.row_ptr, host.spec.base)),
       col(c, "col_ind", device_space(c), Precision::i32, host.csr.nnz(),
-          blank ? random_bits(4, c.seed, Stream::y) : with_base(host.csr.col, host.spec.base)),
+          with_base(host.csr.col, host.spec.base)),
       val(c, "val", device_space(c), c.precision, host.csr.nnz(),
-          blank ? random_bits(size_of(c.precision), c.seed, Stream::middle)
-                : copied(host.values.data(), size_of(c.precision))),
-      row_fill_(with_base(host.csr.row_ptr, host.spec.base)),
-      col_fill_(with_base(host.csr.col, host.spec.base)),
-      host_(host) {
-  reset();
-}
-
-void DeviceCsr::reset() const {
+          copied(host.values.data(), size_of(c.precision))) {
   for (const Array* array : {&row_ptr, &col, &val}) array->reset();
 }
 
+void DeviceCsr::blank(const Case& c) const {
+  row_ptr.reset(random_bits(8, c.seed, Stream::x));
+  col.reset(random_bits(4, c.seed, Stream::y));
+  val.reset(random_bits(size_of(c.precision), c.seed, Stream::middle));
+}
+
 Fault DeviceCsr::check() const {
-  if (Fault fault = row_ptr.check(materialise(row_fill_, row_ptr.count(), 8).data())) return fault;
-  if (Fault fault = col.check(materialise(col_fill_, col.count(), 4).data())) return fault;
-  return val.check(host_.values.data());
+  if (Fault fault = row_ptr.check()) return fault;
+  if (Fault fault = col.check()) return fault;
+  return val.check();
 }
 
 }  // namespace minimove::driver

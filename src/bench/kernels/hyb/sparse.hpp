@@ -49,21 +49,17 @@ struct HostMatrix {
   std::shared_ptr<const MatrixShare> share;  ///< If these are one rank's rows.
 };
 
-/// A host matrix as device CSR arrays, in the case's base.
+/// A host matrix as device CSR arrays, in the case's base. The host matrix must outlive it.
 struct DeviceCsr {
-  /// Arrays that start as the matrix, or as random bits for a call to overwrite.
-  DeviceCsr(const Case& c, const HostMatrix& host, bool blank = false);
+  DeviceCsr(const Case& c, const HostMatrix& host);
 
-  void reset() const;
+  /// Fills the arrays with random bits, for a call to overwrite.
+  void blank(const Case& c) const;
 
   /// Compares the arrays bit for bit with the host matrix.
   Fault check() const;
 
   Array row_ptr, col, val;
-
- private:
-  Fill row_fill_, col_fill_;
-  const HostMatrix& host_;
 };
 
 }  // namespace minimove::driver

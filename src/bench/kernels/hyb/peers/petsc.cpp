@@ -6,7 +6,6 @@
 
 #include <cstdlib>
 
-#include "bench/device/query.hpp"
 #include "bench/kernels/hyb/operands.hpp"
 #include "bench/kernels/vendor/vendor.hpp"
 
@@ -133,7 +132,7 @@ Candidates petsc_products(const SharedSpmvOperands& operands) {
     throw Skip("a rank has too many entries for this PETSc's indices");
   const double moved =
       operands.team.mean(csr_bytes(operands.a.shape, operands.precision)) + operands.vector_bytes;
-  const int threads = device::query_kokkos().host_threads;
+  const int threads = device::host_threads();
   const auto candidate = [=](bool sliced) {
     return [=] {
       Implementation product{
