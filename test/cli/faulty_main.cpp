@@ -20,7 +20,7 @@
 #include "bench/kernels/launch.hpp"
 #include "bench/kernels/problems.hpp"
 #include "bench/problem/values.hpp"
-#include "bench/tune/trials.hpp"
+#include "bench/tune/tuner.hpp"
 #include "common/functions/hyb.hpp"
 #include "common/functions/permutation.hpp"
 #include "common/model/settings.hpp"

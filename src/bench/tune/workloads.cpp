@@ -1,8 +1,7 @@
-#include "bench/tune/workloads.hpp"
-
+// The cases on which launch parameters are tried.
 #include <cmath>
 
-#include "bench/kernels/problems.hpp"
+#include "bench/tune/tuner.hpp"
 #include "common/deck/sweep.hpp"
 
 namespace minimove::driver {
