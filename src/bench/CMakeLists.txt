@@ -16,7 +16,7 @@ target_link_libraries(minimove_host PUBLIC minimove_common PRIVATE ${CMAKE_DL_LI
 minimove_link_machine_libraries(minimove_host)
 minimove_host_code(minimove_host)
 
-minimove_add_layer(minimove_device device kernels kernels/*)
+minimove_add_layer(minimove_device device kernels kernels/hyb)
 target_sources(minimove_device PRIVATE ${minimove_peer_sources})
 target_include_directories(minimove_device PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(minimove_device PUBLIC minimove_host PRIVATE minimove::minimove ${minimove_peer_libraries})

@@ -44,4 +44,39 @@ class Peers {
   std::vector<std::pair<Contender, Make>> peers_;
 };
 
+// What a peer is given. A product's operands are in hyb/peer_products.hpp.
+
+struct SwapOperands {
+  static constexpr const char* kernel = "swap";
+  Precision precision;
+  int64_t n;
+  std::byte* x;
+  int64_t incx;
+  std::byte* y;
+  int64_t incy;
+  std::function<double()> moved_bytes;
+};
+
+struct InversionOperands {
+  static constexpr const char* kernel = "inversion";
+  Precision precision;
+  int64_t n;
+  std::byte *p, *q;
+  int base;
+};
+
+/// One copy across the link. A vector is a matrix of one row, whose leading dimensions are its increments.
+struct TransferLeg {
+  bool to_device, blocking, matrix;
+  int64_t rows, cols, elem_size;
+  Output from, to;
+  int64_t from_leading, to_leading;
+  bool second_stream = false;
+};
+
+struct TransferOperands {
+  static constexpr const char* kernel = "transfers";
+  std::vector<TransferLeg> legs;
+};
+
 }  // namespace minimove::driver

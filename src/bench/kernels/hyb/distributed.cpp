@@ -3,7 +3,7 @@
 
 #include "bench/kernels/hyb/halo.hpp"
 #include "bench/kernels/hyb/hyb.hpp"
-#include "bench/kernels/hyb/operands.hpp"
+#include "bench/kernels/hyb/peer_products.hpp"
 #include "bench/kernels/hyb/share.hpp"
 #include "bench/kernels/hyb/shared_product.hpp"
 #include "minimove/hyb/hybmv.hpp"

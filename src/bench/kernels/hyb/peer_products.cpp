@@ -1,9 +1,35 @@
-#include "bench/kernels/hyb/peer_products.hpp"
+#include <cstring>
 
+#include "bench/kernels/hyb/peer_products.hpp"
 #include "common/support/parallel.hpp"
 
 namespace minimove::driver {
 namespace {
+
+PeerMatrix upload(const std::vector<int32_t>& first, const int32_t* columns, const std::byte* values,
+                  int64_t stored, int64_t size) {
+  PeerMatrix matrix;
+  const auto send = [&](const void* host, int64_t bytes) {
+    auto memory = device::allocate(device::Space::device, "peer_matrix", bytes);
+    // On a host back end the threads that will read the matrix must be the first to touch it.
+    if (!device::is_gpu())
+      parallel_shares(bytes,
+                      [&](int64_t begin, int64_t end) { std::memset(memory.get() + begin, 0, end - begin); });
+    device::upload(memory.get(), host, bytes);
+    matrix.bytes += bytes;
+    return memory;
+  };
+  matrix.first = send(first.data(), static_cast<int64_t>(first.size()) * 4);
+  matrix.columns = send(columns, stored * 4);
+  matrix.values = send(values, stored * size);
+  matrix.stored = stored;
+  return matrix;
+}
+
+PeerMatrix upload_with(const std::vector<int32_t>& first, const SpmvOperands& operands) {
+  const HostMatrix& a = operands.a;
+  return upload(first, a.csr.col.data(), a.values.data(), a.csr.nnz(), size_of(operands.precision));
+}
 
 template <class T>
 T conjugate_of(T value) {
@@ -51,6 +77,66 @@ HostMatrix sorted_by_column(const Csr& a, const T* values, bool conjugated) {
 }
 
 }  // namespace
+
+PeerMatrix upload_csr(const SpmvOperands& operands) {
+  return upload_with({operands.a.csr.row_ptr.begin(), operands.a.csr.row_ptr.end()}, operands);
+}
+
+PeerMatrix upload_coo(const SpmvOperands& operands) {
+  const Csr& csr = operands.a.csr;
+  std::vector<int32_t> rows(csr.nnz());
+  for (int32_t row = 0; row < csr.rows; ++row)
+    std::fill(rows.data() + csr.row_ptr[row], rows.data() + csr.row_ptr[row + 1], row);
+  return upload_with(rows, operands);
+}
+
+PeerMatrix upload_sliced_ell(const SpmvOperands& operands, int64_t slice_rows) {
+  const Csr& csr = operands.a.csr;
+  const int64_t size = size_of(operands.precision);
+  const auto length = [&](int64_t row) {
+    return row < csr.rows ? csr.row_ptr[row + 1] - csr.row_ptr[row] : 0;
+  };
+  std::vector<int32_t> offsets{0};
+  for (int64_t first = 0; first < csr.rows; first += slice_rows) {
+    int64_t width = 0;
+    for (int64_t row = first; row < first + slice_rows; ++row) width = std::max(width, length(row));
+    const int64_t end = offsets.back() + width * slice_rows;
+    if (end > std::min<int64_t>(INT32_MAX, 4 * csr.nnz() + (1 << 20)))
+      throw Skip("sliced ELL would be mostly padding");
+    offsets.push_back(static_cast<int32_t>(end));
+  }
+  Buffer<int32_t> columns(offsets.back());
+  Bytes values(offsets.back() * size);
+  parallel_pieces(static_cast<int64_t>(offsets.size()) - 1, 64, [&](int64_t begin, int64_t end) {
+    std::memset(values.data() + offsets[begin] * size, 0, (offsets[end] - offsets[begin]) * size);
+    std::fill(columns.data() + offsets[begin], columns.data() + offsets[end], -1);
+    for (int64_t row = begin * slice_rows; row < end * slice_rows; ++row) {
+      for (int64_t k = 0; k < length(row); ++k) {
+        const int64_t at = offsets[row / slice_rows] + k * slice_rows + row % slice_rows;
+        columns[at] = csr.col[csr.row_ptr[row] + k];
+        std::memcpy(&values[at * size], &operands.a.values[(csr.row_ptr[row] + k) * size], size);
+      }
+    }
+  });
+  return upload(offsets, columns.data(), values.data(), offsets.back(), size);
+}
+
+Implementation peer_product(const std::string& algorithm, const SpmvOperands& operands, int64_t matrix_bytes,
+                            Call call) {
+  Implementation product{
+      algorithm, std::move(call),
+      [bytes = static_cast<double>(matrix_bytes) + operands.vector_bytes] { return bytes; }};
+  product.reproducible = false;
+  return product;
+}
+
+HostScalars::HostScalars(const SpmvOperands& operands) {
+  with_value_type(operands.precision, [&](auto type) {
+    using T = decltype(type);
+    new (alpha) T(scalar_of<T>(operands.alpha));
+    new (beta) T(scalar_of<T>(operands.beta));
+  });
+}
 
 HostMatrix transpose_of(const HostMatrix& a, Precision precision, bool conjugated) {
   return with_value_type(precision, [&](auto type) {

@@ -6,8 +6,8 @@
 
 #include <cstdlib>
 
-#include "bench/kernels/hyb/operands.hpp"
-#include "bench/kernels/vendor/vendor.hpp"
+#include "bench/kernels/hyb/peer_products.hpp"
+#include "bench/kernels/peers/vendor.hpp"
 
 #define MINIMOVE_PETSC(name)                                                            \
   [] {                                                                                  \
@@ -52,6 +52,11 @@ void start_petsc() {
   if (has_mpi == 0) std::atexit([] { MINIMOVE_PETSC(PetscFinalize)(); });
 }
 
+void destroy_matrix(Mat made) {
+  const auto destroy = MINIMOVE_PETSC(MatDestroy);
+  destroy(&made);
+}
+
 using PetscMatrix = std::shared_ptr<std::remove_pointer_t<Mat>>;
 
 PetscMatrix assembled(const HostMatrix& a) {
@@ -66,10 +71,7 @@ PetscMatrix assembled(const HostMatrix& a) {
             MPI_COMM_WORLD, static_cast<PetscInt>(a.csr.rows), static_cast<PetscInt>(share.own_cols),
             PETSC_DETERMINE, PETSC_DETERMINE, starts.data(), columns.data(), Untyped{a.values.data()}, made));
       },
-      [](Mat made) {
-        MINIMOVE_PETSC(MatDestroy)
-        (&made);
-      });
+      destroy_matrix);
 }
 
 /// On memory of its own, if `data` is null.
@@ -95,10 +97,7 @@ Call petsc_call(const SharedSpmvOperands& operands, bool sliced) {
         [&](Mat* made) {
           check_petsc(MINIMOVE_PETSC(MatConvert)(a.get(), MATMPISELL, MAT_INITIAL_MATRIX, made));
         },
-        [](Mat made) {
-          MINIMOVE_PETSC(MatDestroy)
-          (&made);
-        });
+        destroy_matrix);
   const auto x = petsc_vector(operands.a.share->own_cols, operands.x);
   const auto y = petsc_vector(operands.a.csr.rows, operands.y);
   const bool plain = operands.alpha == 1.0 && (operands.beta == 0.0 || operands.beta == 1.0);
@@ -152,6 +151,6 @@ Candidates petsc_products(const SharedSpmvOperands& operands) {
 
 }  // namespace
 
-void add_hyb_petsc() { Peers<SharedSpmvOperands>::all().add(Contender::vendor, petsc_products); }
+void add_petsc() { Peers<SharedSpmvOperands>::all().add(Contender::vendor, petsc_products); }
 
 }  // namespace minimove::driver

@@ -6,8 +6,8 @@
 
 #include <cstring>
 
-#include "bench/kernels/hyb/peer_formats.hpp"
-#include "bench/kernels/vendor/vendor.hpp"
+#include "bench/kernels/hyb/peer_products.hpp"
+#include "bench/kernels/peers/vendor.hpp"
 #include "minimove/core/kokkos.hpp"
 
 #define MINIMOVE_MKL(name) reinterpret_cast<decltype(&name)>(mkl_symbol(#name))
@@ -106,6 +106,6 @@ Candidates mkl_products(const SpmvOperands& operands) {
 
 }  // namespace
 
-void add_hyb_mkl() { Peers<SpmvOperands>::all().add(Contender::vendor, mkl_products); }
+void add_mkl() { Peers<SpmvOperands>::all().add(Contender::vendor, mkl_products); }
 
 }  // namespace minimove::driver

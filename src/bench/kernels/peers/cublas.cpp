@@ -1,8 +1,32 @@
-#include "bench/kernels/vendor/cublas.hpp"
-#include "bench/kernels/transfer/operands.hpp"
+#include <cublas_v2.h>
+
+#include "bench/kernels/peers.hpp"
+#include "bench/kernels/peers/vendor.hpp"
 
 namespace minimove::driver {
 namespace {
+
+void check_cublas(cublasStatus_t status) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  const std::string cause = fmt::format("cuBLAS: {}", cublasGetStatusString(status));
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw OutOfMemory(cause);
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED) throw Skip(cause);
+  throw std::runtime_error(cause);
+}
+
+Candidates cublas_swaps(const SwapOperands& s) {
+  const auto handle =
+      owned<cublasHandle_t>([](auto made) { check_cublas(cublasCreate(made)); }, cublasDestroy);
+  check_cublas(cublasSetStream(handle.get(), session_stream()));
+  return with_routine(
+      s.precision, cublasSswap_64, cublasDswap_64, cublasCswap_64, cublasZswap_64, [&](auto swap) {
+        return only({"cuBLAS swap",
+                     [=](const Queue&) {
+                       check_cublas(swap(handle.get(), s.n, Untyped{s.x}, s.incx, Untyped{s.y}, s.incy));
+                     },
+                     s.moved_bytes});
+      });
+}
 
 cublasStatus_t cublas_transfer(const TransferLeg& t) {
   const auto vector = [&](auto routine, auto... stream) {
@@ -30,6 +54,9 @@ Candidates cublas_transfers(const TransferOperands& operands) {
 
 }  // namespace
 
-void add_transfer_cublas() { Peers<TransferOperands>::all().add(Contender::vendor, cublas_transfers); }
+void add_cublas() {
+  Peers<SwapOperands>::all().add(Contender::vendor, cublas_swaps);
+  Peers<TransferOperands>::all().add(Contender::vendor, cublas_transfers);
+}
 
 }  // namespace minimove::driver

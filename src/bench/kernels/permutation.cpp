@@ -2,7 +2,7 @@
 #include "minimove/permutation/permutation.hpp"
 
 #include "bench/kernels/library.hpp"
-#include "bench/kernels/permutation/operands.hpp"
+#include "bench/kernels/peers.hpp"
 #include "bench/kernels/problems.hpp"
 #include "bench/problem/values.hpp"
 #include "bench/reference/moves.hpp"

@@ -2,8 +2,8 @@
 #include "minimove/swap/swap.hpp"
 
 #include "bench/kernels/library.hpp"
+#include "bench/kernels/peers.hpp"
 #include "bench/kernels/problems.hpp"
-#include "bench/kernels/swap/operands.hpp"
 #include "bench/reference/moves.hpp"
 #include "common/functions/swap.hpp"
 

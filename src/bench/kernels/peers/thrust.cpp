@@ -2,7 +2,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/scatter.h>
 
-#include "bench/kernels/permutation/operands.hpp"
+#include "bench/kernels/peers.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -21,6 +21,6 @@ Candidates thrust_inversions(const InversionOperands& operands) {
 
 }  // namespace
 
-void add_permutation_thrust() { Peers<InversionOperands>::all().add(Contender::vendor, thrust_inversions); }
+void add_thrust() { Peers<InversionOperands>::all().add(Contender::vendor, thrust_inversions); }
 
 }  // namespace minimove::driver

@@ -2,8 +2,8 @@
 #include "minimove/transfer/transfer.hpp"
 
 #include "bench/kernels/library.hpp"
+#include "bench/kernels/peers.hpp"
 #include "bench/kernels/problems.hpp"
-#include "bench/kernels/transfer/operands.hpp"
 #include "bench/reference/moves.hpp"
 #include "common/functions/transfer.hpp"
 

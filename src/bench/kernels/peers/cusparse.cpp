@@ -1,7 +1,7 @@
 #include <cusparse.h>
 
-#include "bench/kernels/hyb/peer_formats.hpp"
-#include "bench/kernels/vendor/vendor.hpp"
+#include "bench/kernels/hyb/peer_products.hpp"
+#include "bench/kernels/peers/vendor.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -81,6 +81,6 @@ Candidates cusparse_products(const SpmvOperands& operands) {
 
 }  // namespace
 
-void add_hyb_cusparse() { Peers<SpmvOperands>::all().add(Contender::vendor, cusparse_products); }
+void add_cusparse() { Peers<SpmvOperands>::all().add(Contender::vendor, cusparse_products); }
 
 }  // namespace minimove::driver
