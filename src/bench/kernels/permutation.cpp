@@ -7,7 +7,6 @@
 #include "bench/problem/values.hpp"
 #include "bench/reference/moves.hpp"
 #include "common/functions/permutation.hpp"
-#include "common/matrix/matrix_market.hpp"
 
 namespace minimove::driver {
 namespace {

@@ -1,15 +1,81 @@
 // hybmv with `distributed: true`. docs/distributed.md describes it.
+#include <cstring>
 #include <deque>
 
-#include "bench/kernels/hyb/halo.hpp"
 #include "bench/kernels/hyb/hyb.hpp"
 #include "bench/kernels/hyb/peer_products.hpp"
+#include "bench/kernels/hyb/product.hpp"
 #include "bench/kernels/hyb/share.hpp"
-#include "bench/kernels/hyb/shared_product.hpp"
-#include "minimove/hyb/hybmv.hpp"
 
 namespace minimove::driver {
 namespace {
+
+template <class T>
+struct HaloGather {
+  T* packed;
+  const T* x;
+  const int32_t* wanted;
+
+  KOKKOS_INLINE_FUNCTION void operator()(int64_t i) const { packed[i] = x[wanted[i]]; }
+};
+
+/// Brings a rank the elements of x that other ranks own. They land in x, after the rank's own part. If it is
+/// `direct`, MPI is given device memory, and otherwise pinned memory.
+class Halo {
+ public:
+  Halo(const Case& c, const MatrixShare& share, const Array& x, bool direct)
+      : team_(*c.team),
+        precision_(c.precision),
+        share_(share),
+        direct_(direct),
+        x_(parcel_of(x)),
+        tail_(x_.from(share.own_cols * size_of(c.precision))),
+        wanted_(uploaded(share.wanted)),
+        outgoing_(allocate_parcel(direct ? device::Space::device : device::Space::pinned,
+                                  static_cast<int64_t>(share.wanted.size()) * size_of(c.precision))),
+        incoming_(direct ? tail_ : allocate_parcel(device::Space::pinned, tail_.bytes)) {}
+
+  struct UnderWay {
+    Transits arrivals, departures;
+  };
+
+  /// Packs what the neighbours need, and starts the messages. x must not be in use by earlier work.
+  UnderWay start(const Queue& queue) const {
+    const int64_t size = size_of(precision_);
+    UnderWay messages;
+    for (const auto& [rank, first, count] : share_.sources)
+      messages.arrivals.push_back(team_.receive(rank, incoming_.part(first * size, count * size)));
+    if (share_.wanted.empty()) return messages;
+    // A GPU's kernel writes pinned memory across its link.
+    with_library_type(precision_, [&](auto type) {
+      using T = decltype(type);
+      queue.parallel_for(
+          "minimove::halo::pack", share_.wanted.size(),
+          HaloGather<T>{reinterpret_cast<T*>(outgoing_.data), reinterpret_cast<const T*>(x_.data),
+                        reinterpret_cast<const int32_t*>(wanted_.data)});
+    });
+    queue.exec().fence();
+    for (const auto& [rank, first, count] : share_.targets)
+      messages.departures.push_back(team_.send(rank, outgoing_.part(first * size, count * size)));
+    return messages;
+  }
+
+  /// Once the arrivals are done, before the queue's next work. With `beside`, it does not wait for the
+  /// earlier.
+  void deliver(const Queue& queue, bool beside) const {
+    if (direct_ || tail_.bytes == 0) return;
+    const Exec& exec = beside ? device::second_queue().exec() : queue.exec();
+    Kokkos::deep_copy(exec, bytes_of(tail_), bytes_of<PinnedSpace>(incoming_));
+    if (beside) exec.fence();
+  }
+
+ private:
+  Team& team_;
+  Precision precision_;
+  const MatrixShare& share_;
+  bool direct_;
+  Parcel x_, tail_, wanted_, outgoing_, incoming_;
+};
 
 /// The phases of the latest calls.
 class PhaseLog {
@@ -56,21 +122,15 @@ struct AddToRows {
 template <class T>
 TwoProducts two_products(const Case& c, const ProductParameters& own, const SplitRows& rows,
                          const Array& all_x, const Array& all_y, const Method& method) {
-  const Exec& exec = device::queue().exec();
   TwoProducts made;
   const auto product = [&](const HostMatrix& part, T beta, Span<const T> x, Span<T> y) -> Call {
     const T alpha = scalar_of<T>(own.alpha);
-    const HybMatrix<T> hyb = convert<T>(exec, part, DeviceCsr(c, part), Variant::baseline);
+    const HybMatrix<T> hyb = convert<T>(device::queue().exec(), part, DeviceCsr(c, part), Variant::baseline);
     if (!method.tuned()) {
       made.matrix_bytes += static_cast<double>(part.shape.nnz * (4 + sizeof(T)) + part.shape.coo_nnz * 4);
       return [=](const Queue& queue) { hybmv(queue, Operation::none, alpha, hyb, x, beta, y); };
     }
-    // The first plan of a process also loads the analysis kernels, which is no part of a plan's cost.
-    if (c.timing) HybPlan<T>(exec, Operation::none, hyb, method).bytes();
-    device::fence();
-    const Stopwatch watch;
-    const auto plan = std::make_shared<const HybPlan<T>>(exec, Operation::none, hyb, method);
-    made.plan_seconds += watch.seconds();
+    const auto plan = timed_plan(c, Operation::none, hyb, method, made.plan_seconds);
     made.matrix_bytes += static_cast<double>(plan->bytes());
     return [=](const Queue& queue) { hybmv(queue, alpha, *plan, x, beta, y); };
   };
@@ -122,13 +182,32 @@ Call whole_call(Team& team, const Halo& halo, const TwoProducts& products, bool 
   };
 }
 
-class DistributedProblem : public SharedProductProblem {
+/// The rank's rows are those of op(A).
+ProductParameters untransposed(ProductParameters own) {
+  own.trans = Trans::n;
+  return own;
+}
+
+class DistributedProblem : public ProductProblem {
  public:
-  using SharedProductProblem::SharedProductProblem;
+  DistributedProblem(const Case& c, const ProductParameters& own, std::shared_ptr<const HostMatrix> host,
+                     Operands operands)
+      : ProductProblem(c, untransposed(own), std::move(host), operands),
+        team_(*c.team),
+        part_(*host_->share) {
+    share = {team_.size(),
+             part_.first_row,
+             shape.rows,
+             shape.nnz,
+             static_cast<int64_t>(part_.halo.size()),
+             static_cast<int64_t>(part_.sources.size())};
+    shape = part_.whole;
+  }
 
   Candidates candidates(Contender variant) override {
     prepare_y(variant);
-    prepare_halo(variant);
+    // Our halo starts as NaN, and must arrive bit for bit. A peer keeps its own, so there it starts right.
+    poisons_halo_ = !is_peer(variant);
     if (is_peer(variant)) {
       return Peers<SharedSpmvOperands>::all().candidates(
           variant,
@@ -137,10 +216,53 @@ class DistributedProblem : public SharedProductProblem {
     return {[this, variant] { return ours(library_method(variant)); }};
   }
 
+  void reset() override {
+    ProductProblem::reset();
+    if (!poisons_halo_) return;
+    const int64_t size = size_of(case_.precision);
+    const Fill nans = numbers(case_.precision, Init::nan, case_.seed, Stream::middle, 0);
+    upload(halo(), materialise(nans, halo().bytes / size, size).data());
+  }
+
+  Fault check() override {
+    const Fault fault = check_halo();
+    return fault ? fault : ProductProblem::check();
+  }
+
+  std::vector<Output> outputs() override { return {y_.output(), halo()}; }
+
+  void save() override {
+    if (own_.save.empty()) return;
+    const Bytes own = y_.download();
+    std::string whole;
+    for (const auto& letter :
+         team_.deal({{0, std::string(reinterpret_cast<const char*>(own.data()), own.size())}}))
+      whole += letter.second;
+    if (team_.rank == 0)
+      write_matrix_market(case_.path(own_.save), case_.precision,
+                          reinterpret_cast<const std::byte*>(whole.data()), part_.y_length);
+  }
+
  private:
-  std::unique_ptr<Problem> make_twin(const Case& c, const ProductParameters& own,
-                                     std::shared_ptr<const HostMatrix> host) const override {
-    return distributed_problem(c, own, std::move(host), Operands::whole);
+  Output halo() const {
+    const int64_t own_bytes = part_.own_cols * size_of(case_.precision);
+    return x_.output().part(own_bytes, x_.bytes() - own_bytes);
+  }
+
+  Fault check_halo() const {
+    const int64_t size = size_of(case_.precision);
+    const Bytes found = download(halo());
+    const std::byte* expected = first_x_.data() + part_.own_cols * size;
+    for (const auto& [rank, first, count] : part_.sources) {
+      for (int64_t i = first; i < first + count; ++i) {
+        if (std::memcmp(found.data() + i * size, expected + i * size, size) == 0) continue;
+        return fmt::format("the halo's x[{}], from {}: expected {}, found {}", part_.halo[i],
+                           team_.rank_text(rank),
+                           value_text(case_.precision, element(case_.precision, expected, i)),
+                           value_text(case_.precision, element(case_.precision, found.data(), i)));
+      }
+    }
+    return std::nullopt;
   }
 
   double vector_bytes() const { return team_.mean(own_.vector_bytes(case_.precision, host_->shape)); }
@@ -172,6 +294,10 @@ class DistributedProblem : public SharedProductProblem {
                                      false, std::make_shared<PhaseLog>());
     return made;
   }
+
+  Team& team_;
+  const MatrixShare& part_;
+  bool poisons_halo_ = true;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include "bench/kernels/hyb/sparse.hpp"
 #include "bench/kernels/library.hpp"
-#include "minimove/hyb/matrix.hpp"
+#include "minimove/hyb/hybmv.hpp"
 
 namespace minimove::driver {
 
@@ -16,6 +16,20 @@ HybMatrix<T> convert(const Exec& exec, const HostMatrix& host, const DeviceCsr& 
   return csr2hyb(exec, shape.rows, shape.cols, Descriptor{static_cast<int>(host.spec.base)},
                  view_of<T>(csr.val), view_of<int64_t>(csr.row_ptr), view_of<int32_t>(csr.col), partition,
                  shape.ell_width, variant);
+}
+
+/// Adds the time that it takes to `seconds`. Calls share it, since a copy would allocate scratch memory of
+/// its own.
+template <class T>
+auto timed_plan(const Case& c, Operation op, const HybMatrix<T>& hyb, const Method& method, double& seconds) {
+  const Exec& exec = device::queue().exec();
+  // The first plan of a process also loads the analysis kernels, which is no part of a plan's cost.
+  if (c.timing) HybPlan<T>(exec, op, hyb, method).bytes();
+  device::fence();
+  const Stopwatch watch;
+  auto plan = std::make_shared<const HybPlan<T>>(exec, op, hyb, method);
+  seconds += watch.seconds();
+  return plan;
 }
 
 /// The check of a case whose matrix has a negative size.

@@ -1,9 +1,7 @@
-#include "minimove/hyb/hybmv.hpp"
-
 #include "bench/kernels/hyb/hyb.hpp"
 #include "bench/kernels/hyb/peer_products.hpp"
+#include "bench/kernels/hyb/product.hpp"
 #include "bench/kernels/hyb/share.hpp"
-#include "bench/kernels/hyb/shared_product.hpp"
 #include "bench/kernels/problems.hpp"
 
 namespace minimove::driver {
@@ -38,11 +36,6 @@ class HybmvProblem : public ProductProblem {
   }
 
  private:
-  std::unique_ptr<Problem> make_twin(const Case& c, const ProductParameters& own,
-                                     std::shared_ptr<const HostMatrix> host) const override {
-    return std::make_unique<HybmvProblem>(c, own, std::move(host), Operands::whole);
-  }
-
   auto on_device(int which) const {
     return Kokkos::View<const T, DeviceSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(
         reinterpret_cast<const T*>(scalars_.get()) + which);
@@ -70,14 +63,8 @@ class HybmvProblem : public ProductProblem {
   }
 
   Implementation planned(const Method& variant) const {
-    const Exec& exec = device::queue().exec();
-    // The first plan of a process also loads the analysis kernels, which is no part of a plan's cost.
-    if (case_.timing) HybPlan<T>(exec, op_, *hyb_, variant).bytes();
-    device::fence();
-    const Stopwatch watch;
-    // Both forms of the call share it, since a copy would allocate scratch memory of its own.
-    const auto plan = std::make_shared<const HybPlan<T>>(exec, op_, *hyb_, variant);
-    const double seconds = watch.seconds();
+    double seconds = 0;
+    const auto plan = timed_plan(case_, op_, *hyb_, variant, seconds);
     const int64_t later_passes = 2 * y_.bytes() * (plan->panels() - 1);
     Implementation ours = with_both_scalar_modes(
         [this, plan](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
@@ -150,15 +137,23 @@ std::vector<Probe> hybmv_probes(const Case& c) {
 
 }  // namespace
 
-std::unique_ptr<Problem> make_product(const Case& c) {
+std::unique_ptr<Problem> product_problem(const Case& c, const ProductParameters& own,
+                                         std::shared_ptr<const HostMatrix> host,
+                                         ProductProblem::Operands operands) {
+  if (c.distributed) return distributed_problem(c, own, std::move(host), operands);
   return with_library_type(c.precision, [&](auto type) -> std::unique_ptr<Problem> {
-    using T = decltype(type);
-    if (c.own.as_if<BadArgParameters>() != nullptr) return status_problem(hybmv_probes<T>(c));
-    const auto& p = c.own.as<ProductParameters>();
-    if (p.has_negative_size(c)) return negative_size_problem(p.matrix);
-    if (c.distributed) return distributed_problem(c, p, shared_rows(c, p), ProductProblem::Operands::own);
-    return std::make_unique<HybmvProblem<T>>(c, p, convertible_matrix(c, p), ProductProblem::Operands::own);
+    return std::make_unique<HybmvProblem<decltype(type)>>(c, own, std::move(host), operands);
   });
+}
+
+std::unique_ptr<Problem> make_product(const Case& c) {
+  if (c.own.as_if<BadArgParameters>() != nullptr)
+    return status_problem(
+        with_library_type(c.precision, [&](auto type) { return hybmv_probes<decltype(type)>(c); }));
+  const auto& p = c.own.as<ProductParameters>();
+  if (p.has_negative_size(c)) return negative_size_problem(p.matrix);
+  return product_problem(c, p, c.distributed ? shared_rows(c, p) : convertible_matrix(c, p),
+                         ProductProblem::Operands::own);
 }
 
 }  // namespace minimove::driver

@@ -31,51 +31,6 @@ PeerMatrix upload_with(const std::vector<int32_t>& first, const SpmvOperands& op
   return upload(first, a.csr.col.data(), a.values.data(), a.csr.nnz(), size_of(operands.precision));
 }
 
-template <class T>
-T conjugate_of(T value) {
-  if constexpr (!std::is_floating_point_v<T>) value.imag(-value.imag());
-  return value;
-}
-
-/// A counting sort by column. Each band of rows has its own counts, so that the bands can run side by side.
-template <class T>
-HostMatrix sorted_by_column(const Csr& a, const T* values, bool conjugated) {
-  const int64_t nnz = a.nnz();
-  // The counts take no more room than the column indices do.
-  const int64_t bands = std::clamp<int64_t>(nnz / std::max<int64_t>(a.cols, 1), 1, 32);
-  Buffer<int32_t> counts(bands * a.cols);
-  std::fill(counts.begin(), counts.end(), 0);
-  const auto for_each_entry = [&](const auto& visit) {
-    const auto first_row = [&](int64_t band) {
-      return std::lower_bound(a.row_ptr.begin(), a.row_ptr.end(), nnz * band / bands) - a.row_ptr.begin();
-    };
-    parallel_pieces(bands, 1, [&](int64_t band, int64_t) {
-      for (int64_t row = first_row(band), end = first_row(band + 1); row < end; ++row) {
-        for (int64_t k = a.row_ptr[row]; k < a.row_ptr[row + 1]; ++k)
-          visit(counts[band * a.cols + a.col[k]], row, k);
-      }
-    });
-  };
-  for_each_entry([](int32_t& count, int64_t, int64_t) { ++count; });
-
-  // Each count becomes the place of its band's first entry in that row of the transpose.
-  Csr t{a.cols, a.rows, Buffer<int64_t>(a.cols + 1), Buffer<int32_t>(nnz)};
-  int32_t placed = 0;
-  for (int64_t col = 0; col < a.cols; ++col) {
-    t.row_ptr[col] = placed;
-    for (int64_t band = 0; band < bands; ++band) placed += std::exchange(counts[band * a.cols + col], placed);
-  }
-  t.row_ptr[a.cols] = placed;
-
-  Bytes entries(nnz * static_cast<int64_t>(sizeof(T)));
-  T* moved = reinterpret_cast<T*>(entries.data());
-  for_each_entry([&](int32_t& place, int64_t row, int64_t k) {
-    t.col[place] = static_cast<int32_t>(row);
-    moved[place++] = conjugated ? conjugate_of(values[k]) : values[k];
-  });
-  return {std::move(t), std::move(entries)};
-}
-
 }  // namespace
 
 PeerMatrix upload_csr(const SpmvOperands& operands) {
@@ -135,12 +90,6 @@ HostScalars::HostScalars(const SpmvOperands& operands) {
     using T = decltype(type);
     new (alpha) T(scalar_of<T>(operands.alpha));
     new (beta) T(scalar_of<T>(operands.beta));
-  });
-}
-
-HostMatrix transpose_of(const HostMatrix& a, Precision precision, bool conjugated) {
-  return with_value_type(precision, [&](auto type) {
-    return sorted_by_column(a.csr, reinterpret_cast<const decltype(type)*>(a.values.data()), conjugated);
   });
 }
 

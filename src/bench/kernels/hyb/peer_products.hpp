@@ -57,9 +57,6 @@ struct HostScalars {
   alignas(16) std::byte beta[16] = {};
 };
 
-/// The transpose, with sorted rows. `a` has fewer than 2^31 entries.
-HostMatrix transpose_of(const HostMatrix& a, Precision precision, bool conjugated);
-
 /// Serves one problem, and must outlive the candidates that it gives.
 class PeerProducts {
  public:

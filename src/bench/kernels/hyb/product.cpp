@@ -4,7 +4,6 @@
 
 #include "bench/device/team.hpp"
 #include "common/functions/input_files.hpp"
-#include "common/matrix/matrix_market.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -117,7 +116,7 @@ Problem* ProductProblem::exact_twin(const std::function<void()>& before_making) 
   // Kernels take their own paths for 0 and 1.
   if (own.alpha != 1.0) own.alpha = -1;
   if (own.beta != 0.0 && own.beta != 1.0) own.beta = 2;
-  twin_ = make_twin(c, own, with_whole_numbers(*host_, c));
+  twin_ = product_problem(c, own, with_whole_numbers(*host_, c), Operands::whole);
   return twin_.get();
 }
 

@@ -25,10 +25,6 @@ class ProductProblem : public Problem {
   /// A peer makes no such promise (Kokkos Kernels 3.4 multiplies y by 0), so it starts from numbers.
   void prepare_y(Contender variant);
 
-  /// Another problem of the same class, on whole numbers.
-  virtual std::unique_ptr<Problem> make_twin(const Case& c, const ProductParameters& own,
-                                             std::shared_ptr<const HostMatrix> host) const = 0;
-
   Operands operands_;
   Case case_;
   ProductParameters own_;
@@ -43,5 +39,13 @@ class ProductProblem : public Problem {
   bool needs_twin_ = false;
   std::unique_ptr<Problem> twin_;
 };
+
+/// The problem of a product on this matrix, which for a distributed case is from shared_rows().
+std::unique_ptr<Problem> product_problem(const Case& c, const ProductParameters& own,
+                                         std::shared_ptr<const HostMatrix> host,
+                                         ProductProblem::Operands operands);
+std::unique_ptr<Problem> distributed_problem(const Case& c, const ProductParameters& own,
+                                             std::shared_ptr<const HostMatrix> host,
+                                             ProductProblem::Operands operands);
 
 }  // namespace minimove::driver

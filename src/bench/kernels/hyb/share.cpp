@@ -1,6 +1,7 @@
 #include "bench/kernels/hyb/share.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "bench/problem/matrices.hpp"
@@ -136,12 +137,11 @@ Balance balance_columns(Team& team, const Csr& a) {
 Rows transposed(const Case& c, Rows a, int64_t rows_of_a, bool conjugated) {
   Team& team = *c.team;
   const int64_t size = size_of(c.precision);
-  Rows t;
-  t.balance = balance_columns(team, a.csr);
+  const Balance split = balance_columns(team, a.csr);
   Team::Mail mail;
   for (int64_t row = 0; row < a.csr.rows; ++row) {
     for (int64_t e = a.csr.row_ptr[row]; e < a.csr.row_ptr[row + 1]; ++e) {
-      std::string& letter = mail[t.balance.rows.owner(a.csr.col[e])];
+      std::string& letter = mail[split.rows.owner(a.csr.col[e])];
       append_value(letter, a.csr.col[e]);
       append_value(letter, static_cast<int32_t>(a.balance.rows.starts[team.rank] + row));
       letter.append(reinterpret_cast<const char*>(a.values.data()) + e * size, size);
@@ -149,34 +149,30 @@ Rows transposed(const Case& c, Rows a, int64_t rows_of_a, bool conjugated) {
   }
   a = Rows();
   mail = team.deal(std::move(mail));
-  const RowRange range = t.balance.rows.of(team.rank);
-  const auto for_each_entry = [&](const auto& visit) {
-    for (const auto& letter : mail) {
-      for (std::string_view unread = letter.second; !unread.empty(); unread.remove_prefix(size)) {
-        const int64_t row = take_value<int32_t>(unread) - range.begin;
-        const auto col = take_value<int32_t>(unread);
-        visit(row, col, unread.data());
+  const RowRange range = split.rows.of(team.rank);
+  // These columns of A, without the rows that have nothing in them.
+  int64_t nnz = 0;
+  for (const auto& letter : mail) nnz += static_cast<int64_t>(letter.second.size()) / (8 + size);
+  Csr part{0, range.count()};
+  Bytes values(nnz * size);
+  std::vector<int32_t> rows;
+  for (const auto& letter : std::exchange(mail, {})) {
+    for (std::string_view unread = letter.second; !unread.empty(); unread.remove_prefix(size)) {
+      const auto col = static_cast<int32_t>(take_value<int32_t>(unread) - range.begin);
+      if (const auto row = take_value<int32_t>(unread); rows.empty() || row != rows.back()) {
+        rows.push_back(row);
+        part.row_ptr.push_back(part.col.size());
       }
+      std::memcpy(values.data() + part.col.size() * size, unread.data(), size);
+      part.col.push_back(col);
     }
-  };
-  t.csr = {range.count(), rows_of_a, Buffer<int64_t>(range.count() + 1)};
-  std::fill(t.csr.row_ptr.begin(), t.csr.row_ptr.end(), 0);
-  for_each_entry([&](int64_t row, int32_t, const char*) { ++t.csr.row_ptr[row + 1]; });
-  accumulate_rows(t.csr.row_ptr);
-  t.csr.col.resize(t.csr.nnz());
-  t.values.resize(t.csr.nnz() * size);
-  std::vector<int64_t> next(t.csr.row_ptr.begin(), t.csr.row_ptr.end());
-  for_each_entry([&](int64_t row, int32_t col, const char* value) {
-    t.csr.col[next[row]] = col;
-    std::copy_n(reinterpret_cast<const std::byte*>(value), size, t.values.data() + next[row]++ * size);
-  });
-  with_value_type(c.precision, [&](auto type) {
-    if constexpr (!std::is_floating_point_v<decltype(type)>) {
-      auto* values = reinterpret_cast<decltype(type)*>(t.values.data());
-      for (int64_t e = 0; conjugated && e < t.csr.nnz(); ++e) values[e] = std::conj(values[e]);
-    }
-  });
-  return t;
+  }
+  part.row_ptr.push_back(nnz);
+  part.rows = static_cast<int64_t>(rows.size());
+  HostMatrix made = transpose_of({std::move(part), std::move(values)}, c.precision, conjugated);
+  for (int32_t& col : made.csr.col) col = rows[col];
+  made.csr.cols = rows_of_a;
+  return {std::move(made.csr), std::move(made.values), split};
 }
 
 /// Finds the halo, numbers the columns anew, and agrees with each neighbour on what is sent.

@@ -49,6 +49,9 @@ struct HostMatrix {
   std::shared_ptr<const MatrixShare> share;  ///< If these are one rank's rows.
 };
 
+/// The transpose, with sorted rows.
+HostMatrix transpose_of(const HostMatrix& a, Precision precision, bool conjugated);
+
 /// A host matrix as device CSR arrays, in the case's base. The host matrix must outlive it.
 struct DeviceCsr {
   DeviceCsr(const Case& c, const HostMatrix& host);
