@@ -55,13 +55,6 @@ Parcel allocate_parcel(device::Space space, int64_t bytes) {
   return {memory.get(), bytes, memory};
 }
 
-Parcel uploaded(const std::vector<int32_t>& indices) {
-  Parcel copy =
-      allocate_parcel(device::Space::device, static_cast<int64_t>(indices.size() * sizeof(int32_t)));
-  device::upload(copy.data, indices.data(), copy.bytes);
-  return copy;
-}
-
 std::string Team::rank_text(size_t which) const {
   return one_line(fmt::format("rank {} on {}", which, hosts[which]));
 }

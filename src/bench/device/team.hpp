@@ -34,7 +34,12 @@ inline Parcel parcel_of(const Array& array) { return {array.data(), array.bytes(
 Parcel allocate_parcel(device::Space space, int64_t bytes);
 
 /// A copy in device memory.
-Parcel uploaded(const std::vector<int32_t>& indices);
+template <class T>
+Parcel uploaded(const std::vector<T>& values) {
+  Parcel copy = allocate_parcel(device::Space::device, static_cast<int64_t>(values.size() * sizeof(T)));
+  device::upload(copy.data, values.data(), copy.bytes);
+  return copy;
+}
 
 /// What a record calls the way that its messages took.
 inline const char* route_name(bool direct) { return direct ? "direct to MPI" : "staged in pinned memory"; }

@@ -11,39 +11,34 @@ class StatusProblem : public Problem {
 
   Candidates candidates(Contender contender) override {
     const Variant variant = library_method(contender).variant();
-    return only({fmt::format("{} status checks", probes_.size()), [this, variant](const Queue& queue) {
-                   for (const Probe& probe : probes_) found_.push_back(status_of(probe, queue, variant));
-                 }});
+    return only({fmt::format("{} status checks", probes_.size()),
+                 [this, variant](const Queue& queue) { fault_ = first_fault(queue, variant); }});
   }
 
-  void reset() override { found_.clear(); }
-
-  Fault check() override {
-    for (size_t i = 0; i < probes_.size(); ++i) {
-      if (i < found_.size() && found_[i] == probes_[i].expected) continue;
-      return fmt::format("{}: expected status {}, found {}", probes_[i].what,
-                         status_name(probes_[i].expected),
-                         i < found_.size() ? status_name(found_[i]) : "no call");
-    }
-    return std::nullopt;
-  }
-
+  void reset() override { fault_ = "expected a status, found no call"; }
+  Fault check() override { return fault_; }
   std::vector<Output> outputs() override { return {}; }
   bool is_work() const override { return false; }
 
  private:
-  static Status status_of(const Probe& probe, const Queue& queue, Variant variant) {
-    try {
-      probe.call(queue, variant);
-      device::fence();
-      return Status::success;
-    } catch (const Error& error) {
-      return error.status();
+  Fault first_fault(const Queue& queue, Variant variant) const {
+    for (const Probe& probe : probes_) {
+      Status found = Status::success;
+      try {
+        probe.call(queue, variant);
+        device::fence();
+      } catch (const Error& error) {
+        found = error.status();
+      }
+      if (found != probe.expected)
+        return fmt::format("{}: expected status {}, found {}", probe.what, status_name(probe.expected),
+                           status_name(found));
     }
+    return std::nullopt;
   }
 
   std::vector<Probe> probes_;
-  std::vector<Status> found_;
+  Fault fault_;
 };
 
 }  // namespace

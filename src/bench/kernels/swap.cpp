@@ -107,67 +107,48 @@ class SwapProblem : public Problem {
     std::vector<std::byte*> pointers(p_.batch_count);
     for (int64_t b = 0; b < p_.batch_count; ++b)
       pointers[p_.batch_count - 1 - b] = vectors.data() + b * stride * size_of(arguments_.precision);
-    const auto bytes = static_cast<int64_t>(pointers.size() * sizeof(std::byte*));
-    lists_.push_back(device::allocate(device::Space::device, "pointers", bytes));
-    device::upload(lists_.back().get(), pointers.data(), bytes);
-    return {lists_.back().get(), bytes};
+    lists_.push_back(uploaded(pointers));
+    return {lists_.back().data, lists_.back().bytes};
   }
 
   SwapParameters p_;
   SwapArguments arguments_;
   Array x_, y_;
-  std::vector<std::shared_ptr<std::byte>> lists_;
+  std::vector<Parcel> lists_;
   Bytes expected_x_, expected_y_;
 };
 
-/// Spoils one argument at a time of a call that would be sound.
-class SwapProbes {
- public:
-  SwapProbes(Batching batching, Precision precision)
-      : memory_(device::allocate(device::Space::device, "probe", 8192)),
-        sound_{batching,
-               precision,
-               100,
-               1,
-               1,
-               100,
-               100,
-               2,
-               {memory_.get(), 4096},
-               {memory_.get() + 4096, 4096}} {}
-
-  void add(const char* what, Status expected, const std::function<void(SwapArguments&)>& spoil) {
-    SwapArguments arguments = sound_;
-    spoil(arguments);
-    probes.push_back({what, expected, [arguments, keep = memory_](const Queue& queue, Variant variant) {
-                        call_library(queue, arguments, variant);
-                      }});
-  }
-
-  std::vector<Probe> probes;
-
- private:
-  std::shared_ptr<std::byte> memory_;
-  SwapArguments sound_;
-};
+/// A call that would be sound, but for what `spoil` does to it.
+Probe swap_probe(Batching batching, Precision precision, const char* what, Status expected,
+                 const std::function<void(SwapArguments&)>& spoil) {
+  const auto memory = device::allocate(device::Space::device, "probe", 8192);
+  const Output x{memory.get(), 4096};
+  SwapArguments a{batching, precision, 100, 1, 1, 100, 100, 2, x, x.part(4096, 4096)};
+  spoil(a);
+  return {what, expected,
+          [a, memory](const Queue& queue, Variant variant) { call_library(queue, a, variant); }};
+}
 
 std::vector<Probe> swap_probes(Batching batching, Precision precision) {
-  SwapProbes list(batching, precision);
-  list.add("null x", Status::invalid_pointer, [](auto& a) { a.x = {}; });
-  list.add("null y", Status::invalid_pointer, [](auto& a) { a.y = {}; });
-  list.add("short x", Status::invalid_size, [](auto& a) { a.x.bytes = 8; });
-  list.add("incy = 0", Status::invalid_value, [](auto& a) { a.incy = 0; });
-  list.add("n = 0 and null vectors", Status::success,
-           [](auto& a) { a = {a.batching, a.precision, 0, 1, 1, 1, 1, 2}; });
-  list.add("n < 0 and null vectors", Status::success,
-           [](auto& a) { a = {a.batching, a.precision, -1, 1, 1, 1, 1, 2}; });
+  std::vector<Probe> probes;
+  const auto add = [&](const char* what, Status expected, void (*spoil)(SwapArguments&)) {
+    probes.push_back(swap_probe(batching, precision, what, expected, spoil));
+  };
+  add("null x", Status::invalid_pointer, [](auto& a) { a.x = {}; });
+  add("null y", Status::invalid_pointer, [](auto& a) { a.y = {}; });
+  add("short x", Status::invalid_size, [](auto& a) { a.x.bytes = 8; });
+  add("incy = 0", Status::invalid_value, [](auto& a) { a.incy = 0; });
+  add("n = 0 and null vectors", Status::success,
+      [](auto& a) { a = {a.batching, a.precision, 0, 1, 1, 1, 1, 2}; });
+  add("n < 0 and null vectors", Status::success,
+      [](auto& a) { a = {a.batching, a.precision, -1, 1, 1, 1, 1, 2}; });
   if (batching != Batching::none) {
-    list.add("batch_count = 0 and null vectors", Status::success,
-             [](auto& a) { a = {a.batching, a.precision, 100, 1, 1, 1, 1, 0}; });
+    add("batch_count = 0 and null vectors", Status::success,
+        [](auto& a) { a = {a.batching, a.precision, 100, 1, 1, 1, 1, 0}; });
   }
   if (batching != Batching::listed)
-    list.add("x and y the same", Status::invalid_value, [](auto& a) { a.y = a.x; });
-  return list.probes;
+    add("x and y the same", Status::invalid_value, [](auto& a) { a.y = a.x; });
+  return probes;
 }
 
 }  // namespace
@@ -177,16 +158,16 @@ std::unique_ptr<Problem> make_swap(const Case& c) {
     return status_problem(swap_probes(bad->of.as<SwapParameters>().batching, c.precision));
   const auto& p = c.own.as<SwapParameters>();
   if (p.swaps_data()) return std::make_unique<SwapProblem>(c, p);
-  SwapProbes list(p.batching, c.precision);
   const bool nothing = p.n <= 0 || p.batch_count <= 0;
-  list.add("these sizes", nothing ? Status::success : Status::invalid_value, [&](SwapArguments& a) {
+  const auto resize = [&](SwapArguments& a) {
     a.n = std::min(p.n, a.n);
     a.batch_count = std::min(p.batch_count, a.batch_count);
     a.incx = p.incx == 0 ? 0 : 1;
     a.incy = p.incy == 0 ? 0 : 1;
     if (nothing) a.x = a.y = {};
-  });
-  return status_problem(list.probes);
+  };
+  return status_problem({swap_probe(p.batching, c.precision, "these sizes",
+                                    nothing ? Status::success : Status::invalid_value, resize)});
 }
 
 }  // namespace minimove::driver

@@ -12,37 +12,28 @@ namespace {
 
 static_assert(most_element_bytes <= device::bounce_bytes);
 
+template <class Space>
+Span<char, Space> side_of(const Output& side) {
+  return Span<char, Space>(reinterpret_cast<char*>(side.data), side.bytes);
+}
+
 void call_library(const Exec& exec, const TransferLeg& leg, const TransferWorkspace& workspace) {
-  const auto host = [](std::byte* data, int64_t bytes) {
-    return Span<char, Kokkos::HostSpace>(reinterpret_cast<char*>(data), bytes);
-  };
-  const auto device = [](std::byte* data, int64_t bytes) {
-    return Span<char>(reinterpret_cast<char*>(data), bytes);
-  };
   using Host = Span<char, Kokkos::HostSpace>;
   using Device = Span<char>;
-  const auto& [from, to] = std::pair(leg.from, leg.to);
-  if (leg.to_device && leg.matrix) {
-    (leg.blocking ? set_matrix<Host, Device>
-                  : set_matrix_async<Host, Device>)(exec, leg.rows, leg.cols, leg.elem_size,
-                                                    host(from.data, from.bytes), leg.from_leading,
-                                                    device(to.data, to.bytes), leg.to_leading, workspace);
-  } else if (leg.matrix) {
-    (leg.blocking ? get_matrix<Device, Host>
-                  : get_matrix_async<Device, Host>)(exec, leg.rows, leg.cols, leg.elem_size,
-                                                    device(from.data, from.bytes), leg.from_leading,
-                                                    host(to.data, to.bytes), leg.to_leading, workspace);
-  } else if (leg.to_device) {
-    (leg.blocking ? set_vector<Host, Device>
-                  : set_vector_async<Host, Device>)(exec, leg.cols, leg.elem_size,
-                                                    host(from.data, from.bytes), leg.from_leading,
-                                                    device(to.data, to.bytes), leg.to_leading, workspace);
-  } else {
-    (leg.blocking ? get_vector<Device, Host>
-                  : get_vector_async<Device, Host>)(exec, leg.cols, leg.elem_size,
-                                                    device(from.data, from.bytes), leg.from_leading,
-                                                    host(to.data, to.bytes), leg.to_leading, workspace);
-  }
+  const Host host = side_of<Kokkos::HostSpace>(leg.to_device ? leg.from : leg.to);
+  const Device device = side_of<DeviceSpace>(leg.to_device ? leg.to : leg.from);
+  const auto call = [&](auto matrix, auto vector, const auto& from, const auto& to) {
+    if (leg.matrix)
+      return matrix(exec, leg.rows, leg.cols, leg.elem_size, from, leg.from_leading, to, leg.to_leading,
+                    workspace);
+    vector(exec, leg.cols, leg.elem_size, from, leg.from_leading, to, leg.to_leading, workspace);
+  };
+  if (leg.to_device && leg.blocking)
+    return call(set_matrix<Host, Device>, set_vector<Host, Device>, host, device);
+  if (leg.to_device)
+    return call(set_matrix_async<Host, Device>, set_vector_async<Host, Device>, host, device);
+  if (leg.blocking) return call(get_matrix<Device, Host>, get_vector<Device, Host>, device, host);
+  call(get_matrix_async<Device, Host>, get_vector_async<Device, Host>, device, host);
 }
 
 TransferLeg leg_of(const Route& route, size_t leg, Output from, Output to) {
@@ -52,41 +43,29 @@ TransferLeg leg_of(const Route& route, size_t leg, Output from, Output to) {
 
 class TransferProblem : public Problem {
  public:
-  TransferProblem(const Case& c, const TransferParameters& p, bool second_stream = false)
-      : route_(p, c.precision) {
-    const device::Space host =
-        p.host_memory == HostMemory::pinned ? device::Space::pinned : device::Space::pageable;
-    for (size_t stop = 0; stop <= route_.legs(); ++stop) {
-      const Stream stream = stop == 0 ? Stream::x : stop == route_.legs() ? Stream::y : Stream::middle;
-      const char* name = stream == Stream::middle ? "device"
-                         : stream == Stream::x    ? (route_.matrix ? "a" : "x")
-                                                  : (route_.matrix ? "b" : "y");
-      const int64_t count = (route_.cols - 1) * route_.leading[stop] + route_.rows;
-      stops_.emplace_back(c, name, route_.on_device(stop) ? device_space(c) : host, c.precision, count,
-                          moved_data(c, route_.elem_size, stream, route_.cols), route_.elem_size);
-    }
-    for (size_t leg = 0; leg < route_.legs(); ++leg)
-      legs_.push_back(leg_of(route_, leg, stops_[leg].output(), stops_[leg + 1].output()));
-    legs_.back().second_stream = second_stream;
+  TransferProblem(Case c, TransferParameters p, bool duplex) {
+    add_route(c, p, duplex ? "to the device, " : "");
+    if (!duplex) return;
+    c.seed = ~c.seed;
+    std::swap(p.form.sets, p.form.gets);
+    add_route(c, p, "to the host, ");
+    legs_.back().second_stream = true;
   }
 
   Candidates candidates(Contender variant) override {
     if (is_peer(variant)) return Peers<TransferOperands>::all().candidates(variant, {legs_});
-    const TransferWorkspace workspace(library_method(variant));
-    Implementation ours{on_gpu ? "" : "host copy", [this, workspace](const Queue& queue) {
-                          for (const TransferLeg& leg : legs_)
-                            call_library((leg.second_stream ? device::second_queue() : queue).exec(), leg,
-                                         workspace);
-                        }};
+    const Method method = library_method(variant);
+    std::vector<TransferWorkspace> workspaces{TransferWorkspace(method)};
+    if (legs_.back().second_stream) workspaces.emplace_back(method);
+    Implementation ours{on_gpu ? "" : "host copy"};
+    ours.call = [this, workspaces](const Queue& queue) {
+      for (const TransferLeg& leg : legs_) {
+        const Queue& own = leg.second_stream ? device::second_queue() : queue;
+        call_library(own.exec(), leg, workspaces[leg.second_stream ? 1 : 0]);
+      }
+    };
     // A link carries only the payload. A host copy reads and writes memory, by whole cache lines.
-    if (!on_gpu) {
-      ours.moved_bytes = [this] {
-        double bytes = 0;
-        for (size_t leg = 0; leg < route_.legs(); ++leg)
-          bytes += route_.touched(leg, sector_bytes()) + route_.touched(leg + 1, sector_bytes());
-        return bytes;
-      };
-    }
+    if (!on_gpu) ours.moved_bytes = [this] { return touched_bytes_; };
     return only(ours);
   }
 
@@ -99,9 +78,10 @@ class TransferProblem : public Problem {
     if (expected_.empty()) {
       for (const Array& stop : stops_) expected_.push_back(stop.initial());
       run_reference([&] {
-        for (size_t leg = 0; leg < route_.legs(); ++leg) {
-          reference::copy_matrix(route_.rows, route_.cols, route_.elem_size, expected_[leg].data(),
-                                 route_.leading[leg], expected_[leg + 1].data(), route_.leading[leg + 1]);
+        for (size_t i = 0; i < legs_.size(); ++i) {
+          const TransferLeg& leg = legs_[i];
+          reference::copy_matrix(leg.rows, leg.cols, leg.elem_size, expected_[sources_[i]].data(),
+                                 leg.from_leading, expected_[sources_[i] + 1].data(), leg.to_leading);
         }
       });
     }
@@ -111,80 +91,55 @@ class TransferProblem : public Problem {
     return std::nullopt;
   }
 
-  std::vector<Output> outputs() override { return {legs_.back().to}; }
+  std::vector<Output> outputs() override { return ends_; }
 
  private:
-  Route route_;
+  /// The names of its arrays start with `label`.
+  void add_route(const Case& c, const TransferParameters& p, const std::string& label) {
+    const Route route(p, c.precision);
+    const device::Space host =
+        p.host_memory == HostMemory::pinned ? device::Space::pinned : device::Space::pageable;
+    const size_t first = stops_.size();
+    for (size_t stop = 0; stop <= route.legs(); ++stop) {
+      const Stream stream = stop == 0 ? Stream::x : stop == route.legs() ? Stream::y : Stream::middle;
+      const char* name = stream == Stream::middle ? "device"
+                         : stream == Stream::x    ? (route.matrix ? "a" : "x")
+                                                  : (route.matrix ? "b" : "y");
+      const int64_t count = (route.cols - 1) * route.leading[stop] + route.rows;
+      stops_.emplace_back(c, label + name, route.on_device(stop) ? device_space(c) : host, c.precision, count,
+                          moved_data(c, route.elem_size, stream, route.cols), route.elem_size);
+    }
+    for (size_t leg = 0; leg < route.legs(); ++leg) {
+      sources_.push_back(first + leg);
+      legs_.push_back(leg_of(route, leg, stops_[first + leg].output(), stops_[first + leg + 1].output()));
+      touched_bytes_ += route.touched(leg, sector_bytes()) + route.touched(leg + 1, sector_bytes());
+    }
+    ends_.push_back(legs_.back().to);
+  }
+
   std::vector<Array> stops_;
   std::vector<TransferLeg> legs_;
+  std::vector<size_t> sources_;  ///< The stop that each leg starts from.
+  std::vector<Output> ends_;
   std::vector<Bytes> expected_;
+  double touched_bytes_ = 0;
 };
-
-class DuplexProblem : public Problem {
- public:
-  DuplexProblem(const Case& c, const TransferParameters& p)
-      : set_(c, p), get_(reseeded(c), reversed(p), true) {}
-
-  Candidates candidates(Contender variant) override {
-    return {[set = set_.candidates(variant).at(0), get = get_.candidates(variant).at(0)] {
-      Implementation both = set();
-      const Implementation back = get();
-      both.call = [there = both.call, back = back.call](const Queue& queue) {
-        there(queue);
-        back(queue);
-      };
-      if (both.moved_bytes)
-        both.moved_bytes = [there = both.moved_bytes, back = back.moved_bytes] { return there() + back(); };
-      return both;
-    }};
-  }
-
-  void reset() override {
-    set_.reset();
-    get_.reset();
-  }
-
-  Fault check() override {
-    if (const Fault fault = set_.check()) return "to the device, " + *fault;
-    const Fault fault = get_.check();
-    return fault ? "to the host, " + *fault : fault;
-  }
-
-  std::vector<Output> outputs() override { return {set_.outputs()[0], get_.outputs()[0]}; }
-
- private:
-  static Case reseeded(Case c) {
-    c.seed = ~c.seed;
-    return c;
-  }
-  static TransferParameters reversed(TransferParameters p) {
-    std::swap(p.form.sets, p.form.gets);
-    return p;
-  }
-
-  TransferProblem set_, get_;
-};
-
-Probe transfer_probe(const std::string& what, Status expected, const TransferLeg& leg) {
-  return {(leg.to_device ? "set with " : "get with ") + what, expected,
-          [leg](const Queue& queue, Variant variant) {
-            call_library(queue.exec(), leg, TransferWorkspace(variant, 64));
-          }};
-}
 
 }  // namespace
 
 std::unique_ptr<Problem> make_transfer(const Case& c) {
   const auto& p = c.own.as<TransferParameters>();
   const Route route(p, c.precision);
-  if (const auto* duplex = c.own.as_if<DuplexParameters>(); duplex != nullptr && route.moves_data())
-    return std::make_unique<DuplexProblem>(c, *duplex);
-  if (route.moves_data()) return std::make_unique<TransferProblem>(c, p);
+  if (route.moves_data())
+    return std::make_unique<TransferProblem>(c, p, c.own.as_if<DuplexParameters>() != nullptr);
   std::vector<Probe> probes;
   for (size_t leg = 0; leg < route.legs(); ++leg) {
     if (!route.empty() && !route.refused(leg)) continue;
-    probes.push_back(transfer_probe("these sizes", route.empty() ? Status::success : Status::invalid_size,
-                                    leg_of(route, leg, {}, {})));
+    const auto call = [arguments = leg_of(route, leg, {}, {})](const Queue& queue, Variant variant) {
+      call_library(queue.exec(), arguments, TransferWorkspace(variant, 64));
+    };
+    probes.push_back({route.to_device(leg) ? "set with these sizes" : "get with these sizes",
+                      route.empty() ? Status::success : Status::invalid_size, call});
   }
   return status_problem(probes);
 }

@@ -18,10 +18,7 @@ class HybmvProblem : public ProductProblem {
                                     : Operation::conjugate_transpose),
         alpha_(scalar_of<T>(own.alpha)),
         beta_(scalar_of<T>(own.beta)),
-        scalars_(device::allocate(device::Space::device, "scalars", 2 * sizeof(T))) {
-    const T both[] = {alpha_, beta_};
-    device::upload(scalars_.get(), both, sizeof both);
-  }
+        scalars_(uploaded(std::vector<T>{alpha_, beta_})) {}
 
   Candidates candidates(Contender contender) override {
     prepare_y(contender);
@@ -38,7 +35,7 @@ class HybmvProblem : public ProductProblem {
  private:
   auto on_device(int which) const {
     return Kokkos::View<const T, DeviceSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(
-        reinterpret_cast<const T*>(scalars_.get()) + which);
+        reinterpret_cast<const T*>(scalars_.data) + which);
   }
 
   /// Both forms of the call, from multiply(queue, alpha, beta).
@@ -80,7 +77,7 @@ class HybmvProblem : public ProductProblem {
 
   Operation op_;
   T alpha_, beta_;
-  std::shared_ptr<std::byte> scalars_;
+  Parcel scalars_;
   std::optional<HybMatrix<T>> hyb_;
   PeerProducts peers_;
 };
