@@ -55,6 +55,34 @@ void copy(void* to, const void* from, int64_t bytes) {
   fence();
 }
 
+// Kokkos's callbacks carry no state.
+int watched_allocations = 0;
+int watched_fences = 0;
+
+/// Counts Kokkos's allocations and fences while it lives, unless a profiler owns those callbacks.
+class KokkosWatch {
+ public:
+  KokkosWatch() : watching_(!Kokkos::Tools::profileLibraryLoaded()) {
+    watched_allocations = watched_fences = 0;
+    if (!watching_) return;
+    Kokkos::Tools::Experimental::set_allocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, uint64_t bytes) {
+          // Kokkos keeps a node's own arguments in memory, and reports 0 bytes of scratch for a team launch.
+          if (bytes > 0 && std::string_view(label).find("GraphNodeKernel") == std::string_view::npos)
+            ++watched_allocations;
+        });
+    detail::watch_fences([](const char*, uint32_t, uint64_t*) { ++watched_fences; });
+  }
+  ~KokkosWatch() {
+    if (!watching_) return;
+    Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
+    detail::watch_fences(nullptr);
+  }
+
+ private:
+  bool watching_;
+};
+
 }  // namespace
 
 Session::Session(std::vector<std::string> kokkos_flags, [[maybe_unused]] const GpuChoice& choose) {
@@ -176,6 +204,14 @@ void download(void* host, const std::byte* from, int64_t bytes) {
 int64_t free_bytes() {
   const int64_t all = on_gpu && !MINIMOVE_GPU_RUNTIME ? query_gpu().memory_bytes : 0;
   return all > 0 ? all : detail::allocatable_bytes();
+}
+
+RecordedCalls record(const Call& call, int64_t times) {
+  const Graph graph(queue().exec(), [&](const Queue& recording) {
+    const KokkosWatch watch;
+    for (int64_t i = 0; i < times; ++i) call(recording);
+  });
+  return {[graph] { graph.replay(); }, watched_allocations, watched_fences};
 }
 
 }  // namespace minimove::driver::device

@@ -35,10 +35,11 @@ Parcel allocate_parcel(device::Space space, int64_t bytes);
 
 /// A copy in device memory.
 template <class T>
-Parcel uploaded(const std::vector<T>& values) {
-  Parcel copy = allocate_parcel(device::Space::device, static_cast<int64_t>(values.size() * sizeof(T)));
-  device::upload(copy.data, values.data(), copy.bytes);
-  return copy;
+Parcel uploaded(const char* label, const std::vector<T>& values) {
+  const auto bytes = static_cast<int64_t>(values.size() * sizeof(T));
+  const auto memory = device::allocate(device::Space::device, label, bytes);
+  device::upload(memory.get(), values.data(), bytes);
+  return {memory.get(), bytes, memory};
 }
 
 /// What a record calls the way that its messages took.

@@ -26,9 +26,10 @@ Span<T, Space> view_of(const Array& array) {
   return Span<T, Space>(array.data<T>(), array.bytes() / sizeof(T));
 }
 
-template <class Space = DeviceSpace>
-Span<char, Space> bytes_of(const Parcel& parcel) {
-  return Span<char, Space>(reinterpret_cast<char*>(parcel.data), parcel.bytes);
+/// Of a Parcel or an Output.
+template <class Space = DeviceSpace, class Memory>
+Span<char, Space> bytes_of(const Memory& memory) {
+  return Span<char, Space>(reinterpret_cast<char*>(memory.data), memory.bytes);
 }
 
 /// A call with one argument spoilt, and the status that the contract gives it.

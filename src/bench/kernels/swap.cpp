@@ -107,7 +107,7 @@ class SwapProblem : public Problem {
     std::vector<std::byte*> pointers(p_.batch_count);
     for (int64_t b = 0; b < p_.batch_count; ++b)
       pointers[p_.batch_count - 1 - b] = vectors.data() + b * stride * size_of(arguments_.precision);
-    lists_.push_back(uploaded(pointers));
+    lists_.push_back(uploaded("pointers", pointers));
     return {lists_.back().data, lists_.back().bytes};
   }
 

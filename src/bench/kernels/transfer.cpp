@@ -12,16 +12,11 @@ namespace {
 
 static_assert(most_element_bytes <= device::bounce_bytes);
 
-template <class Space>
-Span<char, Space> side_of(const Output& side) {
-  return Span<char, Space>(reinterpret_cast<char*>(side.data), side.bytes);
-}
-
 void call_library(const Exec& exec, const TransferLeg& leg, const TransferWorkspace& workspace) {
   using Host = Span<char, Kokkos::HostSpace>;
   using Device = Span<char>;
-  const Host host = side_of<Kokkos::HostSpace>(leg.to_device ? leg.from : leg.to);
-  const Device device = side_of<DeviceSpace>(leg.to_device ? leg.to : leg.from);
+  const Host host = bytes_of<Kokkos::HostSpace>(leg.to_device ? leg.from : leg.to);
+  const Device device = bytes_of(leg.to_device ? leg.to : leg.from);
   const auto call = [&](auto matrix, auto vector, const auto& from, const auto& to) {
     if (leg.matrix)
       return matrix(exec, leg.rows, leg.cols, leg.elem_size, from, leg.from_leading, to, leg.to_leading,

@@ -30,7 +30,7 @@ class Halo {
         direct_(direct),
         x_(parcel_of(x)),
         tail_(x_.from(share.own_cols * size_of(c.precision))),
-        wanted_(uploaded(share.wanted)),
+        wanted_(uploaded("halo", share.wanted)),
         outgoing_(allocate_parcel(direct ? device::Space::device : device::Space::pinned,
                                   static_cast<int64_t>(share.wanted.size()) * size_of(c.precision))),
         incoming_(direct ? tail_ : allocate_parcel(device::Space::pinned, tail_.bytes)) {}
@@ -140,7 +140,7 @@ TwoProducts two_products(const Case& c, const ProductParameters& own, const Spli
                           view_of<T>(all_y));
   if (count == 0) return made;
   const Parcel sums = allocate_parcel(device::Space::device, count * sizeof(T));
-  const Parcel places = uploaded(rows.boundary_rows);
+  const Parcel places = uploaded("halo", rows.boundary_rows);
   const Call boundary =
       product(rows.boundary, T(0), Span<const T>(all_x.data<T>() + own_cols, rows.boundary.shape.cols),
               Span<T>(reinterpret_cast<T*>(sums.data), count));

@@ -18,7 +18,7 @@ class HybmvProblem : public ProductProblem {
                                     : Operation::conjugate_transpose),
         alpha_(scalar_of<T>(own.alpha)),
         beta_(scalar_of<T>(own.beta)),
-        scalars_(uploaded(std::vector<T>{alpha_, beta_})) {}
+        scalars_(uploaded("scalars", std::vector<T>{alpha_, beta_})) {}
 
   Candidates candidates(Contender contender) override {
     prepare_y(contender);
