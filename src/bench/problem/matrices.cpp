@@ -140,6 +140,15 @@ RowMaker random_banded(const MatrixSpec& spec, const Random& random, Random leng
   };
 }
 
+RowMaker mesh_generator(const MatrixSpec& spec, int64_t seed) {
+  return [rows = std::make_shared<const MeshRows>(spec, seed),
+          cols = mesh_shape(spec).cols](const RowRange& range) {
+    return assemble(
+        range, cols, [&](int64_t row) { return rows->length(row); },
+        [&](int64_t row, int32_t* out, int64_t) { rows->write(row, out); });
+  };
+}
+
 /// A Poisson count, as a sum of rare events where the mean is small and by rounding where it is not.
 int64_t draw_count(Random random, double mean) {
   if (mean > 64) return static_cast<int64_t>(mean + unit_interval(random.next()));
@@ -183,6 +192,12 @@ Csr rmat(const RowRange& range, const MatrixSpec& spec, const Random& random, co
       });
 }
 
+Buffer<double> part_of(const Buffer<double>& values, int64_t first, int64_t count) {
+  Buffer<double> part(values.empty() ? 0 : count);
+  if (!part.empty()) std::copy_n(values.data() + first, count, part.data());
+  return part;
+}
+
 /// The kinds whose rows owe nothing to each other.
 Csr independent_rows(const RowRange& range, const MatrixSpec& spec, int64_t seed) {
   const Random structure(seed, Stream::structure);
@@ -215,6 +230,28 @@ RowMaker generator_of(const MatrixSpec& spec, int64_t seed) {
 
 Csr generate_matrix(const MatrixSpec& spec, int64_t seed) {
   return generator_of(spec, seed)({0, estimate_shape(spec).rows});
+}
+
+Csr rows_of_copies(const Csr& block, int64_t copies, const RowRange& range) {
+  const auto length = [&](int64_t row) {
+    return block.row_ptr[row % block.rows + 1] - block.row_ptr[row % block.rows];
+  };
+  Csr csr = assemble(range, copies * block.cols, length, [&](int64_t row, int32_t* out, int64_t count) {
+    const int32_t* columns = block.col.data() + block.row_ptr[row % block.rows];
+    const int64_t shift = row / block.rows * block.cols;
+    for (int64_t k = 0; k < count; ++k) out[k] = static_cast<int32_t>(columns[k] + shift);
+  });
+  if (copies > 1) return csr;
+  const int64_t first = block.row_ptr[range.begin];
+  csr.values = {part_of(block.values.re, first, csr.nnz()), part_of(block.values.im, first, csr.nnz())};
+  return csr;
+}
+
+Csr repeated_pattern(const MatrixSpec& spec, Csr block) {
+  block.values = Numbers();
+  const MatrixShape shape = repeated_shape(spec, {block.rows, block.cols, block.nnz()});
+  if (shape.nnz == block.nnz()) return block;
+  return rows_of_copies(block, shape.nnz / block.nnz(), {0, shape.rows});
 }
 
 }  // namespace minimove::driver

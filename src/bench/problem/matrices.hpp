@@ -11,7 +11,7 @@ RowMaker generator_of(const MatrixSpec& spec, int64_t seed);
 
 Csr generate_matrix(const MatrixSpec& spec, int64_t seed);
 
-/// Some rows of that many copies of `block`. They have its values if it has any, and then there is one copy.
+/// Some rows of that many copies of `block`. Those of a single copy have its values.
 Csr rows_of_copies(const Csr& block, int64_t copies, const RowRange& range);
 
 /// Copies that make about `spec.entries` entries, without values: equal values in each would let a kernel

@@ -1,6 +1,6 @@
 #include <atomic>
+#include <numeric>
 
-#include "bench/problem/matrices.hpp"
 #include "bench/problem/mesh.hpp"
 #include "common/support/parallel.hpp"
 
@@ -101,84 +101,6 @@ Buffer<int32_t> shuffled_nodes(int64_t nodes, const Random& random) {
   return order;
 }
 
-/// The rows of a mesh whose nodes are in some order. Those of each node can be made on their own.
-class MeshRows {
- public:
-  MeshRows(const MatrixSpec& spec, int64_t seed)
-      : rows_(mesh_shape(spec).rows),
-        unknowns_(spec.unknowns),
-        graph_(nodes_for(rows_, unknowns_), static_cast<int>(spec.dimensions), {seed, Stream::structure}),
-        order_(spec.order == MeshOrder::rcm ? reverse_cuthill_mckee(graph_)
-                                            : shuffled_nodes(graph_.nodes(), {seed, Stream::permutation})),
-        places_(graph_.nodes()) {
-    parallel_shares(graph_.nodes(), [&](int64_t begin, int64_t end) {
-      for (int64_t place = begin; place < end; ++place) places_[order_[place]] = static_cast<int32_t>(place);
-    });
-  }
-
-  /// Makes whole nodes, and then drops any rows outside the range.
-  Csr make(const RowRange& range) const {
-    const int64_t first = range.begin / unknowns_;
-    const int64_t nodes = nodes_for(range.end, unknowns_) - first;
-    const int64_t rows = std::min(nodes * unknowns_, rows_ - first * unknowns_);
-    Csr csr{rows, rows_, Buffer<int64_t>(rows + 1)};
-    count(first, nodes, csr.row_ptr.data() + 1);
-    accumulate_rows(csr.row_ptr);
-    csr.col.resize(csr.nnz());
-    parallel_pieces(nodes, 2048, [&](int64_t begin, int64_t end) {
-      write(first + begin, first + end, csr.col.data() + csr.row_ptr[begin * unknowns_]);
-    });
-    if (rows == range.count()) return csr;
-    return rows_of_copies(csr, 1, {range.begin - first * unknowns_, range.end - first * unknowns_});
-  }
-
- private:
-  /// Writes the length of each row of some nodes, from place `first` on.
-  void count(int64_t first, int64_t nodes, int64_t* lengths) const {
-    if (nodes == 0) return;
-    parallel_shares(nodes, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i)
-        std::fill_n(lengths + i * unknowns_, unknowns_at(first + i),
-                    (graph_.degree(order_[first + i]) + 1) * unknowns_);
-    });
-    const int64_t last = graph_.nodes() - 1;
-    const auto shorten = [&](int32_t node) {
-      const int64_t i = places_[node] - first;
-      for (int64_t k = 0; i >= 0 && i < nodes && k < unknowns_at(places_[node]); ++k)
-        lengths[i * unknowns_ + k] -= unknowns_ - unknowns_at(last);
-    };
-    shorten(order_[last]);
-    graph_.for_each_neighbour(order_[last], shorten);
-  }
-
-  /// Writes the columns of the nodes at places [begin, end), row after row.
-  void write(int64_t begin, int64_t end, int32_t* out) const {
-    std::vector<int32_t> blocks;
-    for (int64_t place = begin; place < end; ++place) {
-      blocks.assign(1, static_cast<int32_t>(place));
-      graph_.for_each_neighbour(order_[place], [&](int32_t node) { blocks.push_back(places_[node]); });
-      int64_t length = 0;
-      for (const int32_t block : blocks) {
-        // For so few, counting the smaller ones is faster than sorting, as it does not branch.
-        int32_t rank = 0;
-        for (const int32_t other : blocks) rank += other < block ? 1 : 0;
-        const int64_t width = unknowns_at(block);
-        for (int64_t k = 0; k < width; ++k)
-          out[rank * unknowns_ + k] = static_cast<int32_t>(block * unknowns_ + k);
-        length += width;
-      }
-      for (int64_t k = 1; k < unknowns_at(place); ++k) std::copy_n(out, length, out + k * length);
-      out += unknowns_at(place) * length;
-    }
-  }
-
-  int64_t unknowns_at(int64_t place) const { return std::min(unknowns_, rows_ - place * unknowns_); }
-
-  int64_t rows_, unknowns_;
-  MeshGraph graph_;
-  Buffer<int32_t> order_, places_;
-};
-
 }  // namespace
 
 MeshGraph::MeshGraph(int64_t nodes, int dimensions, const Random& random)
@@ -201,10 +123,39 @@ Buffer<int32_t> reverse_cuthill_mckee(const MeshGraph& graph) {
   return order;
 }
 
-RowMaker mesh_generator(const MatrixSpec& spec, int64_t seed) {
-  return [mesh = std::make_shared<const MeshRows>(spec, seed)](const RowRange& range) {
-    return mesh->make(range);
-  };
+MeshRows::MeshRows(const MatrixSpec& spec, int64_t seed)
+    : rows_(mesh_shape(spec).rows),
+      unknowns_(spec.unknowns),
+      graph_(nodes_for(rows_, unknowns_), static_cast<int>(spec.dimensions), {seed, Stream::structure}),
+      order_(spec.order == MeshOrder::rcm ? reverse_cuthill_mckee(graph_)
+                                          : shuffled_nodes(graph_.nodes(), {seed, Stream::permutation})),
+      places_(graph_.nodes()) {
+  parallel_shares(graph_.nodes(), [&](int64_t begin, int64_t end) {
+    for (int64_t place = begin; place < end; ++place) places_[order_[place]] = static_cast<int32_t>(place);
+  });
+  if (rows_ % unknowns_ == 0) return;
+  beside_last_ = {order_[graph_.nodes() - 1]};
+  graph_.for_each_neighbour(beside_last_[0], [&](int32_t node) { beside_last_.push_back(node); });
+}
+
+int64_t MeshRows::length(int64_t row) const {
+  const int32_t node = order_[row / unknowns_];
+  const int64_t short_blocks = std::count(beside_last_.begin(), beside_last_.end(), node);
+  return (graph_.degree(node) + 1) * unknowns_ - short_blocks * (unknowns_ - rows_ % unknowns_);
+}
+
+void MeshRows::write(int64_t row, int32_t* out) const {
+  thread_local std::vector<int32_t> blocks;
+  blocks.assign(1, static_cast<int32_t>(row / unknowns_));
+  graph_.for_each_neighbour(order_[blocks[0]], [&](int32_t node) { blocks.push_back(places_[node]); });
+  for (const int32_t block : blocks) {
+    // For so few, counting the smaller ones is faster than sorting, as it does not branch.
+    int32_t rank = 0;
+    for (const int32_t other : blocks) rank += other < block ? 1 : 0;
+    int32_t* columns = out + rank * unknowns_;
+    std::iota(columns, columns + std::min(unknowns_, rows_ - block * unknowns_),
+              static_cast<int32_t>(block * unknowns_));
+  }
 }
 
 }  // namespace minimove::driver

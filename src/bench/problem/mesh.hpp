@@ -59,8 +59,20 @@ class MeshGraph {
 /// each connected part, which takes a node's new neighbours by rising degree, and then by number.
 Buffer<int32_t> reverse_cuthill_mckee(const MeshGraph& graph);
 
-/// The matrix has a dense block for each node, and two for each edge. Where the unknowns do not divide the
+/// A mesh's matrix: a dense block for each node, and two for each edge. Where the unknowns do not divide the
 /// rows, the last node has fewer. It holds the numbering of all nodes.
-RowMaker mesh_generator(const MatrixSpec& spec, int64_t seed);
+class MeshRows {
+ public:
+  MeshRows(const MatrixSpec& spec, int64_t seed);
+
+  int64_t length(int64_t row) const;
+  void write(int64_t row, int32_t* out) const;
+
+ private:
+  int64_t rows_, unknowns_;
+  MeshGraph graph_;
+  Buffer<int32_t> order_, places_;
+  std::vector<int32_t> beside_last_;  ///< A last node that has fewer unknowns, and its neighbours.
+};
 
 }  // namespace minimove::driver
