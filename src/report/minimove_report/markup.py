@@ -1,13 +1,8 @@
 """HTML in which the user's text stays text."""
 import html
 import re
-import sys
-from importlib.util import find_spec
-from typing import Any, Sequence
+from typing import Any, Iterator, Sequence
 
-CAN_DRAW = find_spec("matplotlib") is not None
-NO_CHARTS = (f"The charts are left out, since they need matplotlib, which {sys.executable} does not have. Install it with "
-             "'python3 -m pip install matplotlib', or run the report with a Python that has it, as /usr/bin/python3 may.")
 MOST_ROWS = 500
 MOST_UNFOLDED = 12
 STYLE = """body{font:15px/1.45 system-ui,sans-serif;color:#1c2430;max-width:1120px;margin:2em auto;padding:0 1em}
@@ -28,72 +23,65 @@ LONG_WORD = re.compile(r"\S{24}")
 UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
 
+class Html(str):
+    """Markup. Any other value is text, which `tag` escapes."""
+
+
+Parts = Iterator[Html]
+
+
 def visible(text: str) -> str:
     """With each control character as an escape."""
     return UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-def escape(value: Any) -> str:
-    return html.escape(visible(str(value)))
+def tag(name: str, *content: Any, **attributes: Any) -> Html:
+    def markup(value: Any) -> str:
+        return value if isinstance(value, Html) else html.escape(visible(str(value)))
+    written = "".join(f' {key.strip("_")}="{markup(value)}"' for key, value in attributes.items() if value)
+    return Html(f"<{name}{written}>{''.join(map(markup, content))}</{name}>")
 
 
-def tag(name: str, content: str = "", **attributes: Any) -> str:
-    """`content` is markup already; the attributes are escaped here."""
-    written = "".join(f' {key.strip("_")}="{escape(value)}"' for key, value in attributes.items())
-    return f"<{name}{written}>{content}</{name}>"
-
-
-def table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+def table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> Html:
     """A column that is empty throughout is left out."""
     shown = rows[:MOST_ROWS]
     columns = [column for column in range(len(headings)) if any(row[column] != "" for row in shown)]
     numeric = {column for column in columns if any(isinstance(row[column], float) for row in shown)}
 
-    def cell(name: str, value: Any, column: int) -> str:
-        text = f"{value:.4g}" if isinstance(value, float) and abs(value) < 1e4 else f"{value:.0f}" if isinstance(value, float) else value
-        kind = "n" if column in numeric else "long" if LONG_WORD.search(str(text)) else ""
-        return tag(name, escape(text), **({"class_": kind} if kind else {}))
-    lines = [tag("tr", "".join(cell("td" if place else "th", row[column], column) for column in columns))
+    def cell(name: str, value: Any, column: int) -> Html:
+        text = format(value, ".4g" if abs(value) < 1e4 else ".0f") if isinstance(value, float) else str(value)
+        return tag(name, text, class_="n" if column in numeric else LONG_WORD.search(text) and "long")
+    lines = [tag("tr", *(cell("td" if place else "th", row[column], column) for column in columns))
              for place, row in enumerate([headings, *shown])]
-    more = tag("p", f"And {len(rows) - MOST_ROWS} more, in the file.") if len(rows) > MOST_ROWS else ""
-    return tag("table", "".join(lines)) + more
+    return Html(tag("table", *lines) + (tag("p", f"And {len(rows) - MOST_ROWS} more.") if rows[MOST_ROWS:] else ""))
 
 
-def folded(summary: str, content: str) -> str:
-    return tag("details", tag("summary", escape(summary)) + content)
+def folded(summary: str, content: Html, is_open: bool = False) -> Html:
+    return tag("details", tag("summary", summary), content, open=is_open and "open")
 
 
-def folded_table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
-    """Its first rows, and the others a click away."""
-    rest = rows[MOST_UNFOLDED:]
-    return table(headings, rows[:MOST_UNFOLDED]) + (folded(f"{len(rest)} more", table(headings, rest)) if rest else "")
+def long_table(heading: str, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> Parts:
+    """Its first rows, and the others a click away. Nothing, if there are no rows."""
+    if rows:
+        yield from (tag("h3", heading), table(headings, rows[:MOST_UNFOLDED]))
+    if rest := rows[MOST_UNFOLDED:]:
+        yield folded(f"{len(rest)} more", table(headings, rest))
 
 
-def bullets(heading: str, items: Sequence[str]) -> str:
-    """Nothing, if there are no items."""
-    def listed(some: Sequence[str]) -> str:
-        return tag("ul", "".join(tag("li", escape(item)) for item in some))
-    if not items:
-        return ""
-    rest = [*items[MOST_UNFOLDED:MOST_ROWS], *([f"and {len(items) - MOST_ROWS} more"] if len(items) > MOST_ROWS else [])]
-    return ((tag("h4", escape(heading)) if heading else "") + listed(items[:MOST_UNFOLDED])
-            + (folded(f"{len(items) - MOST_UNFOLDED} more", listed(rest)) if rest else ""))
+def bullets(heading: str, items: Sequence[str]) -> Parts:
+    """As `long_table`."""
+    lines = [tag("li", item) for item in items[:MOST_ROWS]]
+    if lines:
+        yield from (tag("h4", heading), tag("ul", *lines[:MOST_UNFOLDED]))
+    if rest := lines[MOST_UNFOLDED:]:
+        yield folded(f"{len(items) - MOST_UNFOLDED} more", tag("ul", *rest))
 
 
-def tile(name: str, value: Any, mood: str = "") -> str:
+def tile(name: str, value: Any, mood: str = "") -> Html:
     """The mood is good, wary or bad."""
-    return tag("div", escape(name) + tag("strong", escape(value)), class_=f"tile {mood}")
+    return tag("div", name, tag("strong", value), class_=f"tile {mood}")
 
 
-def notice(text: str, mood: str) -> str:
-    return tag("p", escape(text), class_=f"notice {mood}")
-
-
-def missing_charts() -> str:
-    return "" if CAN_DRAW else tag("p", escape(NO_CHARTS))
-
-
-def page(sections: Sequence[str]) -> str:
-    head = '<meta charset="utf-8">' + tag("title", "miniMove report") + tag("style", STYLE)
-    body = tag("h1", "miniMove report") + "".join(sections)
-    return "<!DOCTYPE html>" + tag("html", tag("head", head) + tag("body", body), lang="en")
+def page(*parts: Html) -> str:
+    head = tag("head", Html('<meta charset="utf-8">'), tag("title", "miniMove report"), tag("style", Html(STYLE)))
+    return "<!DOCTYPE html>" + tag("html", head, tag("body", tag("h1", "miniMove report"), *parts), lang="en")

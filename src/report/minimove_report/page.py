@@ -1,95 +1,102 @@
 """The page's section for one run."""
 from collections import Counter
-from statistics import fmean
+from statistics import fmean, geometric_mean
+from typing import Iterable
 
-from . import history, links, machine, scaling, series, standing
-from .driver import Check
-from .markup import CAN_DRAW, NO_CHARTS, escape, missing_charts, table, tag
-from .run import Json, Run
-
-if CAN_DRAW:
-    from . import charts
+from . import charts, history, machine, scaling, series, verdict
+from .markup import Html, Parts, bullets, folded, long_table, table, tag, tile
+from .run import Run, flat_keys
 
 MOST_CHARTS = 48
 
 
-def payback_text(plan: Json) -> str:
-    """A file without `pays_against` counted only against the baseline."""
-    if "seconds" not in plan:
-        return ""
-    products = plan["pays_after_products" if "pays_against" in plan else "break_even_products"]
-    return f"plan {'never pays' if products is None else f'pays after {products:.0f}'} against {plan.get('pays_against', 'baseline')}"
+def about(run: Run) -> str:
+    """Of every rank, since those of a merged file may differ."""
+    def each(texts: Iterable[str]) -> str:
+        distinct = list(dict.fromkeys(texts))
+        return " and ".join(distinct[:3] + ([f"{len(distinct) - 3} more"] if distinct[3:] else [])) or "unknown"
+    course, systems = run.file["run"], list(filter(None, run.systems))
+    starts = sorted(course["parts"][part]["started"] for part in set(course.get("part_of_rank", []))) or [course["started"]]
+    return "; ".join([each(f"{system['device']['name']}, {system['backend']}, Kokkos {system['kokkos']}" for system in systems),
+                      f"ranks: {len(run.hosts)}", "started " + " to ".join(sorted({starts[0], starts[-1]})),
+                      "commit " + each(system["commit"][:12] + (" (modified)" if system["dirty"] else "") for system in systems),
+                      f"deck SHA-256 {run.file['deck']['sha256'][:16]}"])
 
 
-def skipped_files(run: Run) -> str:
-    problems = [problem for problem in run.problems if "matrix.file" in problem.keys]
-    causes = dict.fromkeys((problem.keys["matrix.file"], run.rows[min(problem.cases.values())][0].reason) for problem in problems
-                           if all(run.rows[case][0].status == "skipped" for case in problem.cases.values()))
-    if not causes:
-        return ""
-    files = {problem.keys["matrix.file"] for problem in problems}
-    heading = f"Skipped, wholly or in part: {len({file for file, _ in causes})} of {len(files)} matrix files"
-    return tag("h3", heading) + table(("File", "Cause"), [(file, cause[len(file) + 2:] if cause.startswith(file + ": ") else cause)
-                                                          for file, cause in causes])
-
-
-def speed_up_picture(run: Run, note: str = "") -> str:
-    if not CAN_DRAW:
-        raise ValueError(NO_CHARTS)
+def picture(run: Run, note: str = "") -> Html:
     if not (speeds := series.speed_ups(run)):
         raise ValueError("it has no ratios to draw")
-    return charts.speed_up_chart(run.system["device"]["name"] + note, speeds)
+    return charts.speed_ups(run.system["device"]["name"] + note, speeds)
 
 
-def speed_ups(run: Run) -> str:
+def speed_ups(run: Run) -> Parts:
     if not (speeds := series.speed_ups(run)):
-        return ""
-    standings = series.standings(speeds)
-    totals = table(("Tuned over", "Geometric mean", "Wins", "Worst", "On"),
-                   [(s.rival, s.geometric_mean, f"{s.wins} of {s.problems} ({s.wins / s.problems:.0%})", s.worst, s.worst_label)
-                    for s in standings])
-    each = table(["Problem", *(f"Over {s.rival}" for s in standings)],
-                 [[speed.label, *(speed.over.get(s.rival, "") for s in standings)]
-                  for speed in sorted(speeds, key=lambda speed: min(speed.over.values()))])
-    return (tag("h3", "Speed-up") + totals + (tag("p", speed_up_picture(run)) if CAN_DRAW else "")
-            + tag("details", tag("summary", "Each problem, worst first") + each, **({} if CAN_DRAW else {"open": ""})))
+        return
+    totals = []
+    for rival in series.RIVALS:
+        if pairs := sorted((speed.over[rival], speed.label) for speed in speeds if rival in speed.over):
+            mean, wins = geometric_mean(ratio for ratio, _ in pairs), sum(ratio > 1 for ratio, _ in pairs)
+            totals.append((rival, mean, f"{wins} of {len(pairs)} ({wins / len(pairs):.0%})", *pairs[0]))
+    yield from long_table("Speed-up", ("Tuned over", "Geometric mean", "Wins", "Worst", "On"), totals)
+    if charts.CAN_DRAW:
+        yield tag("p", picture(run))
+    rows = [[speed.label, *(speed.over.get(rival, "") for rival in series.RIVALS)]
+            for speed in sorted(speeds, key=lambda speed: min(speed.over.values()))]
+    yield folded("Each problem, worst first", table(["Problem", *(f"Over {rival}" for rival in series.RIVALS)], rows), not charts.CAN_DRAW)
 
 
-def profiles(run: Run) -> str:
-    found = series.profiles(run)
-    note = ("A curve gives the share of the problems on which its variant is within a factor of the fastest. Higher is better. "
-            "A variant that skipped or failed a problem is never within any factor on it, so its curve stays under 100%.")
-    return tag("h3", "Performance profile") + tag("p", note) + "".join(map(charts.profile_chart, found)) if found else ""
+def curves(run: Run) -> Parts:
+    if profiles := list(series.profiles(run)):
+        yield tag("h3", "Performance profile")
+        yield tag("p", "A curve gives the share of the problems on which its variant is within a factor of the fastest. Higher is better. "
+                       "A variant that skipped or failed a problem is never within any factor on it, so its curve stays under 100%.")
+        yield from (charts.profile(*each) for each in profiles)
+    if rates := series.rates(run):
+        yield tag("h3", "Rate against size")
+        yield tag("p", "Rates use one byte model for all variants, so a point can lie above the ceiling: in cache, or where a "
+                       "plan stores fewer bytes than the model counts.")
+        yield from (charts.rates(each, run.ceiling(each.function), run.system["device"]["cache_bytes"]) for each in rates[:MOST_CHARTS])
+    if rest := rates[MOST_CHARTS:]:
+        yield tag("p", f"And {len(rest)} more sweeps, which are not drawn.")
 
 
-def rates(run: Run) -> str:
-    if not (found := series.rates(run)):
-        return ""
-    note = ("Rates use one byte model for all variants, so a point can lie above the ceiling: in cache, or where a "
-            "plan stores fewer bytes than the model counts.")
-    more = tag("p", f"And {len(found) - MOST_CHARTS} more sweeps, which are not drawn.") if len(found) > MOST_CHARTS else ""
-    return tag("h3", "Rate against size") + tag("p", note) + "".join(
-        charts.rate_chart(each, run.ceiling(each.function), run.system["device"]["cache_bytes"]) for each in found[:MOST_CHARTS]) + more
+def skipped_files(run: Run) -> Parts:
+    problems = [(problem.keys["matrix.file"], [run.rows[case][0] for case in problem.cases.values()])
+                for problem in run.problems if "matrix.file" in problem.keys]
+    causes = [(file, rows[0].reason.replace(f"{file}: ", "", 1)) for file, rows in problems if all(row.status == "skipped" for row in rows)]
+    return long_table(f"Skipped, wholly or in part: {len(dict(causes))} of {len(dict(problems))} matrix files", ("File", "Cause"),
+                      list(dict.fromkeys(causes)))
 
 
-def results(run: Run) -> str:
+def results(run: Run) -> Html:
     lines = []
     for index, rows in sorted(run.rows.items()):
-        case, timed = run.cases[index], run.timed(index)
+        case, timed, plan = run.cases[index], run.timed(index), rows[0].plan
         states = Counter(row.status for row in rows)
-        notes = [rows[0].algorithm, payback_text(rows[0].plan), "interleaved" if rows[0].sampling == "interleaved" else ""]
+        details = ", ".join(f"{key.rpartition('.')[2]} {value}" for key, value in flat_keys(rows[0].params).items())
+        pays = "never pays" if plan.get("pays_after_products") is None else f"pays after {plan['pays_after_products']:.0f}"
+        notes = [rows[0].algorithm, f"plan {pays} against {plan['pays_against']}" if "pays_against" in plan else "",
+                 "interleaved" if rows[0].sampling == "interleaved" else ""]
         lines.append((case["name"], case["precision"], case["variant"],
                       ", ".join(f"{count} {state}" if len(rows) > 1 else state for state, count in states.items()),
                       fmean(row.rate for row in timed) if timed else "",
-                      f"{fmean(row.share for row in timed):.0%}" if any(row.share for row in timed) else "",
-                      next((row.reason for row in rows if row.reason), run.details(index)),
-                      "; ".join(filter(None, notes))))
+                      f"{fmean(row.share_of_ceiling for row in timed):.0%}" if any(row.share_of_ceiling for row in timed) else "",
+                      next((row.reason for row in rows if row.reason), details), "; ".join(filter(None, notes))))
     lines.sort(key=lambda cells: "failed" not in str(cells[3]))
-    return tag("h3", "Results") + table(("Name", "Type", "Variant", "Status", "GB/s", "Of ceiling", "Details", "Notes"), lines)
+    return table(("Name", "Type", "Variant", "Status", "GB/s", "Of ceiling", "Details", "Notes"), lines)
 
 
-def section(name: str, run: Run, check: Check) -> str:
-    return (tag("h2", escape(f"{run.file['deck']['name']} ({name})")) + standing.verdict(run, check) + missing_charts()
-            + machine.spread(run) + machine.findings(run, check.contract) + history.retests(run) + history.resumes(run)
-            + links.section(run) + machine.health(run) + scaling.phases(run) + speed_ups(run)
-            + (profiles(run) + rates(run) if CAN_DRAW else "") + skipped_files(run) + results(run))
+def section(name: str, run: Run) -> Parts:
+    summary, facts = run.file["summary"], machine.health_facts(run)
+    yield from (tag("h2", f"{run.file['deck']['name']} ({name})"), tag("p", about(run)), *verdict.opening(run.file))
+    yield from (tile(f"Score, {tier}", f"{score:.4g} GB/s" if score else "none") for tier, score in summary["score"].items())
+    yield from (tile(state.capitalize(), summary[state], "bad" if state in ("failed", "missing") else "")
+                for state in ("passed", "failed", "skipped", "unverified", "missing") if summary[state])
+    yield from verdict.findings(run.file, facts, machine.FACTS)
+    warned = Counter(warning for system in run.systems for warning in system.get("warnings", []))
+    yield from bullets("Warnings", [f"Warning, on {count} of {len(run.hosts)} ranks: {text}" for text, count in warned.items()])
+    if not charts.CAN_DRAW:
+        yield tag("p", charts.ABSENT)
+    yield from (*machine.spread(run), *history.section(run), *machine.links(run), *machine.health(run, facts))
+    yield from (*scaling.phases(run), *speed_ups(run), *(curves(run) if charts.CAN_DRAW else ()), *skipped_files(run))
+    yield from (tag("h3", "Results"), results(run))

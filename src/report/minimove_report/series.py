@@ -1,8 +1,7 @@
 """The numbers behind the charts: speed-ups, performance profiles, and rates against size."""
 from collections import defaultdict
-from datetime import datetime
-from statistics import fmean, geometric_mean
-from typing import Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
+from statistics import fmean
+from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from .run import Problem, Run
 
@@ -17,33 +16,11 @@ class SpeedUp(NamedTuple):
     over: Dict[str, float]  # By rival.
 
 
-class Standing(NamedTuple):
-    rival: str
-    problems: int
-    geometric_mean: float
-    wins: int
-    worst: float
-    worst_label: str
-
-
-class Profile(NamedTuple):
-    function: str
-    problems: int
-    ratios: Dict[str, List[float]]  # By variant, in order: its time over the best, where it was timed.
-
-
 class Rates(NamedTuple):
     title: str
     function: str
     swept: Optional[str]  # The size along which the points are joined.
     points: Dict[str, List[Tuple[float, float]]]  # By variant, in order: working set and rate.
-
-
-class Course(NamedTuple):
-    """One device of a trend."""
-    label: str
-    state: str
-    points: List[Tuple[datetime, float]]  # Its rate over its first.
 
 
 def grouped(problems: Iterable[Problem], keys: Sequence[str] = (), ignored: Sequence[str] = ()) -> List[List[Problem]]:
@@ -75,26 +52,15 @@ def speed_ups(run: Run) -> List[SpeedUp]:
             for p, label in zip(problems, labels(problems))]
 
 
-def standings(speeds: Sequence[SpeedUp]) -> List[Standing]:
-    found = []
-    for rival in RIVALS:
-        if pairs := [(speed.over[rival], speed.label) for speed in speeds if rival in speed.over]:
-            ratios = [ratio for ratio, _ in pairs]
-            found.append(Standing(rival, len(ratios), geometric_mean(ratios), sum(ratio > 1 for ratio in ratios), *min(pairs)))
-    return found
-
-
-def profiles(run: Run) -> List[Profile]:
-    """A variant that failed or was skipped on a problem has no ratio for it, and so never reaches 100%."""
-    found = []
+def profiles(run: Run) -> Iterator[Tuple[str, int, Dict[str, List[float]]]]:
+    """Each function, its number of problems, and each variant's time over the best, in order, on those where it was timed."""
     for group in grouped((p for p in run.problems if p.seconds and len(p.cases) > 1), ["function"]):
         ratios = defaultdict(list)
         for problem in group:
             for variant, seconds in problem.seconds.items():
                 ratios[variant].append(seconds / min(problem.seconds.values()))
         if len(group) > 1 and len(ratios) > 1:
-            found.append(Profile(group[0].keys["function"], len(group), {variant: sorted(each) for variant, each in ratios.items()}))
-    return found
+            yield group[0].keys["function"], len(group), {variant: sorted(each) for variant, each in ratios.items()}
 
 
 def sweeps(family: List[Problem]) -> List[Tuple[str, List[str], List[Problem]]]:
@@ -112,10 +78,10 @@ def rates(run: Run) -> List[Rates]:
         for problem in problems:
             for variant in problem.seconds:
                 rows = run.timed(problem.cases[variant])
-                found[variant].append((rows[0].size, fmean(row.rate for row in rows)))
+                found[variant].append((rows[0].working_set_bytes, fmean(row.rate for row in rows)))
         return {variant: sorted(each) for variant, each in found.items()}
 
-    timed = (p for p in run.problems if p.seconds and run.timed(p.cases[next(iter(p.seconds))])[0].size > 0)
+    timed = (p for p in run.problems if p.seconds and run.timed(p.cases[next(iter(p.seconds))])[0].working_set_bytes > 0)
     curves, alone = [], []
     for family in grouped(timed, ignored=SIZES + FOLLOW_A_SIZE):
         for swept, moving, curve in sweeps(family) if len(family) > 1 else [("", [], family)]:
