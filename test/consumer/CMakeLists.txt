@@ -8,7 +8,7 @@ if(MINIMOVE_SOURCE)
   find_package(Kokkos REQUIRED)
   add_subdirectory(${MINIMOVE_SOURCE} minimove)
 else()
-  find_package(minimove 1.0 REQUIRED)
+  find_package(minimove 1.0 REQUIRED)  # A project written for the first release must find every later one.
 endif()
 
 file(READ ${CMAKE_CURRENT_SOURCE_DIR}/../../docs/library.md page)
