@@ -123,7 +123,10 @@ class Verdicts(ReportTest):
 
     def test_files_of_each_version_are_judged_today(self):
         for version in (1, 2):
-            self.assertRegex(self.tables(ROOT / f"test/released/{version}.json", status=1), f"{self.FAIL}.*<td>cache_sized<.*<h3>Results")
+            old = ROOT / f"test/released/{version}.json"
+            self.assertRegex(self.tables(old, status=1), f"{self.FAIL}.*<td>cache_sized<.*<h3>Results")
+            self.alone(old, python=["-S"])
+            self.assertRegex(self.text(), "<strong>unconfirmed.*<h3>Results")
         newer = self.edit("sound.json", lambda run: run.update(schema_version=4))
         self.assertIn("schema_version", self.call([*PLAIN, newer], status=2))
         self.assertIn("schema_version", self.alone(newer, python=["-S"], status=2))

@@ -13,7 +13,7 @@ def attempts(run: Run, course: Json, results: List[Row], state: str) -> Iterator
     for row in results:
         rows[places[row.rank]].append(row)
     lost = {places[entry["rank"]] for entry in course["lost_ranks"]}
-    medians = {facts["case"]: facts["median"] for facts in run.machine.get("cases", [])}
+    medians = {facts["case"]: facts.get("median", 0) for facts in run.machine.get("cases", [])}
     for (host, number), ranks in Counter(places).items():
         own, part = rows[host, number], run.file["run"]["parts"][number]
         outcomes = [f"{count} {status}" for status, count in Counter(row.status for row in own).items()]
