@@ -24,7 +24,7 @@ if(MINIMOVE_BUILD_DRIVER)
   file(CREATE_LINK ${report} ${PROJECT_BINARY_DIR}/minimove-report SYMBOLIC)
   install(FILES ${PROJECT_BINARY_DIR}/minimove-report TYPE BIN)
   install(DIRECTORY inputs docs DESTINATION ${data_dir})
-  install(FILES README.md scripts/acceptance.sbatch scripts/reframe_check.py DESTINATION ${data_dir})
+  install(FILES README.md CHANGELOG.md scripts/acceptance.sbatch scripts/reframe_check.py DESTINATION ${data_dir})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -129,6 +129,18 @@ TEST(Links, ALinkIsHeldOnlyAgainstItsKind) {
       "link 4 to 5 | n1");
 }
 
+TEST(Links, AReferenceHoldsLinksToItsSlowest) {
+  const auto at = [](double speed) {
+    return simulated_exchange(simulated_hosts(8, 4), "pairs: node", [=](size_t a, size_t b) {
+      return a % 4 == 0 && b % 4 == 1 ? 0.25 * speed : speed;
+    });
+  };
+  Contract contract;
+  contract.reference = at(1);
+  EXPECT_EQ(failures(at(1), contract), Names());
+  EXPECT_EQ(failures(at(0.7), contract), (Names{"slow_link n0", "slow_link n1"}));
+}
+
 TEST(Links, ARankWithoutAPartnerIsNotAtFault) {
   const driver::Run run = simulated_exchange({"a", "a", "b", "b", "c"}, "pairs: node, floor: 1",
                                              [](size_t, size_t) { return 1; });

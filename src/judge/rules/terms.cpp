@@ -1,6 +1,7 @@
 #include "judge/rules/terms.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "judge/rules/matching.hpp"
 #include "judge/rules/verdict.hpp"
@@ -85,6 +86,16 @@ std::pair<double, size_t> reference_rate(const Run& reference, size_t index) {
   return {statistics_of(rates).median, any};
 }
 
+/// A floor holds for every link, and the links of a sound machine may differ by design.
+double slowest_link(const Run& reference, size_t index) {
+  double least = HUGE_VAL;
+  for (size_t rank = 0; rank < reference.ranks(); ++rank) {
+    const Record& record = reference.record(index, rank);
+    for (const LinkTime& link : record.links) least = std::min(least, record.rate_of(link));
+  }
+  return least;
+}
+
 void set_floors(const Contract& contract, const Run& run, std::vector<Limits>& limits, Findings& found) {
   const std::vector<std::vector<const Floor*>> floors = floors_by_case(contract, run);
   const Run* reference = contract.reference ? &*contract.reference : nullptr;
@@ -109,7 +120,7 @@ void set_floors(const Contract& contract, const Run& run, std::vector<Limits>& l
         const double seconds = reference->record(*partners[index], rank).figures.seconds.median;
         const double room =
             allowance_for(usual_allowance, c, limits[index], reference->systems[rank].value(), seconds);
-        least = std::max(least, (1 - room) * rate);
+        least = std::max(least, (1 - room) * std::min(rate, slowest_link(*reference, *partners[index])));
       }
     }
     if (needs_rate && rate == 0) found.of_run(Code::no_reference_rate, index);
@@ -121,6 +132,10 @@ void set_floors(const Contract& contract, const Run& run, std::vector<Limits>& l
 Limits limits_of(const Case& c) {
   return {c.floor, c.max_noise, c.max_below_median.value_or(usual_allowance),
           c.max_drift.value_or(usual_allowance), c.max_spread};
+}
+
+double unwidened_noise(const Case& c) {
+  return std::min(c.max_noise, c.own->is_bound_by_host() ? most_widened : usual_allowance);
 }
 
 double allowance_for(double plain, const Case& c, const Limits& limits, const System& system,
@@ -141,9 +156,8 @@ std::vector<Limits> limits_under(const Contract& contract, const Run& run, Findi
 
   std::vector<Limits> all;
   for (size_t index = 0; index < run.cases.size(); ++index) {
-    // A deck that is not the buyer's widens nothing.
     const Case& c = run.cases[index];
-    Limits limits{c.floor, std::min(c.max_noise, c.own->is_bound_by_host() ? most_widened : usual_allowance)};
+    Limits limits{c.floor, unwidened_noise(c)};
     if (!contract.cases.empty() && difference.empty()) limits = limits_of(contract.cases[index]);
     if (contract.floors) limits.floor = 0;
     limits.max_below_median =

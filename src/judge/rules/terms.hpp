@@ -38,6 +38,9 @@ struct Limits {
 /// As the case's own deck has them.
 Limits limits_of(const Case& c);
 
+/// The max_noise of a case whose deck is not the buyer's, and so widens nothing.
+double unwidened_noise(const Case& c);
+
 /// What a run is held to: its own deck's terms, or a contract's in their place.
 struct Terms {
   const Contract* contract;  ///< May be null.

@@ -53,7 +53,7 @@ Finding& add(MachineHistory& history, Code code, const DeviceHistory& device, si
   return finding;
 }
 
-/// A device is held against its own past or, if it has none, against the others of its model.
+/// A device is held against its own past, and against the others of its model, which may be in other files.
 void judge_case(MachineHistory& history, size_t index) {
   const double noise = noise_between_runs(history.devices, index);
   std::map<std::string, std::vector<double>> models;
@@ -71,14 +71,14 @@ void judge_case(MachineHistory& history, size_t index) {
       add(history, Code::skipped, device, index).with("it ran before");
     const RateChange change(device, index);
     const double plain = change.latest.allowance;
-    const double least =
-        change.usual * (1 - std::clamp(std::max(noise, 2 * change.scatter), plain, 2 * plain));
+    const double share = 1 - std::clamp(std::max(noise, 2 * change.scatter), plain, 2 * plain);
+    const double least = share * change.usual;
     if (change.latest.rate < least)
       add(history, Code::declined, device, index).at(change.latest.rate, least, change.usual);
-    if (change.usual > 0 || now.rate <= 0) continue;
+    if (now.rate <= 0) continue;
     const double median = median_of_fast(models[device.last().model], plain);
-    if (now.rate < median * (1 - plain))
-      add(history, Code::slow, device, index).at(now.rate, median * (1 - plain), median);
+    if (now.rate < share * median)
+      add(history, Code::slow, device, index).at(now.rate, share * median, median);
   }
 }
 

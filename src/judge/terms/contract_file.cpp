@@ -141,6 +141,7 @@ Contract read_contract(const std::string& path, const DeckOptions& folders) {
   with_file("reference", [&](const std::string& file) { contract.reference = read_audited(file); });
   if (contract.cases.empty() && contract.reference) {
     contract.cases = contract.reference->cases;
+    for (Case& c : contract.cases) c.max_noise = unwidened_noise(c);  // It may be a bidder's file.
     contract.inputs = contract.reference->deck.inputs;
   }
   return contract;
