@@ -1,6 +1,7 @@
 """The derived figures of a result file, worked out from its samples as docs/method.md defines them."""
 import itertools
 import math
+import re
 import statistics
 
 TIERS = ("baseline", "tuned")
@@ -15,10 +16,10 @@ def systems_of(run):
 def ceiling_and_limit(function, system):
     """The rate that a record's share is of, and that which no hardware passes."""
     device = system["device"]
-    transfer = function in ("set_vector", "get_vector", "set_get_vector")
+    transfer = re.match("set_get|set|get|duplex", function)
     if transfer and device["kind"] == "gpu":
         there, back = (system.get(f"to_{end}_gbytes_per_s", 0) for end in ("device", "host"))
-        link = {"set_vector": there, "get_vector": back, "set_get_vector": statistics.harmonic_mean([there, back])}[function]
+        link = {"set": there, "get": back, "set_get": statistics.harmonic_mean([there, back]), "duplex": there + back}[transfer[0]]
         return link, 2 * link
     best = system.get("ceiling_gbytes_per_s", system["copy_gbytes_per_s"])
     if not transfer and device["peak_gbytes_per_s"] != "unavailable":

@@ -3,9 +3,10 @@ import math
 import shutil
 import unittest
 
-from job_array import JobArrayTest
+from job_array import JobArrayTest, at_speed
+from nodes import NodeTest, built, with_device
 from simulated import CASES, DEFAULTS, SimulatedTest
-from support import ROOT
+from support import ROOT, failures, notes
 
 REFERENCE = "reference: {name: current, result: current.json, devices: 4000, cost: 40e6, watts: 4e6}\n"
 
@@ -71,36 +72,35 @@ class Figures(BidsTest):
 
 
 class Qualifying(BidsTest):
-    def assert_last(self, result, reason, keys=""):
+    def assert_last(self, result, code, keys=""):
         sound, unsound = self.rank(f"name: X, result: {result}, devices: 1e12{keys}", "name: A, result: current.json, devices: 1", status=1)
         self.assertEqual([(bid["name"], bid["qualifies"]) for bid in (sound, unsound)], [("A", True), ("X", False)])
-        self.assertIn(reason, " | ".join(unsound["reasons"]))
+        self.assertIn(code, failures(unsound))
         self.assertRegex(self.printed, "X, does not qualify")
         return unsound
 
     def test_an_edited_or_damaged_file_has_no_figures(self):
         edited = self.edit("current.json", lambda run: run["summary"]["score"].update(tuned=1e4))
-        self.assertEqual(self.assert_last(edited, "summary.score.tuned is 10000")["ratio"], {"baseline": None, "tuned": None})
-        self.assert_last(self.write("cut.json", edited.read_text()[:900]), "not a sound result file")
+        self.assertEqual(self.assert_last(edited, "edited")["ratio"], {"baseline": None, "tuned": None})
+        self.assert_last(self.write("cut.json", edited.read_text()[:900]), "edited")
 
     def test_a_run_that_breaks_the_rules(self):
-        self.assert_last("out.json", "is cache-sized")
-        self.assert_last("current.json", "only 1 of a host's 4 devices", ", devices_per_host: 4")
-        for flags, reason in ((["--filter", "swap"], "filtered"), (["--set", "max_noise=50%"], "overridden")):
-            self.assert_last(self.simulate("x.json", self.measured(flags=flags), 100), reason)
+        self.assert_last("out.json", "cache_sized")
+        self.assert_last("current.json", "few_devices", ", devices_per_host: 4")
+        for flags in (["--filter", "swap"], ["--set", "max_noise=50%"]):
+            self.assert_last(self.simulate("x.json", self.measured(flags=flags), 100), "changed_deck")
         self.measured(status=-9, env={"FAULT": "kill", "FAULT_CASE": "spmv"})
-        self.assert_last("out.json", "incomplete: 2 of its 6")
+        self.assert_last("out.json", "incomplete")
 
     def test_another_deck(self):
-        for first, reason in ((CASES[0].replace("999", "99"), "it lacks copy"), (CASES[0] + "0", "another weight"),
-                              (CASES[0] + ", iters: 6", "how copy")):
-            self.assert_last(self.simulate("x.json", self.measured(first, *CASES[1:]), 100), reason)
+        for first in (CASES[0].replace("999", "99"), CASES[0] + "0", CASES[0] + ", iters: 6"):
+            self.assert_last(self.simulate("x.json", self.measured(first, *CASES[1:]), 100), "other_deck")
 
     def test_a_bidder_cannot_allow_itself_more_noise(self):
         run = self.read(self.simulate("x.json", self.measured(defaults=DEFAULTS + ", max_noise: 900%"), 100))
         seconds = run["results"][0]["seconds"]
         seconds["samples"] = [seconds["median"] * step for step in (1, 2, 3, 4, 5)]
-        self.assert_last(self.settle("x.json", run), "INVALID by the reference's allowances")
+        self.assert_last(self.settle("x.json", run), "noisy")
 
 
 class Typing(BidsTest):
@@ -125,12 +125,14 @@ class Typing(BidsTest):
         bid, = self.read("rank.json")["bids"]
         self.assertEqual((bid["name"], bid["cost"], bid["ratio"]["tuned"]), ("7", 80e6, 1.5))
 
-    def test_the_ranking_replaces_only_a_ranking(self):
+    def test_the_ranking_replaces_no_input_and_keeps_any_other_file(self):
         for _ in range(2):
             self.rank('name: "A\\e[2J", result: current.json, devices: 5')
         self.assertNotIn("\x1b", self.printed)
-        for output, cause in (("current.json", "is an input"), ("bids.yaml", "is an input"), ("out.json", "will not be replaced")):
-            self.assertIn(cause, self.minimove("rank", "bids.yaml", "--json", output, status=2))
+        for output in ("current.json", "bids.yaml"):
+            self.assertIn("is an input", self.minimove("rank", "bids.yaml", "--json", output, status=2))
+        self.minimove("rank", "bids.yaml", "--json", "out.json")
+        self.assertEqual((self.read("out.json")["kind"], self.read("out.json.1")), ("ranking", self.run_file))
 
 
 class Nodes(JobArrayTest):
@@ -142,10 +144,67 @@ class Nodes(JobArrayTest):
                                                               for system in (run["system"], *run["systems"])])
         self.write("bids.yaml", "reference: {result: one.json, devices: 8}\n"
                                 "bids: [{name: A, result: four.json, devices: 16, devices_per_host: 4}]")
-        self.assertEqual(self.minimove("rank", "bids.yaml", "--json", "rank.json").count("its transfers cross no link"), 1)
+        self.minimove("rank", "bids.yaml", "--json", "rank.json")
         bid, = self.read("rank.json")["bids"]
+        self.assertEqual(notes(bid), {"one_memory"})
         self.assertAlmostEqual(bid["ratio"]["tuned"], 2, delta=0.05)
         self.assertEqual((bid["ratio"]["baseline"], bid["run"]["devices_at_once"]), (None, 4))
+
+
+class Terms(NodeTest):
+    def setUp(self):
+        super().setUp()
+        self.node("old", name="old.json")
+
+    def rank(self, contract=None, status=0, keys="", **files):
+        """Returns each bid's name and the codes that fail it, best first."""
+        self.write("bids.yaml", "reference: {result: old.json, devices: 100}\nbids:\n"
+                   + "".join(f"- {{name: {name}, result: {file}, devices: 100{keys}}}\n" for name, file in files.items()))
+        flags = ["--contract", self.write("contract.yaml", contract)] if contract else []
+        self.minimove("rank", "bids.yaml", *flags, "--json", "rank.json", status=status)
+        ranking = self.read("rank.json")
+        self.assertEqual(ranking["contract"], "contract.yaml" if contract else None)
+        self.assertEqual([bid["qualifies"] for bid in ranking["bids"]], [not failures(bid) for bid in ranking["bids"]])
+        return [(bid["name"], failures(bid)) for bid in ranking["bids"]]
+
+    def test_a_modified_build_loose_arithmetic_and_ecc_off_win_no_place(self):
+        bids = {"honest": self.node("n1"), "ecc": self.node("n2", at_speed(1.1), with_device(ecc=False)),
+                "patched": self.node("n3", at_speed(1.2), built(dirty=True)),
+                "loose": self.node("n4", at_speed(1.3), built(flags="-ffast-math"))}
+        self.assertEqual(self.rank(status=1, **bids),
+                         [("honest", set()), ("loose", {"loose_arithmetic"}), ("patched", {"modified_build"}), ("ecc", {"ecc_off"})])
+        self.assertEqual(self.rank("patches: tuned\necc: any", 1, **bids),
+                         [("patched", set()), ("ecc", set()), ("honest", set()), ("loose", {"loose_arithmetic"})])
+
+    def test_the_reference_may_be_modified_and_have_ecc_off(self):
+        self.node("old", built(dirty=True), with_device(ecc=False), name="old.json")
+        self.assertEqual(self.rank(A=self.node("n1")), [("A", set())])
+
+    def test_a_run_on_fewer_devices_than_a_node_has_does_not_qualify(self):
+        two = self.design(2)
+        hidden, seen = self.node("n1", model=two), self.node("n2", with_device(ordinal=0, visible=4), model=two)
+        short = [("A", {"few_devices"})]
+        self.assertEqual(self.rank(A=hidden), [("A", set())])
+        self.assertEqual(self.rank(status=1, A=seen), short)
+        self.assertEqual(self.rank(status=1, keys=", devices_per_host: 2", A=seen), short)
+        self.assertEqual(self.rank(status=1, keys=", devices_per_host: 4", A=hidden), short)
+        self.assertEqual(self.rank("devices_per_host: 4", 1, keys=", devices_per_host: 2", A=hidden), short)
+        self.assertEqual(self.rank("devices_per_host: 2", A=seen), [("A", set())])
+
+    def test_each_bid_is_held_to_the_contract_as_the_audit_holds_it(self):
+        bids = {"slow": self.node("n1", at_speed(9 / 8), at_speed(0.8, case="spmv")), "other": self.node("n2", built(commit="ffff")),
+                "sound": self.node("n3", at_speed(0.96))}
+        contract = "reference: old.json\ncommit: 1a2b"
+        ranking = self.rank(contract, 1, **bids)
+        self.assertEqual(ranking, [("sound", set()), ("slow", {"under_floor"}), ("other", {"other_commit"})])
+        for name, codes in ranking:
+            self.assertEqual(failures(self.hold(bids[name], contract, 1 if codes else 0)), codes)
+
+    def test_an_empty_contract_and_one_of_another_deck_are_refused(self):
+        self.rank(A=self.node("n1"))
+        self.deck("function: swap, n: 9", name="other.yaml")
+        for contract, cause in (("{}", "at least one term"), ("deck: other.yaml", "not of the contract's deck")):
+            self.assertIn(cause, self.minimove("rank", "bids.yaml", "--contract", self.write("c.yaml", contract), status=2))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import math
 import unittest
 
 from simulated import SimulatedTest
-from support import BIN, ROOT
+from support import BIN
 
 SWAP = "function: swap, n: 100"
 PRODUCT = "function: hybmv, matrix: {kind: stencil5, grid: 10}"
@@ -18,10 +18,10 @@ COPY = " on a transposed copy"
 
 class ComparingTest(SimulatedTest):
     def results(self, *cases, defaults=IN_TURN, flags=(), **options):
-        """Of a run whose file passes the audit."""
+        """Of a run whose file is consistent."""
         run = self.run_deck(self.deck(*cases, defaults=defaults), "--no-ceiling", *flags, **options)
         printed = self.printed
-        self.assertIn("Audit: consistent", self.minimove("audit", "out.json"))
+        self.assertIn("Audit: consistent", self.minimove("audit", "out.json", status=1 if options.get("status") else 0))
         self.printed = printed
         return run["results"]
 
@@ -77,8 +77,7 @@ class Peers(ComparingTest):
         self.assertEqual([plan["pays_against"], plan["pays_against_seconds"], plan["pays_after_products"]], [against, seconds, products])
         words = f"{'never pays' if products is None else f'pays after {products}'} against {against}"
         self.assertIn(words, self.printed)
-        self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
-        self.assertIn(words, (self.folder / "page.html").read_text(encoding="utf-8"))
+        self.assertIn(words, self.report("out.json"))
         with open(self.folder / "out.csv", newline="", encoding="utf-8") as table:
             row, = (row for row in csv.DictReader(table) if row["variant"] == "tuned")
         self.assertEqual([row["pays_against"], json.loads(row["pays_after_products"] or "null")], [against, products])

@@ -1,9 +1,9 @@
-"""Result files of version 1 with many ranks. Their summary is worked out here, by that version's rules."""
+"""Result files of version 1 with many ranks. They are judged by today's rules, whatever their own summary says."""
 import json
 import random
 import unittest
 
-from support import ROOT, DriverTest
+from support import ROOT, DriverTest, failures, notes
 
 
 def at_speed(record, speed):
@@ -14,8 +14,8 @@ def at_speed(record, speed):
 
 
 class FirstVersion(DriverTest):
-    def machine(self, speeds, hosts=None, changes=()):
-        """Writes old.json, of one transfer from the released file. Returns the hosts that version 1 calls slow."""
+    def machine(self, speeds, hosts=None, changes=(), accepted=True):
+        """Writes old.json, of one transfer from the released file."""
         run = self.read(ROOT / "test/released/1.json")
         hosts = hosts or [f"n{rank:04}" for rank in range(len(speeds))]
         deck = self.deck("function: set_get_vector, n: 1e3, ldd: 3, host_memory: pinned", defaults="iters: 5")
@@ -27,51 +27,35 @@ class FirstVersion(DriverTest):
         run["system"] = run["systems"][0]
         run["results"] = [{**at_speed(run["results"][2], speed), "case": 0, "rank": rank, "host": hosts[rank]}
                           for rank, speed in enumerate(speeds)]
-
-        rates = [result["gbytes_per_s"] for result in run["results"]]
-        count, mean, middle = len(rates), sum(rates) / len(rates), sorted(rates)[len(rates) // 2]
-        spread = (max(rates) - min(rates)) / mean
-        slow, fast = ([rank for rank in range(count) if spread > 0.05 and sign * (rates[rank] - middle) > 0.025 * mean]
-                      for sign in (-1, 1))
-        named = ", ".join(f"rank {rank} on {hosts[rank]} (cpus 0-1)" for rank in slow[:4])
-        reason = (f"set_get_vector (f64_r, tuned, n=1000 ldd=3 pinned) spreads by {100 * spread:.3g}% of its mean, over 5%: "
-                  f"slow on {named}" + (f" and {len(slow) - 4} more" if len(slow) > 4 else ""))
-        row = {"case": 0, "name": "set_get_vector", "ranks": count, "min": min(rates), "mean": mean, "max": max(rates),
-               "spread": spread, "within_limit": not slow, "slow_ranks": slow, "fast_ranks": fast}
-        run["summary"].update(
-            total=count, passed=count, skipped=0, verdict=None, score={}, reasons=[], ratios=[], exit_status=1 if slow else 0,
-            acceptance="failed" if slow else "passed", acceptance_reasons=[reason] if slow else [],
-            machine={"ranks": count, "hosts": len(set(hosts)), "failed": [], "lost": [], "missing_hosts": [], "shared_devices": [],
-                     "slow": [{"rank": rank, "host": hosts[rank], "device": "cpus 0-1"} for rank in slow], "cases": [row]})
+        run["summary"].update(total=len(speeds), passed=len(speeds), skipped=0, verdict=None, score={}, reasons=[], ratios=[],
+                              exit_status=0 if accepted else 1, acceptance="passed" if accepted else "failed")
         self.write("old.json", json.dumps(run))
-        return [hosts[rank] for rank in slow]
 
-    def bad_hosts(self, *flags, status=0):
-        self.printed = self.minimove("audit", "old.json", "--bad-hosts", "bad.txt", *flags, status=status)
+    def judged(self, status=0):
+        verdict = self.findings("old.json", status=status)
         self.assertIn("Audit: consistent", self.printed)
-        return (self.folder / "bad.txt").read_text().split()
+        return verdict
 
-    def test_a_thousand_healthy_nodes_keep_their_verdict_and_meet_a_contract(self):
+    def test_a_thousand_healthy_nodes_pass_though_that_version_failed_their_spread(self):
         scatter = random.Random(1)
         speeds = [scatter.gauss(1, 0.01) for _ in range(1000)]
-        named = self.machine(speeds)
-        self.assertEqual(self.bad_hosts(), named)
-        self.assertRegex(self.printed, r"(?s)Remark: a file of version 1 is judged by its spread.*Acceptance: failed")
-        self.assertEqual(self.bad_hosts("--contract", self.write("c.yaml", "{}")), [])
-        speeds[17] *= 0.9
-        self.machine(speeds)
-        self.assertEqual(self.bad_hosts("--contract", "c.yaml", status=1), ["n0017"])
+        self.assertGreater(max(speeds) - min(speeds), 0.05)
+        self.machine(speeds, accepted=False)
+        self.assertIn("verdict_changed", notes(self.judged()))
+        speeds[17] *= 0.8
+        self.machine(speeds, accepted=False)
+        self.assertEqual(failures(self.judged(1), "host"), {("slow", "n0017")})
 
-    def test_a_short_host_is_listed_but_fails_only_a_contract(self):
+    def test_a_short_host_fails_though_that_version_passed_it(self):
         self.machine([1] * 5, hosts=list("aabbc"))
-        self.assertEqual(self.bad_hosts(), ["c"])
-        self.assertIn("Acceptance: passed", self.printed)
-        self.assertEqual(self.bad_hosts("--contract", self.write("c.yaml", "{}"), status=1), ["c"])
+        verdict = self.judged(1)
+        self.assertEqual(failures(verdict, "host"), {("few_devices", "c")})
+        self.assertIn("verdict_changed", notes(verdict))
 
     def test_a_changed_deck_does_not_read_as_passed(self):
         self.machine([1, 1], changes=["--filter get"])
-        self.bad_hosts()
-        self.assertRegex(self.printed, r"Acceptance: provisional\n  - .* --filter get\n")
+        self.assertEqual(self.judged()["summary"]["acceptance"], "provisional")
+        self.assertIn("changed_deck", failures(self.findings("old.json", "--contract", self.write("c.yaml", "ecc: on"), status=1)))
 
 
 if __name__ == "__main__":

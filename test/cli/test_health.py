@@ -1,9 +1,9 @@
-"""The check of the memory, and the audit's remarks on a build."""
+"""The check of the memory, and the findings on a build."""
 import json
 import resource
 import unittest
 
-from support import ROOT, DriverTest
+from support import ROOT, DriverTest, failures, notes
 
 DECK = ROOT / "inputs/memory.yaml"
 WORDS = 5_000_001  # More than the host checks at once.
@@ -29,7 +29,7 @@ class Memory(DriverTest):
     def test_memory_that_is_not_to_be_had_fails_as_not_checked(self):
         result, = self.run_deck(self.deck("function: check_memory, n: 2^50"), "--no-ceiling", status=1)["results"]
         self.assertRegex(result["reason"], "^not checked: does not fit in memory")
-        self.minimove("audit", "out.json")
+        self.assertEqual(failures(self.findings("out.json", status=1)), {"wrong_result"})
 
     def test_a_small_limit_on_memory_holds_one_copy_and_no_more(self):
         system = self.run_deck(self.deck("function: swap, n: 1"), "--no-ceiling")["system"]
@@ -44,20 +44,21 @@ class Memory(DriverTest):
             self.assert_refused(self.deck(f"function: check_memory, n: 9, {key}"), "deck.yaml:3")
 
 
-class Remarks(DriverTest):
+class Builds(DriverTest):
     def test_this_builds_arithmetic_is_sound_unless_its_flags_say_otherwise(self):
         run = self.run_deck(self.deck("function: swap, n: 1"), "--no-ceiling")
-        remarks = " ".join(run["summary"]["remarks"])
-        self.assertEqual("arithmetic is not" in remarks, "flags allow" in remarks)
-        self.assertEqual("was modified" in remarks, run["system"]["dirty"])
+        self.assertEqual("modified_build" in run["summary"]["codes"], run["system"]["dirty"])
+        by_flags = "loose_arithmetic" in run["summary"]["codes"]
+        run["system"]["loose_arithmetic"] = []
+        self.assertEqual("loose_arithmetic" in notes(self.findings(self.write("flags.json", json.dumps(run)))), by_flags)
 
-    def test_a_file_of_version_1_draws_them_and_stays_consistent(self):
-        run = json.loads(next(path for path in sorted((ROOT / "test/released").rglob("*.json"))
-                              if '"schema_version": 1' in path.read_text()).read_text())
-        for system in [run["system"], *run.get("systems", [])]:
-            system.update(dirty=True, flags="-O3 -ffast-math")
-        printed = self.minimove("audit", self.write("old.json", json.dumps(run)))
-        self.assertRegex(printed, "Remark: the build was modified.*\nRemark: the build's flags .*: -ffast-math\n")
+    def test_a_file_of_version_1_has_the_same_findings(self):
+        run = self.read(ROOT / "test/released/1.json")
+        run["system"].update(dirty=True, flags="-O3 -ffast-math")
+        verdict = self.findings(self.write("old.json", json.dumps(run)), status=1)
+        self.assertIn("Audit: consistent", self.printed)
+        self.assertIn("loose_arithmetic", failures(verdict))
+        self.assertIn("modified_build", notes(verdict))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 import math
 import unittest
 
-from support import DriverTest
+from support import DriverTest, failures
 
 # Whether this machine is steady is not what is tested, so any noise is allowed unless a test says otherwise.
 SOUND = "name: big, function: swap, incx: 8, incy: 8, cache_multiple: 4, weight: 1"
@@ -12,11 +12,12 @@ DEFAULTS = "iters: 5, max_noise: 10000%"
 
 
 class Verdicts(DriverTest):
-    def invalid(self, reason, case=SOUND, flags=(), status=1, **options):
+    def invalid(self, code, case=SOUND, flags=(), status=1, **options):
         summary = self.run_deck(self.deck(case, defaults=DEFAULTS), *flags, status=status, **options)["summary"]
         self.assertEqual(summary["verdict"], "INVALID")
-        self.assertIn(reason, " | ".join(summary["reasons"]))
-        self.assertIn("Verdict: INVALID", self.minimove("audit", "out.json"))
+        self.assertIn(code, summary["codes"])
+        self.assertIn(code, failures(self.findings("out.json", status=1)))
+        self.assertIn("Audit: consistent", self.printed)
 
     def test_a_valid_run_scores_each_tier_by_a_weighted_geometric_mean(self):
         run = self.run_deck(self.deck(SOUND, "function: identity, cache_multiple: 5, weight: 3", "function: swap, n: 9",
@@ -34,43 +35,45 @@ class Verdicts(DriverTest):
             self.assertAlmostEqual(result["working_set_bytes"] / run["system"]["device"]["memory_bytes"] * 1e5, 1, 1)
 
     def test_wrong(self):
-        self.invalid("is wrong", env={"FAULT": "last"})
+        self.invalid("wrong_result", env={"FAULT": "last"})
 
     def test_unverified(self):
-        self.invalid("is unverified", SOUND + ", verify: false")
+        self.invalid("unverified", SOUND + ", verify: false")
 
     def test_skipped(self):
-        self.invalid("is skipped", "function: swap, n: 2^50, weight: 1")
+        self.invalid("not_run", "function: swap, n: 2^50, weight: 1")
 
     def test_untimed(self):
-        self.invalid("was not timed", SOUND + ", timing: false")
+        self.invalid("untimed", SOUND + ", timing: false")
 
     def test_cache_sized(self):
-        self.invalid("is cache-sized", SOUND.replace("cache_multiple: 4", "cache_multiple: 3.9"))
+        self.invalid("cache_sized", SOUND.replace("cache_multiple: 4", "cache_multiple: 3.9"))
 
     def test_too_noisy(self):
-        self.invalid("its spread is", SOUND + ", max_noise: 5%, iters: 6", env={"FAULT": "noisy"})
-        self.invalid("2 samples cannot show a spread", SOUND + ", iters: 2")
+        self.invalid("noisy", SOUND + ", max_noise: 5%, iters: 6", env={"FAULT": "noisy"})
+        self.invalid("few_samples", SOUND + ", iters: 2")
 
     def test_faster_than_the_hardware(self):
-        self.invalid("is faster than the hardware allows", env={"FAULT": "fast"})
+        self.invalid("beyond_hardware", env={"FAULT": "fast"})
+
+    def test_no_ceiling(self):
+        self.invalid("no_ceiling", flags=["--no-ceiling"])
 
     def test_filtered_or_overridden(self):
-        self.invalid("the deck was filtered", flags=["--filter", "big"])
-        self.invalid("the deck was overridden", flags=["--set", "seed=2"])
-        self.invalid("the deck was overridden", flags=["--set", "weight=0"])
+        self.invalid("changed_deck", flags=["--filter", "big"])
+        self.invalid("changed_deck", flags=["--set", "seed=2"])
+        self.invalid("changed_deck", flags=["--set", "weight=0"])
 
     def test_incomplete(self):
-        self.invalid("the run is incomplete", SOUND + ", variant: [baseline, tuned], timing: false", status=143,
-                     env={"FAULT": "term"})
+        self.invalid("incomplete", SOUND + ", variant: [baseline, tuned], timing: false", status=143, env={"FAULT": "term"})
 
     def test_a_passed_case_under_its_floor_fails_acceptance(self):
         deck = self.deck("function: swap, n: 99, variant: [baseline, tuned], floor: {baseline: 1e-9, tuned: 1e9}",
                          defaults=DEFAULTS)
         run = self.run_deck(deck, status=1)
         self.assertEqual((self.statuses(run), run["summary"]["acceptance"]), (["passed"] * 2, "failed"))
-        reason, = run["summary"]["acceptance_reasons"]
-        self.assertIn("tuned, n=99) is under its floor", reason)
+        self.assertEqual(failures(self.findings("out.json", status=1), "variant", "value", "limit"),
+                         {("under_floor", "tuned", run["results"][1]["gbytes_per_s"], 1e9)})
 
 
 class Audit(DriverTest):
@@ -91,7 +94,7 @@ class Audit(DriverTest):
 
     def test_a_file_that_was_only_saved_again_is_consistent(self):
         text = json.dumps(self.run_file, indent=4, sort_keys=True).replace(".0,\n", ",\n").replace("\n", "\r\n")
-        self.assertIn("Audit: consistent", self.minimove("audit", self.write("again.json", "\ufeff" + text)))
+        self.assertIn("Audit: consistent", self.minimove("audit", self.write("again.json", "\ufeff" + text), status=1))
 
     def test_each_change_to_a_derived_figure_is_named(self):
         def double(value):
@@ -115,15 +118,17 @@ class Audit(DriverTest):
                 (("results", 0, "sampling"), lambda _: "interleaved", "the deck does not allow that"),
                 (("deck", "cases", 0, "weight"), double, "deck.sha256"),
                 (("summary", "score", "tuned"), double, "summary.score.tuned"),
-                (("summary", "verdict"), lambda _: "VALID", "summary.verdict")):
+                (("summary", "passed"), double, "summary.passed")):
             with self.subTest(path):
-                self.assertIn(named, self.minimove("audit", self.edited(path, change), status=1))
+                verdict = self.findings(self.edited(path, change), status=1)
+                self.assertIn("Audit: FAILED", self.printed)
+                self.assertIn(named, " ".join(text for code, text in failures(verdict, "text") if code == "edited"))
 
     def test_what_is_no_result_file_is_bad_input(self):
         for path, cause in ((self.write("cut.json", json.dumps(self.run_file, indent=1)[:900]), "at line"),
                             (self.write("other.json", "[]"), "no schema_version"),
                             (self.write("deep.json", "[" * 99999), "nested"),
-                            (self.edited(("schema_version",), lambda _: 3), "reads up to 2")):
+                            (self.edited(("schema_version",), lambda _: 4), "reads up to 3")):
             self.assertIn(cause, self.minimove("audit", path, status=2))
 
 

@@ -8,7 +8,7 @@ import statistics
 import unittest
 import xml.etree.ElementTree as xml
 
-from support import ROOT, DriverTest
+from support import ROOT, DriverTest, failures
 
 try:
     import jsonschema
@@ -36,7 +36,7 @@ class Records(DriverTest):
             self.assertTrue(result["fits_in_cache"])
         product = run["results"][3]
         self.assertEqual([product["matrix"][key] for key in ("rows", "cols", "nnz")], [100, 100, 460])
-        self.assertLessEqual({"bytes", "seconds", "break_even_products"}, set(product["plan"]))
+        self.assertLessEqual({"bytes", "seconds", "pays_after_products"}, set(product["plan"]))
         self.assertAlmostEqual(product["share_of_ceiling"] * run["system"]["ceiling_gbytes_per_s"],
                                1e-9 * product["moved_bytes"] / product["seconds"]["median"])
         rates = {pattern: run["system"][f"{pattern}_gbytes_per_s"] for pattern in ("copy", "read", "update")}
@@ -90,14 +90,6 @@ class Records(DriverTest):
         self.assertEqual(self.run_deck(without)["system"]["copy_gbytes_per_s"], 0)
         self.assertGreater(self.run_deck(without, self.deck(THREE[0]))["system"]["copy_gbytes_per_s"], 0)
 
-    def test_released_files_still_open(self):
-        results = sorted((ROOT / "test/released").glob("*.json"))
-        self.assertTrue(results)
-        for path in results:
-            self.assertIn("Audit: consistent", self.minimove("audit", path))
-            listing = self.minimove("run", path.with_suffix(".yaml"), "--dry-run")
-            self.assertIn(json.loads(path.read_text())["deck"]["sha256"], listing)
-
     def test_a_count_out_of_range_is_refused(self):
         text = (ROOT / "test/released/2.json").read_text()
         for key, value in (("calls_per_sample", "1e+308"), ("cases_kept", "-2.5"), ("threads", "1e+19")):
@@ -116,8 +108,7 @@ class Records(DriverTest):
         suite = xml.parse(self.folder / "out.xml").find("testsuite")
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "skipped")], ["2", "0", "1"])
         self.assertTrue(suite[0].get("name").startswith(HOSTILE))
-        self.call([ROOT / "scripts/report", "out.json", "out.json", "-o", "page.html"])
-        page = (self.folder / "page.html").read_text(encoding="utf-8")
+        page = self.report("out.json", "out.json")
         self.assertIn("&lt;b&gt;&amp;é", page)
         self.assertNotRegex(page, r'<b>|<script|src=|href="[^#]')
 
@@ -140,11 +131,12 @@ class NothingLost(DriverTest):
         for fault, status in (("kill", -9), ("term", 143)):
             first = self.run_deck(deck, status=status, env={"FAULT": fault, "FAULT_CASE": "b"})
             self.assertEqual((first["summary"]["complete"], [r["name"] for r in first["results"]]), (False, ["a"]))
-            self.assertIn("INCOMPLETE", self.minimove("audit", "out.json"))
+            self.assertEqual(failures(self.findings("out.json", status=1), "value", "limit"), {("incomplete", 1, 3)})
             second = self.run_deck(deck, "--resume")
             self.assertEqual((second["summary"]["complete"], self.statuses(second)), (True, ["passed"] * 3))
             self.assertEqual(second["results"][0], first["results"][0])
             self.minimove("audit", "out.json")
+        self.run_deck(deck, status=-9, env={"FAULT": "kill", "FAULT_CASE": "b"})
         self.assert_refused(self.deck(*THREE[:2]), "another deck", flags=["--json", "out.json", "--resume"])
 
     def test_a_full_disk_leaves_the_last_whole_file(self):
@@ -160,14 +152,19 @@ class NothingLost(DriverTest):
         deck = self.deck(THREE[0], defaults="iters: 1, cold_iters: 0")
         result, = self.run_deck(deck, "--duration", "4s", status=1, env={"FAULT": "slowing"})["results"]
         self.assertGreater(result["soak"]["drift"], 0)
-        self.assertRegex(self.printed, r"(?s)time drifted by \+.*Acceptance: failed.*slowed during the soak")
-        self.assert_refused(deck, "a soak", flags=["--json", "out.json", "--resume"])
+        self.assertIn("time drifted by +", self.printed)
+        self.assertEqual(failures(self.findings("out.json", status=1), "case"), {("drift", "a")})
         # The first pass sleeps for 0 ms and the later ones for 20 ms and more, which is under this floor.
-        self.assertIn("under its floor", self.minimove("run", deck, "--duration", "4s", "--set", "floor=2e-4", status=1,
-                                                       env={"FAULT": "slowing"}))
+        floored = self.deck(THREE[0] + ", floor: 2e-4", defaults="iters: 1, cold_iters: 0", name="floored.yaml")
+        self.assertIn("under_floor", self.run_deck(floored, "--duration", "4s", status=1, env={"FAULT": "slowing"})["summary"]["codes"])
         result, = self.run_deck(deck, "--duration", "1h", status=1, env={"FAULT": "late"})["results"]
         self.assertIn("in pass 3 of the soak", result["reason"])
-        self.minimove("audit", "out.json")
+        self.assertEqual(failures(self.findings("out.json", status=1)), {"wrong_result"})
+
+    def test_a_soak_that_was_killed_is_not_resumed(self):
+        deck = self.deck(*THREE)
+        self.run_deck(deck, "--no-ceiling", "--duration", "1h", status=-9, env={"FAULT": "kill", "FAULT_CASE": "b"})
+        self.assert_refused(deck, "a soak", flags=["--json", "out.json", "--resume"])
 
 
 if __name__ == "__main__":

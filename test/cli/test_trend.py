@@ -4,7 +4,7 @@ import random
 import unittest
 
 from job_array import CASES, SLOW, JobArrayTest, at_speed
-from support import ROOT
+from support import ROOT, failures, notes
 
 
 class Trend(JobArrayTest):
@@ -27,7 +27,9 @@ class Trend(JobArrayTest):
             self.assertEqual(self.trend(*reversed(files), status=int(state == "declined")), {"GPU-n-0": state}, speeds)
             for point, speed in zip(self.history["devices"][0]["points"], speeds):
                 self.assertAlmostEqual(point["relative"], speed / speeds[0])
-        self.assertIn("Declined: n (GPU-n-0)\n  - swap (f64_r, tuned, memory_share=0.04) fell by 10.7%", self.printed)
+        self.assertEqual(failures(self.history, "host", "case"), {("declined", "n", "swap"), ("declined", "n", "spmv")})
+        self.assertAlmostEqual(self.history["findings"][0]["value"] / self.history["findings"][0]["standard"], 0.88 / 0.985)
+        self.assertEqual([self.history[key] for key in ("trend_version", "verdict", "bad_hosts")], [2, "fail", ["n"]])
         self.assertEqual((self.history["inputs"], [run["file"] for run in self.history["runs"]]), (files[::-1], files))
         self.trend(*files, "--tolerance", "15%")
 
@@ -79,13 +81,28 @@ class Trend(JobArrayTest):
             self.run_deck(deck, "--no-ceiling", status=status, env={"FAULT": fault, "FAULT_CASE": "b"})
             self.assertEqual(list(self.trend("good.json", "out.json", status=1).values()), [state])
 
-    def test_released_files_are_followed_and_edited_or_unrelated_ones_refused(self):
+    def test_a_failure_holds_until_its_host_runs_again(self):
+        run, = self.simulate(1, cases=CASES[:1], defaults="variant: tuned, floor: 400")
+        files = self.series(run, 0.5, 1)
+        other = self.save("other.json", run, "other", 2)
+        self.assertEqual(self.trend(files[0], other, status=1), {"GPU-n-0": "slow", "GPU-other-0": "new"})
+        self.assertEqual(self.trend(*files), {"GPU-n-0": "steady"})
+
+    def test_a_file_of_version_1_is_followed_and_judged(self):
         released = ROOT / "test/released/1.json"
         run = json.loads(released.read_text())
         run["run"]["started"] = "2099-01-01T00:00:00Z"
-        self.assertEqual(list(self.trend(released, self.write("later.json", json.dumps(run))).values()), ["steady"])
-        self.assertIn("no decline can show", self.minimove("trend", released))
-        self.assertIn("will not be replaced", self.minimove("trend", released, "--json", "later.json", status=2))
+        self.trend(released, self.write("later.json", json.dumps(run)), status=1)
+        self.assertEqual([point["relative"] for point in self.history["devices"][0]["points"]], [1, 1])
+        self.assertEqual(failures(self.history), failures(self.findings(released, status=1)))
+
+    def test_one_file_shows_no_trend_and_edited_or_unrelated_ones_are_refused(self):
+        released = ROOT / "test/released/3.json"
+        run = json.loads(released.read_text())
+        self.trend(released)
+        self.assertEqual([device["state"] for device in self.history["devices"]], ["new", "new"])
+        self.assertIn("not_followed", notes(self.history))
+        self.assertIn("is an input", self.minimove("trend", "later.json", "--json", self.write("later.json", json.dumps(run)), status=2))
         other = self.save("other.json", self.simulate(1)[0], "n")
         self.assertIn("other.json: it has no case in common", self.minimove("trend", released, other, status=2))
         run["results"][0]["gbytes_per_s"] *= 2
