@@ -7,7 +7,6 @@
 #include "common/deck/matrix_keys.hpp"
 #include "common/deck/matrix_search.hpp"
 #include "common/deck/values.hpp"
-#include "common/model/complex_matrix.hpp"
 #include "common/support/matrix_names.hpp"
 
 namespace minimove::driver {

@@ -12,7 +12,7 @@ Keys ExchangeParameters::keys() {
 }
 
 void ExchangeParameters::complete(Case& c) {
-  require_at_least("n", n, 1);
+  require_count("n", n, 1);
   require_addressable(
       "n", static_cast<double>(n) * static_cast<double>(std::max(incx, incy)) * size_of(c.precision));
   if (c.weight > 0)

@@ -53,7 +53,7 @@ std::string width_refusal(const MatrixShape& shape, int64_t width) {
 
 Keys MatrixParameters::keys() {
   return {{"matrix", &matrix, Shown::bare},
-          {"partition", slot::Choice(&partition, partition_names), Shown::named, true},
+          {"partition", slot::Choice(&partition, partition_names)},
           {"ell_width", slot::Count{&ell_width}},
           {"ell_factor", slot::Factor{&ell_factor}},
           {"base", slot::Count{&base, 0, 1}}};
@@ -78,7 +78,7 @@ void MatrixParameters::complete(Case& c) {
     if (std::exchange(ell_width, unset) != unset) c.dropped.emplace_back("ell_width", cause);
     if (std::exchange(ell_factor, std::nullopt)) c.dropped.emplace_back("ell_factor", cause);
   }
-  if (ell_width != unset && !c.check_status) require_at_least("ell_width", ell_width, 0);
+  if (ell_width != unset && !c.check_status) require_count("ell_width", ell_width, 0);
   if (has_negative_size(c)) return;
   if (c.sized_by_machine()) {
     const MatrixKnob knob = matrix_knob(matrix.kind);

@@ -8,7 +8,6 @@
 
 #include "common/matrix/matrix_market.hpp"
 #include "common/matrix/sizes.hpp"
-#include "common/model/complex_matrix.hpp"
 
 namespace minimove::driver {
 namespace {

@@ -43,7 +43,7 @@ Keys SwapParameters::keys() {
 void SwapParameters::complete(Case& c) {
   const int64_t least = c.check_status ? unset + 1 : 0;
   require_n(c, n, least);
-  require_at_least("batch_count", batch_count, least);
+  require_count("batch_count", batch_count, least);
   complete_operand(c, *this, "incx", incx, "stride_x", stride_x);
   complete_operand(c, *this, "incy", incy, "stride_y", stride_y);
 }

@@ -18,15 +18,15 @@ Keys TransferParameters::keys() {
 void TransferParameters::complete(Case& c) {
   const int64_t least = c.check_status ? unset + 1 : 0;
   if (form.matrix) {
-    require_at_least("rows", rows, least);
-    require_at_least("cols", cols, least);
+    require_count("rows", rows, least);
+    require_count("cols", cols, least);
   } else {
     require_n(c, cols, least);
   }
   const auto complete_leading = [&](const char* key, int64_t& value) {
     const int64_t tight = std::max<int64_t>(rows, 1);
     if (value == unset) value = tight;
-    if (!c.check_status) require_at_least(key, value, tight);
+    if (!c.check_status) require_count(key, value, tight);
   };
   complete_leading(form.matrix ? "lda" : "incx", lda);
   complete_leading(form.matrix ? "ldb" : "incy", ldb);

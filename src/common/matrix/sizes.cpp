@@ -8,22 +8,17 @@
 namespace minimove::driver {
 namespace {
 
-void require_within(const char* key, int64_t value, int64_t least, int64_t most) {
-  require_at_least(key, value, least);
-  if (value > most) throw KeyError(key, fmt::format("'{}' is {}, but must be at most {}", key, value, most));
-}
-
 void complete_rectangle(MatrixSpec& spec) {
-  require_within("rows", spec.rows, 0, INT32_MAX);
+  require_count("rows", spec.rows, 0, INT32_MAX);
   if (spec.cols == unset) spec.cols = spec.rows;
-  require_within("cols", spec.cols, 0, INT32_MAX);
+  require_count("cols", spec.cols, 0, INT32_MAX);
 }
 
 void check_laplacian(const MatrixSpec& spec) {
-  require_within("dimx", spec.dimx, 0, INT32_MAX);
-  require_within("dimy", spec.dimy, 0, INT32_MAX);
+  require_count("dimx", spec.dimx, 0, INT32_MAX);
+  require_count("dimy", spec.dimy, 0, INT32_MAX);
   const int64_t depth = spec.kind == MatrixKind::laplace_3d ? spec.dimz : 1;
-  require_within("dimz", depth, 0, INT32_MAX);
+  require_count("dimz", depth, 0, INT32_MAX);
   const double rows = static_cast<double>(spec.dimx * spec.dimy) * static_cast<double>(depth);
   if (rows > INT32_MAX)
     throw KeyError("dimx",
@@ -31,14 +26,14 @@ void check_laplacian(const MatrixSpec& spec) {
 }
 
 void check_mesh(const MatrixSpec& spec) {
-  require_within("unknowns", spec.unknowns, 1, most_unknowns);
-  require_within("dimensions", spec.dimensions, 2, 3);
+  require_count("unknowns", spec.unknowns, 1, most_unknowns);
+  require_count("dimensions", spec.dimensions, 2, 3);
   if (spec.entries == unset) {
     if (spec.rows == unset) throw KeyError("matrix", "a mesh needs 'rows' or 'entries'");
-    return require_within("rows", spec.rows, 0, INT32_MAX);
+    return require_count("rows", spec.rows, 0, INT32_MAX);
   }
   if (spec.rows != unset) throw KeyError("entries", "a mesh takes 'rows' or 'entries', not both");
-  require_at_least("entries", spec.entries, 0);
+  require_count("entries", spec.entries, 0);
   if (mesh_shape(spec).rows > INT32_MAX) {
     throw KeyError("entries", fmt::format("'entries' is {}, which takes a mesh past the limit of {} rows",
                                           spec.entries, INT32_MAX));
@@ -77,33 +72,33 @@ void complete_matrix(MatrixSpec& spec) {
   switch (spec.kind) {
     case MatrixKind::file:
       if (spec.file.empty()) throw KeyError("matrix", "'matrix' is missing, or names no file");
-      if (spec.entries != unset) require_within("entries", spec.entries, 0, int64_t{1} << 60);
+      if (spec.entries != unset) require_count("entries", spec.entries, 0, int64_t{1} << 60);
       return;
     case MatrixKind::mesh: return check_mesh(spec);
     case MatrixKind::uniform:
       complete_rectangle(spec);
-      return require_within("per_row", spec.per_row, 0, spec.cols);
+      return require_count("per_row", spec.per_row, 0, spec.cols);
     case MatrixKind::rmat:
-      require_within("scale", spec.scale, 0, matrix_knob(spec.kind).most);
-      return require_within("per_row", spec.per_row, 0, 1 << 20);
+      require_count("scale", spec.scale, 0, matrix_knob(spec.kind).most);
+      return require_count("per_row", spec.per_row, 0, 1 << 20);
     case MatrixKind::band:
-      require_within("rows", spec.rows, 0, INT32_MAX);
-      require_within("width", spec.width, 0, INT32_MAX);
-      return require_within("dense_rows", spec.dense_rows, 0, spec.rows);
+      require_count("rows", spec.rows, 0, INT32_MAX);
+      require_count("width", spec.width, 0, INT32_MAX);
+      return require_count("dense_rows", spec.dense_rows, 0, spec.rows);
     case MatrixKind::laplace_2d:
     case MatrixKind::laplace_3d: return check_laplacian(spec);
     case MatrixKind::pentadiagonal:
     case MatrixKind::tridiagonal:
-      require_within("l", spec.l, -INT32_MAX, -1);
-      require_within("u", spec.u, 1, INT32_MAX);
+      require_count("l", spec.l, -INT32_MAX, -1);
+      require_count("u", spec.u, 1, INT32_MAX);
       if (spec.kind == MatrixKind::pentadiagonal) {
-        require_within("ll", spec.ll, -INT32_MAX, spec.l - 1);
-        require_within("uu", spec.uu, spec.u + 1, INT32_MAX);
+        require_count("ll", spec.ll, -INT32_MAX, spec.l - 1);
+        require_count("uu", spec.uu, spec.u + 1, INT32_MAX);
       }
       return complete_rectangle(spec);
     case MatrixKind::random:
     case MatrixKind::zero: return complete_rectangle(spec);
-    default: return require_within("grid", spec.grid, 0, matrix_knob(spec.kind).most);
+    default: return require_count("grid", spec.grid, 0, matrix_knob(spec.kind).most);
   }
 }
 

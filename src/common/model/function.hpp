@@ -32,11 +32,10 @@ inline Case default_case(const Function& function) {
 /// Every function that a deck can name.
 const std::vector<Function>& registry();
 
-/// For complete(): a count that must be given and be at least `least`.
-inline void require_at_least(const char* key, int64_t value, int64_t least) {
+/// For complete(): a count that must be given.
+inline void require_count(const std::string& key, int64_t value, int64_t least, int64_t most = INT64_MAX) {
   if (value == unset) throw KeyError(key, fmt::format("'{}' is missing", key));
-  if (value < least)
-    throw KeyError(key, fmt::format("'{}' is {}, but must be at least {}", key, value, least));
+  if (value < least || value > most) throw KeyError(key, out_of_range_text(key, value, least, most));
 }
 
 /// For complete(): arrays this large cannot be addressed, so no machine could run the case.
@@ -47,7 +46,7 @@ inline void require_addressable(const char* key, double bytes) {
 
 /// For complete(): n must be given, unless the machine sets it.
 inline void require_n(const Case& c, int64_t n, int64_t least) {
-  if (!c.sized_by_machine()) return require_at_least("n", n, least);
+  if (!c.sized_by_machine()) return require_count("n", n, least);
   if (n != unset) throw KeyError("n", "'n' cannot stand beside memory_share or cache_multiple, which set it");
 }
 

@@ -75,10 +75,6 @@ struct Key {
                slot::File, slot::Choice, Precision*, bool*, std::string*, std::complex<double>*, MatrixSpec*>
       slot;
   Shown shown = Shown::named;
-  bool selects = false;  ///< Its value decides whether other keys apply.
-  /// A value that is never written. A key that is newer than its function must leave the hash of an older
-  /// deck alone.
-  const char* unwritten = nullptr;
 };
 
 using Keys = std::vector<Key>;

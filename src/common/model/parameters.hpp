@@ -19,6 +19,11 @@ struct KeyError : std::runtime_error {
   std::string key;
 };
 
+/// The case's matrix file is complex, and its precision is real.
+struct ComplexMatrix : KeyError {
+  using KeyError::KeyError;
+};
+
 /// One call's work, the same for every variant and machine, and the memory that running it takes.
 struct Work {
   double bytes = 0;

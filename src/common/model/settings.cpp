@@ -10,44 +10,39 @@ namespace {
 Keys setting_keys(Case& c) {
   using slot::Choice;
   using slot::Count;
+  static const Names routes{"auto", "direct", "staged"};
   static const Names launches{"direct", "graph"};
   static const Names caches{"warm", "cold"};
   static const Names memories{"device", "managed"};
   static const Names inits{"random", "rand_int", "hpl", "trig_float", "nan"};
   constexpr int64_t most_calls = 10'000'000;
-  return {{"launch", Choice(&c.launch, launches), Shown::bare},
-          {"cache", Choice(&c.cache, caches)},
-          {"memory", Choice(&c.memory, memories), Shown::bare},
-          {"init", Choice(&c.init, inits), Shown::hidden},
-          {"seed", Count{&c.seed}},
-          {"guard", Count{&c.guard, 0, 1 << 20}, Shown::hidden},
-          {"repeat", Count{&c.repeat, 1, most_calls}},
-          {"verify", &c.verify},
-          {"norm_check", &c.norm_check},
-          {"check_status", &c.check_status, Shown::hidden},
-          {"timing", &c.timing, Shown::hidden},
-          {"iters", Count{&c.iters, 1, most_calls}, Shown::hidden},
-          {"cold_iters", Count{&c.cold_iters, 0, most_calls}, Shown::hidden},
-          {"calls_per_sample", Count{&c.calls_per_sample, 1, most_calls}},
-          {"sampling", Choice(&c.sampling, sampling_names), Shown::hidden},
-          {"note", &c.note, Shown::bare},
-          {"skip", &c.skip, Shown::hidden}};
-}
-
-Keys parameter_keys(Case& c) {
-  if (c.function == nullptr) return {};
-  Keys keys = c.own->keys();
+  Keys keys;
   if (c.function->sizable) {
     keys.push_back({"memory_share", slot::Amount{&c.memory_share, 1}});
     keys.push_back({"cache_multiple", slot::Amount{&c.cache_multiple}});
   }
   if (c.function->distributable) {
-    keys.push_back({"distributed", &c.distributed, Shown::named, true, "false"});
-    keys.push_back({"entries_per_rank", slot::Count{&c.entries_per_rank, 1, int64_t{1} << 40}});
+    keys.push_back({"distributed", &c.distributed});
+    keys.push_back({"entries_per_rank", Count{&c.entries_per_rank, 1, int64_t{1} << 40}});
   }
-  static const Names routes{"auto", "direct", "staged"};
-  if (c.function->distributable || c.own->pairs())
-    keys.push_back({"route", slot::Choice(&c.route, routes), Shown::named, false, "auto"});
+  if (c.function->distributable || c.own->pairs()) keys.push_back({"route", Choice(&c.route, routes)});
+  keys.insert(keys.end(), {{"launch", Choice(&c.launch, launches), Shown::bare},
+                           {"cache", Choice(&c.cache, caches)},
+                           {"memory", Choice(&c.memory, memories), Shown::bare},
+                           {"init", Choice(&c.init, inits), Shown::hidden},
+                           {"seed", Count{&c.seed}},
+                           {"guard", Count{&c.guard, 0, 1 << 20}, Shown::hidden},
+                           {"repeat", Count{&c.repeat, 1, most_calls}},
+                           {"verify", &c.verify},
+                           {"norm_check", &c.norm_check},
+                           {"check_status", &c.check_status, Shown::hidden},
+                           {"timing", &c.timing, Shown::hidden},
+                           {"iters", Count{&c.iters, 1, most_calls}, Shown::hidden},
+                           {"cold_iters", Count{&c.cold_iters, 0, most_calls}, Shown::hidden},
+                           {"calls_per_sample", Count{&c.calls_per_sample, 1, most_calls}},
+                           {"sampling", Choice(&c.sampling, sampling_names), Shown::hidden},
+                           {"note", &c.note, Shown::bare},
+                           {"skip", &c.skip, Shown::hidden}});
   return keys;
 }
 
@@ -95,7 +90,6 @@ Settings settings_of(const Case& c, std::initializer_list<std::pair<Role, Defaul
     for (size_t i = 0; i < keys.size(); ++i) {
       ValueOf::Found value = std::visit(ValueOf(), keys[i].slot);
       if (!value || (!usual.empty() && value == std::visit(ValueOf(), usual[i].slot))) continue;
-      if (keys[i].unwritten != nullptr && describe(*value) == keys[i].unwritten) continue;
       const auto* file = std::get_if<slot::File>(&keys[i].slot);
       settings.push_back({keys[i].name, std::move(*value), keys[i].shown});
       if (file != nullptr) settings.back().file = file->use;
@@ -118,12 +112,12 @@ struct TextOf {
 }  // namespace
 
 Keys keys_of(Case& c, Role role) {
-  if (role == Role::parameter) return parameter_keys(c);
+  if (role == Role::parameter) return c.own->keys();
   if (role == Role::setting) return setting_keys(c);
   if (role == Role::label) {
     return {{"name", &c.name},
             {"category", &c.category},
-            {"precision", &c.precision, Shown::named, true},
+            {"precision", &c.precision},
             {"variant", slot::Choice(&c.variant, variant_names)}};
   }
   return {{"weight", slot::Amount{&c.weight}},

@@ -7,12 +7,13 @@
 
 namespace minimove::driver {
 
-/// A label names a case, and a parameter is its function's own. A setting is common to all functions, and a
-/// score bears only on the verdict.
+/// A label names a case, and a parameter is its function's own. A setting is shared among functions, and a
+/// score bears only on the verdict. Those two are written only if they are not at their defaults, so a new
+/// one leaves the hash of an older deck alone.
 enum class Role { label, parameter, setting, score };
 inline constexpr Role all_roles[] = {Role::label, Role::parameter, Role::setting, Role::score};
 
-/// Bound to the fields of `c`. A case without a function has no parameters.
+/// Bound to the fields of `c`. Parameters and settings depend on its function.
 Keys keys_of(Case& c, Role role);
 
 struct Setting {

@@ -127,6 +127,12 @@ std::string suggest(std::string_view wrong, const Names& valid) {
   return "did you mean " + quote(*nearest) + "? Valid: " + join(valid, ", ");
 }
 
+std::string out_of_range_text(const std::string& key, std::int64_t value, std::int64_t least,
+                              std::int64_t most) {
+  return fmt::format("'{}' is {}, but must be at {} {}", key, value, value < least ? "least" : "most",
+                     value < least ? least : most);
+}
+
 std::string bytes_text(double bytes) {
   for (const char* unit : {"B", "KiB", "MiB", "GiB", "TiB"}) {
     if (bytes < 1024) return fmt::format("{:.{}f} {}", bytes, bytes < 100 && unit[0] != 'B' ? 1 : 0, unit);

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,10 @@ std::string one_line(std::string_view text);
 
 /// "did you mean 'NEAREST'? Valid: A, B, C".
 std::string suggest(std::string_view wrong, const Names& valid);
+
+/// "'KEY' is 0, but must be at least 1".
+std::string out_of_range_text(const std::string& key, std::int64_t value, std::int64_t least,
+                              std::int64_t most);
 
 std::string bytes_text(double bytes);
 /// GB/s, without the unit.
