@@ -7,7 +7,7 @@
 
 #include "common/results/run_file.hpp"
 #include "common/rocm/dialect.hpp"
-#include "common/support/each.hpp"
+#include "common/support/parallel.hpp"
 #include "judge/output/summary.hpp"
 
 namespace minimove::driver {

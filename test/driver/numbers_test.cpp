@@ -55,7 +55,7 @@ TEST(Numbers, RealsReadBackExactly) {
   EXPECT_EQ(parse_real("-.Inf"), -INFINITY);
   EXPECT_TRUE(std::isnan(parse_real(".NaN")));
   for (const double value : {0.1, 1.0 / 3, 5e-324, 1.7976931348623157e308})
-    EXPECT_EQ(parse_real(exact_text(value)), value);
+    EXPECT_EQ(parse_real(fmt::to_string(value)), value);
 }
 
 TEST(Text, TheNearestNameIsSuggested) {

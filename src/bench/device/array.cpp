@@ -4,7 +4,6 @@
 #include <cstring>
 #include <vector>
 
-#include "common/support/numbers.hpp"
 #include "common/support/parallel.hpp"
 #include "common/support/text.hpp"
 
@@ -146,8 +145,8 @@ Fault check_bytes(const std::string& name, Precision precision, const void* devi
 
 std::string value_text(Precision precision, std::complex<double> value) {
   if (is_index(precision)) return fmt::format("{:.0f}", value.real());
-  return is_complex(precision) ? fmt::format("({}, {})", exact_text(value.real()), exact_text(value.imag()))
-                               : exact_text(value.real());
+  return is_complex(precision) ? fmt::format("({}, {})", value.real(), value.imag())
+                               : fmt::to_string(value.real());
 }
 
 }  // namespace minimove::driver

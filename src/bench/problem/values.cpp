@@ -4,7 +4,6 @@
 #include <cstring>
 #include <ostream>
 
-#include "common/support/numbers.hpp"
 #include "common/support/output_guard.hpp"
 #include "common/support/parallel.hpp"
 
@@ -129,8 +128,8 @@ void write_matrix_market(const std::string& path, Precision precision, const std
     for (int64_t i = 0; i < n; ++i) {
       const std::complex<double> value = element(precision, array, i);
       out << (is_index(precision) ? std::to_string(static_cast<int64_t>(value.real()))
-                                  : exact_text(value.real()));
-      if (is_complex(precision)) out << ' ' << exact_text(value.imag());
+                                  : fmt::to_string(value.real()));
+      if (is_complex(precision)) out << ' ' << fmt::to_string(value.imag());
       out << '\n';
     }
   });

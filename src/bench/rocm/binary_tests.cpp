@@ -5,7 +5,6 @@
 
 #include "common/rocm/tests.hpp"
 #include "common/support/input_file.hpp"
-#include "common/support/numbers.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -20,8 +19,7 @@ CType number_type() {
   return {sizeof(T), [](const char* bytes) {
             T value{};
             std::memcpy(&value, bytes, sizeof value);
-            if constexpr (std::is_integral_v<T>) return std::to_string(value);
-            return exact_text(static_cast<double>(value));
+            return fmt::to_string(static_cast<std::conditional_t<std::is_integral_v<T>, T, double>>(value));
           }};
 }
 

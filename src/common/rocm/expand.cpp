@@ -28,7 +28,7 @@ std::string canonical_value(const Node& value) {
   if (text == "true" || text == "false") return text == "true" ? "1" : "0";
   if (text.empty() || text.find_first_not_of("0123456789+-.e") != std::string::npos) return value.text;
   try {
-    return exact_text(parse_real(text));
+    return fmt::to_string(parse_real(text));
   } catch (const std::invalid_argument&) {
     return value.text;
   }

@@ -94,9 +94,4 @@ double parse_real(std::string_view text) {
   return parses_plainly(text, value) ? value : evaluate<double>(text);
 }
 
-std::string exact_text(double value) {
-  char digits[32];
-  return {digits, std::to_chars(digits, digits + sizeof digits, value).ptr};
-}
-
 }  // namespace minimove::driver

@@ -13,7 +13,4 @@ std::int64_t parse_integer(std::string_view text);
 /// The same forms, with 0.5 and 1/2, Fortran's 1D-3, and inf and nan in C's or YAML's spelling.
 double parse_real(std::string_view text);
 
-/// The shortest text that reads back as the same double.
-std::string exact_text(double value);
-
 }  // namespace minimove::driver
