@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "bench/reference/sparse.hpp"
-#include "common/matrix/matrix_market.hpp"
+#include "common/matrix/entries.hpp"
 #include "common/support/numbers.hpp"
 #include "support.hpp"
 

@@ -6,7 +6,6 @@
 #include <exception>
 #include <map>
 
-#include "common/matrix/matrix_market.hpp"
 #include "common/matrix/sizes.hpp"
 
 namespace minimove::driver {

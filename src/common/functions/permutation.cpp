@@ -1,7 +1,6 @@
 #include "common/functions/permutation.hpp"
 
 #include "common/functions/input_files.hpp"
-#include "common/matrix/matrix_market.hpp"
 
 namespace minimove::driver {
 

@@ -4,11 +4,6 @@
 #include <tuple>
 #include <vector>
 
-#include "common/matrix/binary_csr.hpp"
-#include "common/matrix/matrix_market.hpp"
-#include "common/matrix/rocsparseio.hpp"
-#include "common/matrix/smtx.hpp"
-#include "common/support/matrix_names.hpp"
 #include "common/support/parallel.hpp"
 
 namespace minimove::driver {
@@ -144,20 +139,6 @@ Numbers to_vector(Entries entries) {
     return dense;
   };
   return {gather(entries.values.re), entries.complex ? gather(entries.values.im) : Buffer<double>()};
-}
-
-Entries read_entries(const std::string& path) {
-  if (is_pipe(path)) {
-    throw InputError(
-        Location(path),
-        "is a pipe or a device, but a matrix or vector is read more than once; save it as a file");
-  }
-  InputFile file(path, Unpacker::Archives::opened);
-  const std::string ending = ending_of(file.name());
-  if (ending == ".csr" || file.starts_with(binary_csr_start)) return read_binary_csr(file);
-  if (ending == ".rocsparseio" || file.starts_with(rocsparseio_start)) return read_rocsparseio(file);
-  if (ending == ".smtx" || ending == ".bsmtx") return read_smtx(file, ending == ".bsmtx");
-  return read_matrix_market(file);
 }
 
 }  // namespace minimove::driver

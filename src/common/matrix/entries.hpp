@@ -34,4 +34,7 @@ Numbers to_vector(Entries entries);
 /// Matrix Market. Each may be compressed, or in an archive.
 Entries read_entries(const std::string& path);
 
+/// The line of a Matrix Market file that holds an element of a vector, by reading the file again.
+Location locate_vector_element(const std::string& path, int64_t index);
+
 }  // namespace minimove::driver

@@ -1,11 +1,9 @@
-#include "common/matrix/matrix_market.hpp"
-
 #include <charconv>
 #include <cmath>
 #include <vector>
 
+#include "common/matrix/formats.hpp"
 #include "common/support/numbers.hpp"
-#include "common/support/text.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -152,11 +150,7 @@ class MarketReader {
     const int64_t cols = entries_.cols = fields_.number<int64_t>("number of columns");
     const int64_t listed = array_ ? 0 : fields_.number<int64_t>("number of entries");
     fields_.finish();
-    if (std::min({rows, cols, listed}) < 0) throw std::invalid_argument("a size is negative");
-    if (std::max(rows, cols) > INT32_MAX) {
-      throw std::invalid_argument(
-          fmt::format("the matrix is {} x {}, past the limit of {} rows or columns", rows, cols, INT32_MAX));
-    }
+    check_sizes(file_.where(), rows, cols, listed);
     if (entries_.symmetry != Symmetry::general && rows != cols) {
       throw std::invalid_argument(
           fmt::format("a matrix with a symmetry must be square, but this is {} x {}", rows, cols));

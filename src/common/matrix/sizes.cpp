@@ -1,28 +1,47 @@
-#include <cmath>
-
-#include "common/matrix/mesh_sizes.hpp"
 #include "common/matrix/sizes.hpp"
+
+#include <algorithm>
+
 #include "common/model/function.hpp"
-#include "common/model/parameters.hpp"
 
 namespace minimove::driver {
 namespace {
 
-void complete_rectangle(MatrixSpec& spec) {
-  require_count("rows", spec.rows, 0, INT32_MAX);
-  if (spec.cols == unset) spec.cols = spec.rows;
-  require_count("cols", spec.cols, 0, INT32_MAX);
+/// It never falls as the rows rise, and is the same on every machine, since sizes are searched for with it.
+int64_t mean_entries(const MatrixSpec& spec, int64_t rows) {
+  if (rows == 0) return 0;
+  const auto dimensions = static_cast<int>(spec.dimensions);
+  const int64_t nodes = nodes_for(rows, spec.unknowns);
+  // Among random points that are one to a unit of volume: a point's edges, and their extent along an axis.
+  double neighbours = dimensions == 3 ? 15.535 : 6;
+  const double extent = dimensions == 3 ? 0.64 : 0.72;
+  const double side = static_cast<double>(whole_root(nodes << 9 * dimensions, dimensions)) / 512;
+  for (int axis = 0; axis < dimensions; ++axis) neighbours *= 1 - extent / side;
+  const auto n = static_cast<double>(rows);
+  return static_cast<int64_t>(n * std::min(n, static_cast<double>(spec.unknowns) * (1 + neighbours)));
 }
 
-void check_laplacian(const MatrixSpec& spec) {
-  require_count("dimx", spec.dimx, 0, INT32_MAX);
-  require_count("dimy", spec.dimy, 0, INT32_MAX);
-  const int64_t depth = spec.kind == MatrixKind::laplace_3d ? spec.dimz : 1;
-  require_count("dimz", depth, 0, INT32_MAX);
-  const double rows = static_cast<double>(spec.dimx * spec.dimy) * static_cast<double>(depth);
-  if (rows > INT32_MAX)
-    throw KeyError("dimx",
-                   fmt::format("the mesh has {:g} points, past the limit of {} rows", rows, INT32_MAX));
+/// The fewest whole nodes that reach `entries`.
+int64_t rows_for_entries(const MatrixSpec& spec) {
+  int64_t low = 0;
+  for (int64_t high = INT32_MAX / spec.unknowns + 1; low < high;) {
+    const int64_t nodes = low + (high - low) / 2;
+    if (mean_entries(spec, nodes * spec.unknowns) < spec.entries) {
+      low = nodes + 1;
+    } else {
+      high = nodes;
+    }
+  }
+  return low * spec.unknowns;
+}
+
+/// The least and the most that a count can be, given those that come before it.
+std::pair<int64_t, int64_t> range_of(const MatrixSpec& spec, const std::string& key) {
+  if (key == "grid" || key == "scale") return {0, matrix_knob(spec.kind).most};
+  if (key == "per_row") return {0, spec.kind == MatrixKind::rmat ? 1 << 20 : spec.cols};
+  if (key == "dense_rows") return {0, spec.rows};
+  if (key == "l" || key == "ll") return {-INT32_MAX, -1};
+  return {key == "uu" ? spec.u + 1 : key == "u" ? 1 : 0, INT32_MAX};
 }
 
 void check_mesh(const MatrixSpec& spec) {
@@ -54,6 +73,20 @@ int64_t random_entries(int64_t m, int64_t n) {
 
 }  // namespace
 
+int64_t whole_root(int64_t count, int dimensions) {
+  int64_t root = 0;
+  for (int64_t bit = int64_t{1} << 30; bit > 0; bit /= 2) {
+    const int64_t side = root + bit;
+    if (side * side <= (dimensions == 3 ? count / side : count)) root = side;
+  }
+  return root;
+}
+
+MatrixShape mesh_shape(const MatrixSpec& spec) {
+  const int64_t rows = spec.entries == unset ? spec.rows : rows_for_entries(spec);
+  return {rows, rows, mean_entries(spec, rows)};
+}
+
 MatrixKnob matrix_knob(MatrixKind kind) {
   switch (kind) {
     case MatrixKind::stencil5:
@@ -69,37 +102,24 @@ MatrixKnob matrix_knob(MatrixKind kind) {
 }
 
 void complete_matrix(MatrixSpec& spec) {
-  switch (spec.kind) {
-    case MatrixKind::file:
-      if (spec.file.empty()) throw KeyError("matrix", "'matrix' is missing, or names no file");
-      if (spec.entries != unset) require_count("entries", spec.entries, 0, int64_t{1} << 60);
-      return;
-    case MatrixKind::mesh: return check_mesh(spec);
-    case MatrixKind::uniform:
-      complete_rectangle(spec);
-      return require_count("per_row", spec.per_row, 0, spec.cols);
-    case MatrixKind::rmat:
-      require_count("scale", spec.scale, 0, matrix_knob(spec.kind).most);
-      return require_count("per_row", spec.per_row, 0, 1 << 20);
-    case MatrixKind::band:
-      require_count("rows", spec.rows, 0, INT32_MAX);
-      require_count("width", spec.width, 0, INT32_MAX);
-      return require_count("dense_rows", spec.dense_rows, 0, spec.rows);
-    case MatrixKind::laplace_2d:
-    case MatrixKind::laplace_3d: return check_laplacian(spec);
-    case MatrixKind::pentadiagonal:
-    case MatrixKind::tridiagonal:
-      require_count("l", spec.l, -INT32_MAX, -1);
-      require_count("u", spec.u, 1, INT32_MAX);
-      if (spec.kind == MatrixKind::pentadiagonal) {
-        require_count("ll", spec.ll, -INT32_MAX, spec.l - 1);
-        require_count("uu", spec.uu, spec.u + 1, INT32_MAX);
-      }
-      return complete_rectangle(spec);
-    case MatrixKind::random:
-    case MatrixKind::zero: return complete_rectangle(spec);
-    default: return require_count("grid", spec.grid, 0, matrix_knob(spec.kind).most);
+  if (spec.kind == MatrixKind::mesh) return check_mesh(spec);
+  if (spec.kind == MatrixKind::file) {
+    if (spec.file.empty()) throw KeyError("matrix", "'matrix' is missing, or names no file");
+    if (spec.entries != unset) require_count("entries", spec.entries, 0, int64_t{1} << 60);
+    return;
   }
+  double points = 1;
+  for (const std::string& key : counts_of(spec.kind)) {
+    int64_t& count = spec.*matrix_fields.at(key);
+    if (key == "cols" && count == unset) count = spec.rows;
+    const auto [least, most] = range_of(spec, key);
+    require_count(key, count, least, most);
+    if (key.rfind("dim", 0) == 0) points *= static_cast<double>(count);
+  }
+  if (spec.kind == MatrixKind::pentadiagonal) require_count("ll", spec.ll, -INT32_MAX, spec.l - 1);
+  if (points > INT32_MAX)
+    throw KeyError("dimx",
+                   fmt::format("the mesh has {:g} points, past the limit of {} rows", points, INT32_MAX));
 }
 
 MatrixShape estimate_shape(const MatrixSpec& spec) {

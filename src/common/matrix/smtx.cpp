@@ -1,8 +1,6 @@
-#include "common/matrix/smtx.hpp"
-
 #include <charconv>
 
-#include "common/matrix/compressed_rows.hpp"
+#include "common/matrix/formats.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -11,7 +9,7 @@ namespace {
 class Integers {
  public:
   explicit Integers(InputFile& file) : file_(file), where_(*file.where().file, 1) {
-    if (file.starts_with("\xEF\xBB\xBF")) read_up_to<char>(file, 3);
+    if (file.starts_with("\xEF\xBB\xBF")) file.read(block_, 3);
     advance();
   }
 
@@ -64,18 +62,18 @@ class Integers {
   bool is_blank() const { return letter_ == ' ' || (letter_ >= '\t' && letter_ <= '\r'); }
 
   void advance() {
-    if (next_ == block_.size()) {
-      block_ = read_up_to<unsigned char>(file_, 1 << 16);
+    if (next_ == held_) {
+      held_ = file_.read(block_, sizeof block_);
       next_ = 0;
     }
-    const int before = std::exchange(letter_, block_.empty() ? end : block_[next_++]);
+    const int before = std::exchange(letter_, held_ == 0 ? end : block_[next_++]);
     if (before == '\n' || (before == '\r' && letter_ != '\n')) ++line_;
   }
 
   InputFile& file_;
   Location where_;
-  Buffer<unsigned char> block_;
-  int64_t next_ = 0;
+  unsigned char block_[1 << 16];
+  size_t next_ = 0, held_ = 0;
   int letter_ = 0;
   long line_ = 1;
 };

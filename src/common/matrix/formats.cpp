@@ -1,4 +1,6 @@
-#include "common/matrix/compressed_rows.hpp"
+#include "common/matrix/formats.hpp"
+
+#include "common/support/matrix_names.hpp"
 
 namespace minimove::driver {
 
@@ -38,14 +40,18 @@ Buffer<int32_t> columns_of_entries(const Location& where, const Buffer<int64_t>&
   return of_entry;
 }
 
-Numbers split_parts(Buffer<double> parts) {
-  Buffer<double> imaginary(parts.size() / 2);
-  for (int64_t e = 0; e < imaginary.size(); ++e) {
-    imaginary[e] = parts[2 * e + 1];
-    parts[e] = parts[2 * e];
+Entries read_entries(const std::string& path) {
+  if (is_pipe(path)) {
+    throw InputError(
+        Location(path),
+        "is a pipe or a device, but a matrix or vector is read more than once; save it as a file");
   }
-  parts.resize(imaginary.size());
-  return {std::move(parts), std::move(imaginary)};
+  InputFile file(path, Unpacker::Archives::opened);
+  const std::string ending = ending_of(file.name());
+  if (ending == ".csr" || file.starts_with(binary_csr_start)) return read_binary_csr(file);
+  if (ending == ".rocsparseio" || file.starts_with(rocsparseio_start)) return read_rocsparseio(file);
+  if (ending == ".smtx" || ending == ".bsmtx") return read_smtx(file, ending == ".bsmtx");
+  return read_matrix_market(file);
 }
 
 }  // namespace minimove::driver

@@ -1,12 +1,52 @@
-// The file has 16 bytes of version and 512 of name. Then come 64-bit words: the kind of object; rows or
-// columns first; the three sizes; the types of pointers, indices and values; and the base. Each of the three
-// arrays follows two words of its own, the size of an element and their number.
-#include "common/matrix/rocsparseio.hpp"
-
-#include "common/matrix/compressed_rows.hpp"
+// The two binary formats of ROCm.
+#include "common/matrix/formats.hpp"
 
 namespace minimove::driver {
 namespace {
+
+/// Up to `count` elements. It grows as they arrive, so a false header cannot make it allocate.
+template <class T>
+Buffer<T> read_up_to(InputFile& file, int64_t count) {
+  Buffer<T> array;
+  for (int64_t have = 0; have < count;) {
+    const int64_t wanted = std::min(count - have, have + 65536);
+    array.resize(have + wanted);
+    const auto bytes = static_cast<int64_t>(file.read(array.data() + have, wanted * sizeof(T)));
+    have += bytes / static_cast<int64_t>(sizeof(T));
+    if (have == array.size()) continue;
+    array.resize(have);
+    break;
+  }
+  return array;
+}
+
+template <class T>
+Buffer<T> read_exactly(InputFile& file, const char* what, int64_t count) {
+  Buffer<T> array = read_up_to<T>(file, count);
+  if (array.size() < count) {
+    throw InputError(file.where(),
+                     fmt::format("the file ends after {} of its {} {}", array.size(), count, what));
+  }
+  return array;
+}
+
+template <class To, class From>
+Buffer<To> widened(const Buffer<From>& narrow) {
+  Buffer<To> wide(narrow.size());
+  std::copy(narrow.begin(), narrow.end(), wide.begin());
+  return wide;
+}
+
+/// Takes real and imaginary parts that alternate.
+Numbers split_parts(Buffer<double> parts) {
+  Buffer<double> imaginary(parts.size() / 2);
+  for (int64_t e = 0; e < imaginary.size(); ++e) {
+    imaginary[e] = parts[2 * e + 1];
+    parts[e] = parts[2 * e];
+  }
+  parts.resize(imaginary.size());
+  return {std::move(parts), std::move(imaginary)};
+}
 
 enum class Element : int64_t { i32, i64, f32, f64, complex_f32, complex_f64, i8 };
 
@@ -54,6 +94,38 @@ void require_compressed_matrix(const Location& where, int64_t object) {
 
 }  // namespace
 
+Entries read_binary_csr(InputFile& file) {
+  const Location where = file.where();
+  if (!file.starts_with(binary_csr_start)) {
+    throw InputError(Location(*where.file, 1),
+                     "not a .csr file: it must start with " + quote(trim(binary_csr_start)));
+  }
+  read_up_to<char>(file, static_cast<int64_t>(binary_csr_start.size()));
+  const auto integers = [&](const char* what, int64_t count) {
+    return widened<int64_t>(read_exactly<int32_t>(file, what, count));
+  };
+  const Buffer<int64_t> header = integers("header fields", 4);
+  Entries entries{header[1], header[2]};
+  const int64_t nnz = header[3];
+  check_sizes(where, entries.rows, entries.cols, nnz);
+  const Buffer<int64_t> row_ptr = integers("row pointers", entries.rows + 1);
+  entries.col = columns_of_entries(where, integers("column indices", nnz), entries.cols, 0);
+  entries.row = rows_of_entries(where, row_ptr, nnz, 0);
+
+  // The format does not say whether the values are complex; their number does.
+  Buffer<double> parts = read_up_to<double>(file, 2 * nnz + 1);
+  if (parts.size() != nnz && parts.size() != 2 * nnz) {
+    throw InputError(
+        where, fmt::format("the file holds neither one nor two doubles for each of its {} entries", nnz));
+  }
+  entries.complex = parts.size() > nnz;
+  entries.values = entries.complex ? split_parts(std::move(parts)) : Numbers{std::move(parts)};
+  return entries;
+}
+
+// The file has 16 bytes of version and 512 of name. Then come 64-bit words: the kind of object; rows or
+// columns first; the three sizes; the types of pointers, indices and values; and the base. Each of the three
+// arrays follows two words of its own, the size of an element and their number.
 Entries read_rocsparseio(InputFile& file) {
   const Location where = file.where();
   if (!file.starts_with(std::string(rocsparseio_start) + '1' + '\0'))
