@@ -5,8 +5,8 @@
 #include <iostream>
 #include <random>
 
+#include "common/deck/deck.hpp"
 #include "common/results/run_file.hpp"
-#include "common/rocm/dialect.hpp"
 #include "common/support/parallel.hpp"
 #include "judge/output/summary.hpp"
 
@@ -64,7 +64,7 @@ int main(int argc, char** argv) {
   using namespace minimove::driver;
   if (argc != 6 && argc != 7)
     return std::cerr << "Usage: minimove_fleet DECK FOLDER HOSTS DEVICES SAMPLES [SPEED]\n", exit_bad_input;
-  const Deck deck = load_any_deck({{argv[1]}});
+  const Deck deck = load_deck({{argv[1]}});
   Run empty;
   empty.deck = describe_deck(deck);
   empty.cases = deck.cases;

@@ -14,10 +14,10 @@
 #include "bench/ranks/coordinator.hpp"
 #include "bench/reference/sparse.hpp"
 #include "bench/run/collector.hpp"
+#include "common/deck/deck.hpp"
 #include "common/functions/hyb.hpp"
 #include "common/matrix/entries.hpp"
 #include "common/results/run_file.hpp"
-#include "common/rocm/dialect.hpp"
 #include "judge/output/verdict.hpp"
 
 namespace minimove::driver {
@@ -95,7 +95,7 @@ Outcome check_product(const std::string&, int64_t entries) {
 
 Deck deck_of(const std::string& folder, const std::string& cases) {
   std::ofstream(folder + "/scaling.yaml") << "name: synthetic\ncases:\n" << cases;
-  return load_any_deck({{folder + "/scaling.yaml"}});
+  return load_deck({{folder + "/scaling.yaml"}});
 }
 
 Outcome expand(const std::string& folder, int64_t cases) {

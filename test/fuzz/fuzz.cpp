@@ -10,10 +10,10 @@
 #include <random>
 #include <sstream>
 
+#include "common/deck/deck.hpp"
 #include "common/deck/host_list.hpp"
 #include "common/matrix/entries.hpp"
 #include "common/results/tuning_file.hpp"
-#include "common/rocm/dialect.hpp"
 #include "common/rocm/tests.hpp"
 #include "judge/output/comparison.hpp"
 #include "judge/output/exports.hpp"
@@ -151,7 +151,7 @@ struct Parser {
 
 /// A kind is also the ending of the file's name.
 const std::map<std::string, Parser> parsers{
-    {"yaml", {[](const std::string& path) { describe_deck(load_any_deck({{path}})); }, true}},
+    {"yaml", {[](const std::string& path) { describe_deck(load_deck({{path}})); }, true}},
     {"hosts", {[](const std::string& path) { read_host_list(path); }}},
     {"contract", {parse_contract, true}},
     {"bids", {parse_bids, true}},

@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "bench/cli/commands.hpp"
-#include "bench/rocm/commands.hpp"
+#include "bench/rocm/bench.hpp"
 #include "judge/cli/flags.hpp"
 
 namespace minimove::driver {

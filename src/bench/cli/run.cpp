@@ -4,9 +4,9 @@
 #include "bench/host/kokkos_flags.hpp"
 #include "bench/kernels/launch.hpp"
 #include "bench/run/worker.hpp"
+#include "common/deck/deck.hpp"
 #include "common/model/settings.hpp"
 #include "common/results/run_file.hpp"
-#include "common/rocm/dialect.hpp"
 #include "common/support/build_info.hpp"
 #include "common/support/hash.hpp"
 #include "common/support/output_file.hpp"
@@ -81,7 +81,11 @@ void claim_outputs(const Deck& deck, const RunOptions& options) {
   Outputs outputs(inputs);
   for (const std::string& path : {options.json, options.csv, options.junit}) outputs.claim(path);
   for (const Case& c : deck.cases) {
-    for (const std::string& file : files_of(c, slot::File::Use::written)) outputs.claim(c.path(file));
+    try {
+      for (const std::string& file : files_of(c, slot::File::Use::written)) outputs.claim(c.path(file));
+    } catch (const InputError& error) {
+      throw InputError(c.where, fmt::format("'save': {}", error.what()));
+    }
   }
   if (options.resume && is_stream(options.json))
     throw InputError(Location(options.json), "cannot be resumed: it is a device, a pipe or a descriptor");
@@ -108,7 +112,7 @@ int run_command(const DeckOptions& decks, RunOptions options, bool dry_run, cons
   Names settings;
   const auto read_inputs = [&] {
     check_kokkos_settings(invocation.kokkos_flags);
-    deck = load_any_deck(decks);
+    deck = load_deck(decks);
     if (!options.tuning_file.empty()) {
       options.tuning = read_tuning_file(options.tuning_file);
       check_tuning(options.tuning->tuning, Location(options.tuning_file));

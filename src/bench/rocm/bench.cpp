@@ -5,6 +5,7 @@
 
 #include "bench/device/provenance.hpp"
 #include "bench/host/warnings.hpp"
+#include "common/deck/sweep.hpp"
 #include "common/deck/values.hpp"
 
 namespace minimove::driver {
@@ -20,14 +21,10 @@ const BenchFlag& flag_named(const std::vector<BenchFlag>& known, std::string_vie
 }
 
 Names with_device(Names kokkos_flags, const BenchFlags& flags, const DeviceSeat& seat) {
-  if (seat.devices > 1) {
-    if (device::is_gpu()) kokkos_flags.push_back(fmt::format("--kokkos-device-id={}", seat.device));
-    return kokkos_flags;
-  }
-  const int64_t device = flags.integer("--device", 0, 1023);
-  if (device > 0 && !device::is_gpu())
-    throw InputError(Location("--device"), "a CPU build has only device 0");
-  if (device > 0) kokkos_flags.push_back(fmt::format("--kokkos-device-id={}", device));
+  const int64_t asked = seat.devices > 1 ? 0 : flags.integer("--device", 0, 1023);
+  if (asked > 0 && !device::is_gpu()) throw InputError(Location("--device"), "a CPU build has only device 0");
+  if (device::is_gpu() && (seat.devices > 1 || asked > 0))
+    kokkos_flags.push_back(fmt::format("--kokkos-device-id={}", asked + seat.device));
   return kokkos_flags;
 }
 
@@ -43,10 +40,6 @@ std::vector<BenchFlag> with_idle_flags(std::vector<BenchFlag> flags, const char*
 }
 
 BenchFlags::BenchFlags(const std::vector<BenchFlag>& known, const Names& arguments) : known_(known) {
-  for (const BenchFlag& flag : known) {
-    if (flag.initial != nullptr)
-      values_[flag.names.back()] = scalar_node(flag.initial, Location(flag.names.back()));
-  }
   for (size_t i = 0; i < arguments.size(); ++i) {
     // A value may be attached, as in --sizen=100 or -n100.
     const std::string& word = arguments[i];
@@ -58,26 +51,22 @@ BenchFlags::BenchFlags(const std::vector<BenchFlag>& known, const Names& argumen
     const std::string& name = flag.names.back();
     if (flag.takes_value && equals == std::string::npos && i + 1 == arguments.size())
       throw InputError(Location(name), "needs a value");
-    values_[name] = scalar_node(equals != std::string::npos ? word.substr(is_long ? equals + 1 : equals)
-                                : flag.takes_value          ? arguments[++i]
-                                                            : "1",
-                                Location(name));
-    given_.insert(name);
+    given_[name] = scalar_node(equals != std::string::npos ? word.substr(is_long ? equals + 1 : equals)
+                               : flag.takes_value          ? arguments[++i]
+                                                           : "1",
+                               Location(name));
   }
 }
 
 NodePtr BenchFlags::value(const std::string& flag) const {
-  const auto found = values_.find(flag);
-  if (found == values_.end()) throw InputError(Location(flag), "must be given");
-  return found->second;
+  if (given(flag)) return given_.at(flag);
+  const char* initial = flag_named(known_, flag).initial;
+  if (initial == nullptr) throw InputError(Location(flag), "must be given");
+  return scalar_node(initial, Location(flag));
 }
 
 int64_t BenchFlags::integer(const std::string& flag, int64_t least, int64_t most) const {
-  const int64_t number = read_integer(flag, *value(flag));
-  if (number >= least && number <= most) return number;
-  throw InputError(Location(flag), fmt::format("is {}, but must be {}", number,
-                                               number < least ? fmt::format("at least {}", least)
-                                                              : fmt::format("at most {}", most)));
+  return read_count(flag, *value(flag), least, most);
 }
 
 Names BenchFlags::idle() const {
@@ -104,7 +93,7 @@ std::vector<Case> bench_cases(const std::vector<RocmTest>& tests, const std::str
                               const std::string& matrix_file) {
   std::vector<DeckEntry> entries;
   entries.reserve(tests.size());
-  for (const RocmTest& test : tests) entries.push_back({translate_rocm(test, ""), nullptr, ""});
+  for (const RocmTest& test : tests) entries.push_back({translate_rocm(test, "")});
   Node overrides = parse_overrides({from_deck ? "check_status=true" : "check_status=false", "iters=1"});
   if (!matrix_file.empty()) {
     Node matrix = map_node(Location("the matrix file"));

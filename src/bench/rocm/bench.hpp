@@ -1,12 +1,16 @@
-// What rocblas-bench and rocsparse-bench share. Their flags fill in an upstream test, which then takes
-// the same road as one from a deck.
+// rocblas-bench and rocsparse-bench, and what they share. Their flags fill in an upstream test, which then
+// takes the same road as one from a deck.
 #pragma once
 
-#include "bench/rocm/commands.hpp"
 #include "bench/rocm/parallel_devices.hpp"
+#include "bench/run/runner.hpp"
 #include "common/rocm/tests.hpp"
 
 namespace minimove::driver {
+
+/// Each takes the words after its name, and returns the exit status.
+int rocblas_bench_command(const Names& arguments, const Invocation& invocation);
+int rocsparse_bench_command(const Names& arguments, Invocation invocation);
 
 struct BenchFlag {
   Names names;          ///< The long one last.
@@ -32,7 +36,7 @@ class BenchFlags {
 
   /// The value given, or else the default.
   NodePtr value(const std::string& flag) const;
-  const std::string& text(const std::string& flag) const { return value(flag)->text; }
+  std::string text(const std::string& flag) const { return value(flag)->text; }
   int64_t integer(const std::string& flag, int64_t least, int64_t most = INT64_MAX) const;
 
   /// Those that were given, and have no effect.
@@ -42,8 +46,7 @@ class BenchFlags {
 
  private:
   const std::vector<BenchFlag>& known_;
-  std::map<std::string, NodePtr> values_;
-  std::set<std::string> given_;
+  std::map<std::string, NodePtr> given_;
 };
 
 /// The cases of upstream tests, checked and ready to run. A bad size is a test of the status if it comes

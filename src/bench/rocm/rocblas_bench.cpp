@@ -106,15 +106,15 @@ std::vector<RocmTest> tests_from_file(const BenchFlags& flags) {
   if (flags.given("--yaml") && flags.given("--data"))
     throw InputError(Location("--data"), "cannot stand beside --yaml");
   note_outranked_flags(flags);
-  const std::string& directory = flags.text("--include-dir");
-  const std::string& path = flags.text(flags.given("--data") ? "--data" : "--yaml");
+  const std::string directory = flags.text("--include-dir");
+  const std::string path = flags.text(flags.given("--data") ? "--data" : "--yaml");
   ForeignTests foreign;
   std::vector<RocmTest> tests =
       flags.given("--data")
           ? read_binary_tests(path, layout_file(path, directory), foreign)
           : expand_rocm(parse_yaml(read_with_includes(path, directory.empty() ? Names() : Names{directory})),
                         foreign);
-  if (foreign.entries > 0) std::cerr << "minimove: " << describe(foreign) << '\n';
+  if (!foreign.empty()) std::cerr << "minimove: " << describe(foreign) << '\n';
   return tests;
 }
 
@@ -136,27 +136,6 @@ std::vector<Case> wanted_cases(const BenchFlags& flags) {
   return bench_cases(tests, flags.text("--variant"), takes_file(flags));
 }
 
-/// The sizes that upstream prints for a function, as names and values.
-std::vector<std::pair<std::string, int64_t>> size_columns(const Case& c) {
-  static const std::map<std::string_view, std::string> names{{"rows", "M"},
-                                                             {"cols", "N"},
-                                                             {"n", "N"},
-                                                             {"lda", "lda"},
-                                                             {"ldb", "ldb"},
-                                                             {"ldd", "ldd"},
-                                                             {"incx", "incx"},
-                                                             {"incy", "incy"},
-                                                             {"stride_x", "stride_x"},
-                                                             {"stride_y", "stride_y"},
-                                                             {"batch_count", "batch_count"}};
-  std::vector<std::pair<std::string, int64_t>> columns;
-  for (const Setting& setting : params_of(c)) {
-    if (const auto name = names.find(setting.key); name != names.end())
-      columns.emplace_back(name->second, std::get<int64_t>(setting.value));
-  }
-  return columns;
-}
-
 void print_row(const BenchFlags& flags, const Result& result) {
   const Case& c = result.resolved;
   Names names;
@@ -170,7 +149,12 @@ void print_row(const BenchFlags& flags, const Result& result) {
     for (const char* name : {"a_type", "b_type", "c_type", "d_type", "compute_type"})
       add(name, name_of(c.precision));
   }
-  for (const auto& [name, value] : size_columns(c)) add(name, value);
+  for (const Setting& setting : params_of(c)) {
+    const std::string key(setting.key);
+    if (contains({"rows", "cols", "n"}, key)) add(key == "rows" ? "M" : "N", describe(setting.value));
+    if (contains({"lda", "ldb", "ldd", "incx", "incy", "stride_x", "stride_y", "batch_count"}, key))
+      add(key, describe(setting.value));
+  }
   const double seconds = result.samples.seconds[0];
   add("cold_iters", fmt::format(" {}", c.cold_iters));
   add("hot_iters", fmt::format(" {}", c.calls_per_sample));

@@ -13,13 +13,8 @@
 namespace minimove::driver {
 namespace {
 
-struct SweptFlag {
-  std::string name;
-  Names values;
-};
-
 struct SweepLine {
-  std::vector<SweptFlag> flags;  ///< The x axis last, so that it changes fastest.
+  std::vector<Axis> flags;  ///< The x axis last, so that it changes fastest.
   int64_t repeats = 1;
   std::string output = "a.json";
   bool table = false, raw = true;
@@ -31,17 +26,17 @@ bool is_flag(const std::string& word) {
 }
 
 SweepLine parse_sweep(const Names& arguments) {
-  std::vector<SweptFlag> all;
+  std::vector<Axis> all;
   for (const std::string& word : arguments) {
     if (!is_flag(word) && all.empty()) throw InputError(quote(word) + " follows no flag");
     if (is_flag(word)) {
       all.push_back({word, {}});
     } else {
-      all.back().values.push_back(word);
+      all.back().values.push_back(scalar_node(word, Location(all.back().key)));
     }
   }
   SweepLine line;
-  std::optional<SweptFlag> axis;
+  std::optional<Axis> axis;
   for (size_t i = 0; i < all.size(); ++i) {
     const auto& [name, values] = all[i];
     const size_t wanted =
@@ -53,10 +48,9 @@ SweepLine parse_sweep(const Names& arguments) {
         throw InputError(Location(name), "must stand once, before a flag and its values");
       axis = all[++i];
     } else if (name == "--bench-n") {
-      line.repeats = read_integer(name, *scalar_node(values[0], Location(name)));
-      if (line.repeats < 1) throw InputError(Location(name), "must be at least 1");
+      line.repeats = read_count(name, *values[0], 1);
     } else if (name == "--bench-o") {
-      line.output = values[0];
+      line.output = values[0]->text;
     } else if (wanted == 0) {
       (name == "--bench-std" ? line.table : line.raw) = name == "--bench-std";
     } else {
@@ -109,32 +103,27 @@ Json time_repeatedly(Bench& bench, const Case& c, const SweepLine& line) {
 
 int rocsparse_sweep(const Names& arguments, Invocation invocation) {
   const SweepLine line = parse_sweep(arguments);
-  std::vector<size_t> sizes;
-  double count = 1;
-  for (const SweptFlag& flag : line.flags) {
-    if ((flag.name == "-d" || flag.name == "--device") && flag.values.size() > 1)
-      throw InputError(Location(flag.name), "cannot be swept: a run has one device");
-    count *= static_cast<double>(sizes.emplace_back(flag.values.size()));
+  for (const Axis& flag : line.flags) {
+    if ((flag.key == "-d" || flag.key == "--device") && flag.values.size() > 1)
+      throw InputError(Location(flag.key), "cannot be swept: a run has one device");
   }
-  double total = 0;
-  count_cases(total, count, Location("--bench-x"));
+  limit_cases(count_of(line.flags), Location("--bench-x"));
 
   std::vector<std::pair<Names, Case>> runs;
-  Names yargs;
-  for_each_choice(sizes, [&](const std::vector<size_t>& choice) {
-    Names words;
-    Names varying;
+  Names xargs, yargs, inputs;
+  for (const NodePtr& value : line.flags.back().values) xargs.push_back(value->text);
+  for_each_choice(line.flags, [&](const std::vector<NodePtr>& choice) {
+    Names words, varying;
     for (size_t i = 0; i < choice.size(); ++i) {
-      words.insert(words.end(), {line.flags[i].name, line.flags[i].values[choice[i]]});
-      if (sizes[i] > 1 && i + 1 < choice.size()) varying.push_back(words.end()[-2] + "=" + words.back());
+      const auto& [flag, values] = line.flags[i];
+      words.insert(words.end(), {flag, choice[i]->text});
+      if (values.size() > 1 && i + 1 < choice.size()) varying.push_back(flag + "=" + choice[i]->text);
     }
-    if (choice.back() == 0) yargs.push_back(join(varying, " "));
+    if (runs.size() % xargs.size() == 0) yargs.push_back(join(varying, " "));
     runs.emplace_back(words, rocsparse_case(parse_rocsparse_flags(words)));
+    for (const std::string& file : files_of(runs.back().second, slot::File::Use::read))
+      inputs.push_back(file);
   });
-  Names inputs;
-  for (const auto& run : runs) {
-    for (const std::string& file : files_of(run.second, slot::File::Use::read)) inputs.push_back(file);
-  }
   Outputs(inputs).claim(line.output);
 
   Bench bench(std::move(invocation), parse_rocsparse_flags(runs[0].first));
@@ -143,7 +132,7 @@ int rocsparse_sweep(const Names& arguments, Invocation invocation) {
             {"rocSPARSE version", "miniMove " + bench.system().build.version},
             {"config gpu", encode(bench.system())["device"]},
             {"cmdline", "rocsparse-bench " + join(arguments, " ")},
-            {"xargs", line.flags.back().values},
+            {"xargs", xargs},
             {"yargs", yargs},
             {"results", Json::array()}};
   for (const auto& [words, c] : runs) {

@@ -1,44 +1,90 @@
 #include "common/deck/axes.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <utility>
+#include <cmath>
 
-#include "common/deck/collection.hpp"
 #include "common/deck/keys.hpp"
-#include "common/deck/matrix_keys.hpp"
 #include "common/deck/values.hpp"
 
 namespace minimove::driver {
 namespace {
 
+const Names range_keys{"from", "to", "step", "factor"};
+
+/// A long double holds every 64-bit integer exactly.
+long double range_number(const std::string& key, const Node& node, NumberKind kind) {
+  if (kind == NumberKind::whole) return static_cast<long double>(read_integer(key, node));
+  const double value = read_share(key, node);
+  if (!std::isfinite(value)) throw InputError(node.where, fmt::format("'{}' must be finite", key));
+  return value;
+}
+
+bool is_range(const Node& node) {
+  return std::any_of(node.entries.begin(), node.entries.end(),
+                     [](const Node::Entry& entry) { return contains(range_keys, folded(entry.key)); });
+}
+
+/// Appends the values of a range. Whole numbers that grow by a factor are rounded, and none comes twice.
+void add_range(const std::string& key, const Node& range, NumberKind kind, std::vector<NodePtr>& values) {
+  const std::string subject = "the range of " + quote(key);
+  const Node parts = checked_map(subject, range, range_keys);
+  const auto require = [&](bool holds, const char* cause) {
+    if (!holds) throw InputError(range.where, subject + " " + cause);
+  };
+  const NodePtr step = parts.find("step"), factor = parts.find("factor");
+  require(parts.find("from") && parts.find("to"), "needs 'from' and 'to'");
+  require(!step || !factor, "takes 'step' or 'factor', not both");
+  const long double from = range_number("from", *parts.find("from"), kind);
+  const long double to = range_number("to", *parts.find("to"), kind);
+  const long double by = factor ? range_number("factor", *factor, NumberKind::real)
+                         : step ? range_number("step", *step, kind)
+                                : 1;
+  require(from <= to, "is empty: 'to' is less than 'from'");
+  require(factor || by > 0, "needs a 'step' above 0");
+  require(!factor || (by > 1 && from > 0), "needs a 'factor' above 1, and a 'from' above 0");
+
+  // The slack keeps an end that is missed only by rounding, as 0.3 is in steps of 0.1.
+  const bool whole = kind == NumberKind::whole;
+  const long double steps = factor ? std::log(to / from) / std::log(by) : (to - from) / by;
+  const auto count = static_cast<double>(std::floor(steps + (whole && !factor ? 0 : 1e-9L)) + 1);
+  require(step || factor || whole || std::abs(steps + 1 - count) < 1e-9L,
+          "needs a 'step', since steps of 1 do not land on 'to'");
+  limit_cases(static_cast<double>(values.size()) + count, range.where);
+  std::string last;
+  for (int i = 0; i < count; ++i) {
+    long double value = std::min(to, factor ? from * std::pow(by, i) : from + by * i);
+    if (!factor && i > 0 && std::abs(value) < 1e-9L * by && !whole) value = 0;
+    std::string text =
+        whole ? std::to_string(std::llround(value)) : fmt::format("{:.12g}", static_cast<double>(value));
+    if (text != last) values.push_back(scalar_node(text, range.where));
+    last = std::move(text);
+  }
+}
+
+void flatten_into(const NodePtr& node, std::vector<NodePtr>& values) {
+  if (!node->is_list()) return values.push_back(node);
+  for (const NodePtr& item : node->items) flatten_into(item, values);
+}
+
 void sweep_map(const Node& map, NumberKind kind, std::vector<NodePtr>& out) {
   std::vector<Axis> axes;
   for (const Node::Entry& entry : map.entries)
     axes.push_back({entry.key, values_of(entry.key, entry.value, kind)});
-  auto total = static_cast<double>(out.size());
-  count_cases(total, count_of(axes), map.where);
-  for_each_choice(sizes_of(axes), [&](const std::vector<size_t>& choice) {
+  limit_cases(static_cast<double>(out.size()) + count_of(axes), map.where);
+  for_each_choice(axes, [&](const std::vector<NodePtr>& choice) {
     Node one = map;
-    for (size_t i = 0; i < axes.size(); ++i) one.entries[i].value = axes[i].values[choice[i]];
+    for (size_t i = 0; i < axes.size(); ++i) one.entries[i].value = choice[i];
     out.push_back(std::make_shared<Node>(std::move(one)));
   });
 }
 
-/// Looks in the folder of --matrices-dir, and beside the deck if that gives no file.
-std::optional<Names> files_named(const std::string& name, const DeckEntry& entry) {
-  std::optional<Names> files = list_collection(name, entry.directory);
-  if (entry.matrices_directory.empty()) return files;
-  std::error_code ignored;
-  if (!files && std::filesystem::exists(std::filesystem::path(entry.directory) / name, ignored)) return files;
-  if (std::filesystem::path(name).is_relative() &&
-      !std::filesystem::is_directory(entry.matrices_directory, ignored))
-    throw InputError(Location("--matrices-dir"), one_line(entry.matrices_directory) + " is not a folder");
-  std::optional<Names> others = list_collection(name, entry.matrices_directory);
-  return others && (!others->empty() || !files) ? others : files;
-}
-
 }  // namespace
+
+std::vector<NodePtr> flattened(const NodePtr& node) {
+  std::vector<NodePtr> values;
+  flatten_into(node, values);
+  return values;
+}
 
 std::vector<NodePtr> values_of(const std::string& key, const NodePtr& node, NumberKind kind) {
   std::vector<NodePtr> values = flattened(node);
@@ -58,19 +104,6 @@ std::vector<NodePtr> values_of(const std::string& key, const NodePtr& node, Numb
     key != "matrix" && is_range(*value) ? add_range(key, *value, kind, written_out)
                                         : written_out.push_back(value);
   return written_out;
-}
-
-std::vector<size_t> sizes_of(const std::vector<Axis>& axes) {
-  std::vector<size_t> sizes;
-  sizes.reserve(axes.size());
-  for (const Axis& axis : axes) sizes.push_back(axis.values.size());
-  return sizes;
-}
-
-double count_of(const std::vector<Axis>& axes) {
-  double count = 1;
-  for (const Axis& axis : axes) count *= static_cast<double>(axis.values.size());
-  return count;
 }
 
 Axis axis_of(const Function& function, const std::string& key, const NodePtr& node, const Node& overrides) {
@@ -93,30 +126,26 @@ Axis axis_of(const Function& function, const std::string& key, const NodePtr& no
   return axis;
 }
 
-void expand_collections(Axis& matrices, const DeckEntry& entry) {
-  for (const NodePtr& matrix : std::exchange(matrices.values, {})) {
-    const NodePtr file = matrix->find("file");
-    const std::optional<Names> files = file ? files_named(read_path("file", *file), entry) : std::nullopt;
-    const std::string no_match =
-        files && files->empty() ? quote(file->text) + " stands for no matrix file; see --matrices-dir" : "";
-    if (!no_match.empty() && !read_matrix(*matrix).optional) throw InputError(file->where, no_match);
-    if (!files || files->empty()) {
-      matrices.values.push_back(matrix);
-      if (files) matrices.collected[matrix] = no_match;
-      continue;
-    }
-    auto total = static_cast<double>(matrices.values.size());
-    count_cases(total, static_cast<double>(files->size()), file->where);
-    for (std::string name : *files) {
-      const bool utf8 = is_utf8(name);
-      if (!utf8)
-        std::replace_if(
-            name.begin(), name.end(), [](unsigned char byte) { return byte > 127; }, '?');
-      Node one = *matrix;
-      one.set("file", scalar_node(name, file->where));
-      matrices.values.push_back(std::make_shared<Node>(std::move(one)));
-      matrices.collected[matrices.values.back()] = utf8 ? "" : name + ": its name is not UTF-8; rename it";
-    }
+double count_of(const std::vector<Axis>& axes) {
+  double count = 1;
+  for (const Axis& axis : axes) count *= static_cast<double>(axis.values.size());
+  return count;
+}
+
+void limit_cases(double total, const Location& where) {
+  if (total > most_cases) {
+    throw InputError(where, fmt::format("the sweeps come to {:.0f} cases by here, past the limit of {}",
+                                        total, most_cases));
+  }
+}
+
+void for_each_choice(const std::vector<Axis>& axes,
+                     const std::function<void(const std::vector<NodePtr>&)>& visit) {
+  std::vector<NodePtr> choice(axes.size());
+  for (size_t number = 0, count = static_cast<size_t>(count_of(axes)); number < count; ++number) {
+    for (size_t i = axes.size(), rest = number; i-- > 0; rest /= axes[i].values.size())
+      choice[i] = axes[i].values[rest % axes[i].values.size()];
+    visit(choice);
   }
 }
 

@@ -6,7 +6,7 @@
 
 #include "common/deck/values.hpp"
 #include "common/model/settings.hpp"
-#include "common/support/output_file.hpp"
+#include "common/rocm/tests.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -80,25 +80,11 @@ bool is_written(const char* key, double Case::*amount, const std::vector<Case>& 
   });
 }
 
-void check_saves(const Deck& deck) {
-  std::set<std::string> taken;
-  for (const Names& files : {deck.files, input_files(deck)}) {
-    for (const std::string& file : files) taken.insert(canonical_path(file));
-  }
-  for (const Case& c : deck.cases) {
-    for (const std::string& file : files_of(c, slot::File::Use::written)) {
-      if (taken.insert(canonical_path(c.path(file))).second) continue;
-      throw InputError(c.where, "'save': " + quote(file) +
-                                    " is an input, or is saved by another case or by another "
-                                    "value of this sweep; give each result its own file");
-    }
-  }
-}
-
 }  // namespace
 
-Deck load_deck(const DeckOptions& options, Dialect& foreign) {
+Deck load_deck(const DeckOptions& options) {
   Deck deck;
+  ForeignTests foreign;
   const Node overrides = parse_overrides(options.settings);
   std::vector<DeckEntry> entries;
   for (const std::string& path : options.paths) {
@@ -106,7 +92,11 @@ Deck load_deck(const DeckOptions& options, Dialect& foreign) {
     deck.files.insert(deck.files.end(), source.files.begin(), source.files.end());
     const std::vector<NodePtr> documents = parse_yaml(source);
     if (documents.empty()) throw InputError(Location(path, 1), "the deck is empty");
-    if (foreign.translate(path, documents, entries)) {
+    if (std::any_of(documents.begin(), documents.end(), is_rocm_document)) {
+      const std::string& given = options.matrices_directory;
+      const std::string directory = given.empty() ? fs::path(path).parent_path().string() : given;
+      for (const RocmTest& test : expand_rocm(documents, foreign))
+        entries.push_back({translate_rocm(test, directory)});
       deck.ceiling = true;
     } else {
       for (const NodePtr& document : documents) add_own_entries(*document, path, options, deck, entries);
@@ -114,7 +104,7 @@ Deck load_deck(const DeckOptions& options, Dialect& foreign) {
   }
   if (deck.name.empty()) deck.name = options.paths.at(0) == "-" ? "stdin" : fs::path(options.paths[0]).stem();
   if (options.no_ceiling) deck.ceiling = false;
-  deck.left_out = foreign.left_out();
+  deck.left_out = describe(foreign);
   deck.changes = changes_of(options);
   deck.cases = expand_entries(entries, overrides, true);
   deck.scored = some_case_has(&Case::weight, deck.cases) ||
@@ -127,7 +117,6 @@ Deck load_deck(const DeckOptions& options, Dialect& foreign) {
                      all > 0 ? fmt::format("none of the {} cases matches {}", all, join(deck.changes, " "))
                              : "there is no case to run. " + deck.left_out);
   }
-  check_saves(deck);
   return deck;
 }
 

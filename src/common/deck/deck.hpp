@@ -22,22 +22,9 @@ struct Deck {
   std::string left_out;  ///< A line on the tests of functions that are not ours.
 };
 
-/// Another program's kind of deck.
-class Dialect {
- public:
-  virtual ~Dialect() = default;
-
-  /// Adds a file's tests as entries of our own dialect. Returns false if the file is not of this kind.
-  virtual bool translate(const std::string& path, const std::vector<NodePtr>& documents,
-                         std::vector<DeckEntry>& entries) = 0;
-
-  /// A line on the tests that could not be translated; empty if there were none.
-  virtual std::string left_out() const = 0;
-};
-
-/// Reads decks of our own dialect or the foreign one, and checks every case and input file. Throws
-/// InputError.
-Deck load_deck(const DeckOptions& options, Dialect& foreign);
+/// Reads our own decks, or those and the logs of rocBLAS and rocSPARSE, and checks every case and input file.
+/// Throws InputError.
+Deck load_deck(const DeckOptions& options);
 
 /// The matrix and vector files that a deck's cases read.
 Names input_files(const Deck& deck);

@@ -2,36 +2,22 @@
 
 #include <cmath>
 
-#include "common/deck/matrix_keys.hpp"
 #include "common/deck/values.hpp"
 
 namespace minimove::driver {
 namespace {
 
 double read_amount(const std::string& name, const Node& node, double most) {
-  const std::string_view text = trim(read_text(name, node));
-  const bool percent = most <= 100 && ends_with(text, "%");
-  const double value =
-      percent ? read_real(name, *scalar_node(std::string(text.substr(0, text.size() - 1)), node.where)) / 100
-              : read_real(name, node);
+  const double value = most <= 100 ? read_share(name, node) : read_real(name, node);
   if (value >= 0 && value <= most) return value;
   throw InputError(node.where,
-                   fmt::format("'{}' is {}, but must be from 0 to {:g}", name, quote(text), most));
+                   fmt::format("'{}' is {}, but must be from 0 to {:g}", name, quote(trim(node.text)), most));
 }
 
 struct SlotReader {
-  void operator()(slot::Count count) const {
-    const int64_t value = *count.value = read_integer(name, node);
-    if (value >= count.least && value <= count.most) return;
-    throw InputError(node.where, fmt::format("'{}' is {}, but must be {}", name, value,
-                                             value < count.least ? fmt::format("at least {}", count.least)
-                                                                 : fmt::format("at most {}", count.most)));
-  }
-
+  void operator()(slot::Count count) const { *count.value = read_count(name, node, count.least, count.most); }
   void operator()(slot::Amount amount) const { *amount.value = read_amount(name, node, amount.most); }
-
   void operator()(slot::Factor factor) const { *factor.value = read_amount(name, node, 0x1p63); }
-
   void operator()(slot::Allowance share) const { *share.value = read_allowance(name, node); }
   void operator()(slot::Limit limit) const { *limit.value = read_allowance(name, node); }
 
@@ -42,8 +28,7 @@ struct SlotReader {
     for (const std::string& each : variant_names) variants.push_back(folded(each));
     *amount.value = 0;
     for (const Node::Entry& entry : checked_map(quote(name), node, variants).entries) {
-      double value = 0;
-      SlotReader{name, *entry.value, variant}(slot::Amount{&value});
+      const double value = read_amount(name, *entry.value, slot::Amount().most);
       if (entry.key == folded(name_of(variant))) *amount.value = value;
     }
   }
@@ -53,12 +38,7 @@ struct SlotReader {
     choice.set(choice.value, read_choice(name, node, *choice.names));
   }
 
-  void operator()(Precision* precision) const {
-    static const Names spellings{"f32_r", "f64_r", "f32_c", "f64_c", "i32",   "i64",
-                                 "s",     "d",     "c",     "z",     "int32", "int64"};
-    *precision = static_cast<Precision>(read_choice(name, node, spellings) % precision_names.size());
-  }
-
+  void operator()(Precision* precision) const { *precision = read_precision(node); }
   void operator()(bool* flag) const { *flag = read_flag(name, node); }
   void operator()(std::string* text) const { *text = read_utf8(name, node); }
 
@@ -83,7 +63,37 @@ struct SlotReader {
   Contender variant;
 };
 
+MatrixKind kind_of(const Node& matrix) {
+  const NodePtr kind = matrix.find("kind");
+  if (!kind && !matrix.find("file")) throw InputError(matrix.where, "'matrix' needs a 'kind' or a 'file'");
+  return kind ? static_cast<MatrixKind>(read_choice("matrix kind", *kind, matrix_kind_names))
+              : MatrixKind::file;
+}
+
+Names matrix_keys(MatrixKind kind) {
+  Names keys = counts_of(kind);
+  keys.emplace_back("kind");
+  if (kind == MatrixKind::file) keys.insert(keys.end(), {"file", "optional"});
+  if (kind == MatrixKind::mesh) keys.emplace_back("order");
+  return keys;
+}
+
+std::optional<Key> find_key(Case& c, const std::string& name) {
+  for (const Role role : all_roles) {
+    for (const Key& key : keys_of(c, role)) {
+      if (key.name == name) return key;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+Precision read_precision(const Node& node) {
+  static const Names spellings{"f32_r", "f64_r", "f32_c", "f64_c", "i32",   "i64",
+                               "s",     "d",     "c",     "z",     "int32", "int64"};
+  return static_cast<Precision>(read_choice("precision", node, spellings) % precision_names.size());
+}
 
 double read_allowance(const std::string& key, const Node& node) {
   const double share = read_amount(key, node, 100);
@@ -96,32 +106,55 @@ double read_allowance(const std::string& key, const Node& node) {
 
 Names key_names(const std::vector<const Function*>& functions) {
   Names names{"function"};
-  const auto add = [&](Case c, Role role) {
-    for (const Key& key : keys_of(c, role)) {
-      if (!contains(names, key.name)) names.emplace_back(key.name);
+  for (const Function* function : functions) {
+    Case c = default_case(*function);
+    for (const Role role : all_roles) {
+      for (const Key& key : keys_of(c, role)) {
+        if (!contains(names, key.name)) names.emplace_back(key.name);
+      }
     }
-  };
-  for (const Role role : {Role::label, Role::setting, Role::score}) add(Case(), role);
-  for (const Function* function : functions) add(default_case(*function), Role::parameter);
+  }
   return names;
 }
 
 bool takes_count(const Function& function, const std::string& key) {
   Case c = default_case(function);
-  for (const Role role : all_roles) {
-    for (const Key& known : keys_of(c, role)) {
-      if (known.name == key) return std::holds_alternative<slot::Count>(known.slot);
-    }
-  }
-  return false;
+  return std::holds_alternative<slot::Count>(find_key(c, key).value().slot);
 }
 
 void read_key(Case& c, const std::string& key, const Node& value) {
-  for (const Role role : all_roles) {
-    for (const Key& known : keys_of(c, role)) {
-      if (known.name == key) return std::visit(SlotReader{key, value, c.variant}, known.slot);
+  std::visit(SlotReader{key, value, c.variant}, find_key(c, key).value().slot);
+}
+
+const Names& all_matrix_keys() {
+  static const Names keys = [] {
+    Names names{"kind", "file", "optional", "order"};
+    for (const auto& field : matrix_fields) names.push_back(field.first);
+    return names;
+  }();
+  return keys;
+}
+
+bool matrix_takes(const Node& matrix, const std::string& key) {
+  return contains(matrix_keys(kind_of(matrix)), key);
+}
+
+MatrixSpec read_matrix(const Node& node) {
+  MatrixSpec spec;
+  spec.kind = kind_of(checked_map("'matrix'", node, all_matrix_keys()));
+  for (const Node::Entry& entry :
+       checked_map("a " + name_of(spec.kind) + " matrix", node, matrix_keys(spec.kind)).entries) {
+    if (entry.key == "file") {
+      spec.file = read_path("file", *entry.value);
+    } else if (entry.key == "optional") {
+      spec.optional = read_flag("optional", *entry.value);
+    } else if (entry.key == "order") {
+      spec.order = static_cast<MeshOrder>(read_choice("order", *entry.value, mesh_order_names));
+    } else if (entry.key != "kind") {
+      spec.*matrix_fields.at(entry.key) = read_integer(entry.key, *entry.value);
     }
   }
+  return spec;
 }
 
 }  // namespace minimove::driver

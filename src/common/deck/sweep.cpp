@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "common/deck/axes.hpp"
 #include "common/deck/keys.hpp"
-#include "common/deck/matrix_keys.hpp"
 #include "common/deck/matrix_search.hpp"
 #include "common/deck/values.hpp"
 #include "common/support/matrix_names.hpp"
@@ -17,15 +15,14 @@ struct Sweep {
   const Function* function;
   const DeckEntry* entry;
   std::vector<Axis> axes;
+  Collected collected;
 };
 
 /// A default such as [s, d] is meant for the other functions; one on indices runs once for it, as i32.
 void keep_index_precisions(Axis& axis) {
   std::vector<NodePtr> kept;
   for (const NodePtr& value : axis.values) {
-    Case probe;
-    read_key(probe, "precision", *value);
-    if (is_index(probe.precision)) kept.push_back(value);
+    if (is_index(read_precision(*value))) kept.push_back(value);
   }
   axis.values = kept.empty() ? std::vector<NodePtr>{scalar_node("i32", axis.values[0]->where)} : kept;
 }
@@ -79,7 +76,7 @@ void add_sweeps(const DeckEntry& entry, const Node& defaults, const Node& overri
     for (const Node::Entry& key : merged.entries) {
       if (key.key == "function" || !contains(taken, key.key)) continue;
       sweep.axes.push_back(axis_of(*function, key.key, key.value, overrides));
-      if (key.key == "matrix" && collects) expand_collections(sweep.axes.back(), entry);
+      if (key.key == "matrix" && collects) sweep.collected = expand_collections(sweep.axes.back(), entry);
       if (key.key == "precision" && function->takes_indices) keep_index_precisions(sweep.axes.back());
     }
     // The variant changes fastest, and a floor may depend on it.
@@ -87,18 +84,10 @@ void add_sweeps(const DeckEntry& entry, const Node& defaults, const Node& overri
       std::stable_partition(sweep.axes.begin(), sweep.axes.end(),
                             [&](const Axis& axis) { return axis.key != last; });
     }
-    count_cases(total, count_of(sweep.axes), own.where);
+    total += count_of(sweep.axes);
+    limit_cases(total, own.where);
     sweeps.push_back(std::move(sweep));
   }
-}
-
-/// With its keys as the deck gives them.
-Case read_case(const Sweep& sweep, const std::vector<size_t>& choice) {
-  Case c = default_case(*sweep.function);
-  c.where = sweep.entry->keys->where;
-  c.directory = sweep.entry->directory;
-  for (size_t i = 0; i < choice.size(); ++i) read_key(c, sweep.axes[i].key, *sweep.axes[i].values[choice[i]]);
-  return c;
 }
 
 void complete_case(Case& c) {
@@ -113,9 +102,7 @@ bool sweeps_precision(const Sweep& sweep, Precision precision) {
   for (const Axis& axis : sweep.axes) {
     if (axis.key != "precision") continue;
     for (const NodePtr& value : axis.values) {
-      Case probe;
-      read_key(probe, axis.key, *value);
-      if (probe.precision == precision) return true;
+      if (read_precision(*value) == precision) return true;
     }
   }
   return false;
@@ -127,7 +114,7 @@ std::optional<Case> make_collected_case(const Sweep& sweep, Case written) {
   Case c = written;
   complete_case(c);
   try {
-    if (find_matrix_files(c, sweep.entry->matrices_directory)) c.own->check_files(c);
+    find_and_check_files(c, sweep.entry->matrices_directory);
   } catch (const ComplexMatrix&) {
     written.precision = is_single(c.precision) ? Precision::f32_c : Precision::f64_c;
     if (sweeps_precision(sweep, written.precision)) return std::nullopt;
@@ -140,41 +127,35 @@ std::optional<Case> make_collected_case(const Sweep& sweep, Case written) {
   return c;
 }
 
-std::optional<Case> make_case(const Sweep& sweep, const std::vector<size_t>& choice, bool check_files) {
-  Case c = read_case(sweep, choice);
-  bool collected = false;
+std::optional<Case> make_case(const Sweep& sweep, const std::vector<NodePtr>& choice, bool check_files) {
+  Case c = default_case(*sweep.function);
+  c.where = sweep.entry->keys->where;
+  c.directory = sweep.entry->directory;
+  const Collected::value_type* collected = nullptr;
   for (size_t i = 0; i < choice.size(); ++i) {
-    const auto found = sweep.axes[i].collected.find(sweep.axes[i].values[choice[i]]);
-    if (found == sweep.axes[i].collected.end()) continue;
-    collected = true;
-    if (c.skip.empty()) c.skip = found->second;
-    if (c.name.empty() && found->second.empty()) c.name = trim(matrix_name(found->first->find("file")->text));
+    read_key(c, sweep.axes[i].key, *choice[i]);
+    if (const auto found = sweep.collected.find(choice[i]); found != sweep.collected.end())
+      collected = &*found;
+  }
+  if (collected != nullptr) {
+    const auto& [matrix, fault] = *collected;
+    if (c.skip.empty()) c.skip = fault;
+    if (c.name.empty() && fault.empty()) c.name = trim(matrix_name(matrix->find("file")->text));
   }
   if (c.name.empty()) c.name = c.function->name;
   if (!c.skip.empty()) return c;
   try {
-    if (collected) return make_collected_case(sweep, c);
+    if (collected != nullptr) return make_collected_case(sweep, c);
     complete_case(c);
-    if (check_files && find_matrix_files(c, sweep.entry->matrices_directory)) c.own->check_files(c);
+    if (check_files) find_and_check_files(c, sweep.entry->matrices_directory);
   } catch (const KeyError& error) {
     for (size_t i = 0; i < choice.size(); ++i) {
-      const Node& value = *sweep.axes[i].values[choice[i]];
-      if (sweep.axes[i].key == error.key) throw InputError(value.where, error.what());
-      if (const NodePtr inner = value.find(error.key)) throw InputError(inner->where, error.what());
+      const NodePtr value = sweep.axes[i].key == error.key ? choice[i] : choice[i]->find(error.key);
+      if (value) throw InputError(value->where, error.what());
     }
     throw InputError(c.where, error.what());
   }
   return c;
-}
-
-/// Whether --set has replaced a key that decides which other keys apply.
-bool overrides_a_selector(const Node& overrides, Case c) {
-  for (const Role role : all_roles) {
-    for (const Key& key : keys_of(c, role)) {
-      if (key.selects && overrides.find(key.name)) return true;
-    }
-  }
-  return false;
 }
 
 /// A key that the entry itself gives, and that none of its cases could use, is a mistake.
@@ -229,38 +210,7 @@ void refuse_too_much_text(const std::vector<Sweep>& sweeps) {
   }
 }
 
-void flatten_into(const NodePtr& node, std::vector<NodePtr>& values) {
-  if (!node->is_list()) return values.push_back(node);
-  for (const NodePtr& item : node->items) flatten_into(item, values);
-}
-
 }  // namespace
-
-std::vector<NodePtr> flattened(const NodePtr& node) {
-  std::vector<NodePtr> values;
-  flatten_into(node, values);
-  return values;
-}
-
-void for_each_choice(const std::vector<size_t>& sizes,
-                     const std::function<void(const std::vector<size_t>&)>& visit) {
-  if (std::count(sizes.begin(), sizes.end(), 0) > 0) return;
-  std::vector<size_t> choice(sizes.size());
-  for (;;) {
-    visit(choice);
-    size_t axis = sizes.size();
-    for (; axis > 0 && ++choice[axis - 1] == sizes[axis - 1]; --axis) choice[axis - 1] = 0;
-    if (axis == 0) return;
-  }
-}
-
-void count_cases(double& total, double more, const Location& where) {
-  total += more;
-  if (total > most_cases) {
-    throw InputError(where, fmt::format("the sweeps come to {:.0f} cases by here, past the limit of {}",
-                                        total, most_cases));
-  }
-}
 
 Node parse_overrides(const Names& settings) {
   Names valid = key_names(all_functions());
@@ -302,10 +252,11 @@ std::vector<Case> expand_entries(const std::vector<DeckEntry>& entries, const No
   cases.reserve(static_cast<size_t>(total));
   for (const Sweep& sweep : sweeps) {
     const size_t first = cases.size();
-    for_each_choice(sizes_of(sweep.axes), [&](const auto& choice) {
+    for_each_choice(sweep.axes, [&](const auto& choice) {
       if (std::optional<Case> c = make_case(sweep, choice, check_files)) cases.push_back(std::move(*c));
     });
-    if (!overrides_a_selector(overrides, cases[first]))
+    // These decide which other keys apply, so under --set the entry is not to blame for one that does not.
+    if (!overrides.find("precision") && !overrides.find("partition") && !overrides.find("distributed"))
       refuse_dropped_keys(sweep, cases.data() + first, cases.data() + cases.size());
   }
   return cases;

@@ -1,14 +1,9 @@
 // From deck entries, whose values may be lists, to typed cases.
 #pragma once
 
-#include <functional>
-
-#include "common/deck/yaml.hpp"
-#include "common/model/function.hpp"
+#include "common/deck/axes.hpp"
 
 namespace minimove::driver {
-
-inline constexpr size_t most_cases = 100'000;
 
 /// One item of `cases:`, in our own dialect, with what surrounds it.
 struct DeckEntry {
@@ -26,15 +21,5 @@ Node parse_overrides(const Names& settings);
 /// Counts them first, and reads the cases' input files only if asked to.
 std::vector<Case> expand_entries(const std::vector<DeckEntry>& entries, const Node& overrides,
                                  bool check_files);
-
-/// The values of nested lists, in order. A value that is no list is its own.
-std::vector<NodePtr> flattened(const NodePtr& node);
-
-/// Calls `visit` with each choice of one index below each size, the last changing fastest.
-void for_each_choice(const std::vector<size_t>& sizes,
-                     const std::function<void(const std::vector<size_t>&)>& visit);
-
-/// Adds to a running number of cases, and refuses the deck once that is past the limit.
-void count_cases(double& total, double more, const Location& where);
 
 }  // namespace minimove::driver

@@ -63,7 +63,19 @@ std::int64_t read_integer(const std::string& key, const Node& node) {
   return read_number(key, node, parse_integer);
 }
 
+std::int64_t read_count(const std::string& key, const Node& node, std::int64_t least, std::int64_t most) {
+  const std::int64_t count = read_integer(key, node);
+  if (count < least || count > most) throw InputError(node.where, out_of_range_text(key, count, least, most));
+  return count;
+}
+
 double read_real(const std::string& key, const Node& node) { return read_number(key, node, parse_real); }
+
+double read_share(const std::string& key, const Node& node) {
+  return read_number(key, node, [](std::string_view text) {
+    return ends_with(trim(text), "%") ? parse_real(text.substr(0, text.rfind('%'))) / 100 : parse_real(text);
+  });
+}
 
 bool read_flag(const std::string& key, const Node& node) {
   static const Names names{"false", "true", "no", "yes", "off", "on", "0", "1"};

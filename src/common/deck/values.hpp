@@ -15,7 +15,11 @@ void refuse_nul(const std::string& key, std::string_view name, const Location& w
 /// The name of a file, as read_utf8 gives it.
 std::string read_path(const std::string& key, const Node& node);
 std::int64_t read_integer(const std::string& key, const Node& node);
+std::int64_t read_count(const std::string& key, const Node& node, std::int64_t least,
+                        std::int64_t most = INT64_MAX);
 double read_real(const std::string& key, const Node& node);
+/// A number or a percentage.
+double read_share(const std::string& key, const Node& node);
 bool read_flag(const std::string& key, const Node& node);
 
 /// The index of the node's text in `names`, whatever its letter case, and with '-' and '_' alike.

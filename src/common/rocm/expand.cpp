@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <regex>
+#include <set>
 #include <unordered_set>
 
 #include "common/deck/values.hpp"
@@ -53,22 +54,23 @@ void append_values(const std::string& key, const NodePtr& value, std::vector<Nod
     throw InputError(value->where, fmt::format("'{}': the range {} has a step of 0", key, quote(text)));
   __extension__ using Wide = __int128;
   const Wide count = (step > 0) == (last >= first) || last == first ? (Wide{last} - first) / step + 1 : 0;
-  auto total = static_cast<double>(values.size());
-  count_cases(total, static_cast<double>(count), value->where);
+  limit_cases(static_cast<double>(count + values.size()), value->where);
   for (Wide i = 0; i < count; ++i)
     values.push_back(scalar_node(std::to_string(static_cast<int64_t>(first + i * step)), value->where));
 }
 
-/// A test whose dictionaries are merged, and whose remaining lists are yet to be multiplied.
-struct Factors {
-  RocmTest fixed;
-  std::vector<std::pair<std::string, std::vector<NodePtr>>> swept;
+/// What the documents of a file have given so far.
+struct Expansion {
+  ForeignTests& foreign;
+  std::vector<RocmTest> tests;
+  std::unordered_set<std::string> seen;
+  double total = 0;  ///< With the duplicates.
 };
 
 class DocumentExpander {
  public:
-  DocumentExpander(const Node& document, ForeignTests& foreign, double& total)
-      : document_(document), foreign_(foreign), total_(total), known_bugs_(items_of(document, "Known bugs")) {
+  DocumentExpander(const Node& document, Expansion& all)
+      : document_(document), all_(all), known_bugs_(items_of(document, "Known bugs")) {
     for (const NodePtr& item : items_of(document, "Dictionary lists to expand")) {
       if (item->is_scalar()) dictionaries_.push_back(item->text);
     }
@@ -82,7 +84,7 @@ class DocumentExpander {
     }
   }
 
-  void plan() {
+  void expand() {
     RocmTest defaults;
     if (const NodePtr node = document_.find("Defaults")) overlay(defaults, *node);
     for (const NodePtr& item : document_.is_list() ? document_.items : items_of(document_, "Tests")) {
@@ -91,20 +93,6 @@ class DocumentExpander {
       if (test.count("rocblas_function") != 0) name_logged_call(test);
       if (document_.is_list()) test.emplace("timing", scalar_node("1", item->where));
       merge_dictionaries(std::move(test), item->where, 0);
-    }
-  }
-
-  void expand(std::unordered_set<std::string>& seen, std::vector<RocmTest>& tests) const {
-    for (const Factors& factors : planned_) {
-      std::vector<size_t> sizes;
-      for (const auto& axis : factors.swept) sizes.push_back(axis.second.size());
-      for_each_choice(sizes, [&](const std::vector<size_t>& choice) {
-        RocmTest test = factors.fixed;
-        for (size_t i = 0; i < choice.size(); ++i)
-          test[factors.swept[i].first] = factors.swept[i].second[choice[i]];
-        derive_fields(test);
-        if (seen.insert(identity_of(test)).second) tests.push_back(std::move(test));
-      });
     }
   }
 
@@ -150,8 +138,7 @@ class DocumentExpander {
       return true;
     }
     if (is_our_rocm_function(read_text("function", *function))) return false;
-    foreign_.functions.insert(function->text);
-    ++foreign_.entries;
+    ++all_.foreign[function->text];
     return true;
   }
 
@@ -173,27 +160,25 @@ class DocumentExpander {
       }
       return;
     }
-    factorise(test, where);
+    multiply_lists(test, where);
   }
 
-  void factorise(const RocmTest& test, const Location& where) {
-    Factors factors;
-    double count = 1;
-    for (const auto& [key, node] : test) {
-      if (contains(kept_whole_, key)) continue;
-      std::vector<NodePtr> values;
-      for (const NodePtr& value : flattened(node)) append_values(key, value, values);
-      count *= static_cast<double>(values.size());
-      if (values.size() != 1) {
-        factors.swept.emplace_back(key, std::move(values));
-      } else if (key == "function") {
-        factors.fixed[key] = scalar_node(values[0]->text, where);  // Stands for the whole test.
-      } else {
-        factors.fixed[key] = values[0];
-      }
+  void multiply_lists(const RocmTest& lists, const Location& where) {
+    std::vector<Axis> axes;
+    for (const auto& [key, node] : lists) {
+      if (key == "function" || contains(kept_whole_, key)) continue;
+      axes.push_back({key});
+      for (const NodePtr& value : flattened(node)) append_values(key, value, axes.back().values);
     }
-    count_cases(total_, count, where);
-    if (count > 0) planned_.push_back(std::move(factors));
+    all_.total += count_of(axes);
+    limit_cases(all_.total, where);
+    const NodePtr function = scalar_node(lists.at("function")->text, where);  // Stands for the whole test.
+    for_each_choice(axes, [&](const std::vector<NodePtr>& choice) {
+      RocmTest test{{"function", function}};
+      for (size_t i = 0; i < choice.size(); ++i) test.emplace_hint(test.end(), axes[i].key, choice[i]);
+      derive_fields(test);
+      if (all_.seen.insert(identity_of(test)).second) all_.tests.push_back(std::move(test));
+    });
   }
 
   void derive_fields(RocmTest& test) const {
@@ -239,43 +224,40 @@ class DocumentExpander {
   }
 
   const Node& document_;
-  ForeignTests& foreign_;
-  double& total_;
+  Expansion& all_;
   std::vector<NodePtr> known_bugs_;
   Names dictionaries_, kept_whole_;
   std::set<std::string> arguments_;
-  std::vector<Factors> planned_;
   size_t steps_ = 0;
 };
 
 }  // namespace
 
 std::string describe(const ForeignTests& foreign) {
-  if (foreign.entries == 0) return {};
-  const size_t shown = std::min<size_t>(4, foreign.functions.size());
-  const Names first(foreign.functions.begin(), std::next(foreign.functions.begin(), static_cast<int>(shown)));
-  return one_line(fmt::format("Left out: {} test entries for {} functions that miniMove does not have ({}{}",
-                              foreign.entries, foreign.functions.size(), join(first, ", "),
-                              shown < foreign.functions.size() ? ", ...)" : ")"));
+  if (foreign.empty()) return {};
+  Names functions;
+  size_t entries = 0;
+  for (const auto& [function, count] : foreign) {
+    functions.push_back(function);
+    entries += count;
+  }
+  return one_line(fmt::format("Left out: {} test entries for {} functions that miniMove does not have ({})",
+                              entries, functions.size(), first_few(functions)));
 }
 
-bool is_rocm_document(const Node& document) {
-  if (!document.is_list()) return document.find("Tests") != nullptr;
-  return std::any_of(document.items.begin(), document.items.end(), [](const NodePtr& item) {
+bool is_rocm_document(const NodePtr& document) {
+  if (!document->is_list()) return document->find("Tests") != nullptr;
+  return std::any_of(document->items.begin(), document->items.end(), [](const NodePtr& item) {
     return item->find("rocblas_function") || item->find("a_type");
   });
 }
 
 std::vector<RocmTest> expand_rocm(const std::vector<NodePtr>& documents, ForeignTests& foreign) {
-  double total = 0;
-  std::vector<DocumentExpander> expanders;
+  Expansion all{foreign};
   for (const NodePtr& document : documents) {
-    if (is_rocm_document(*document)) expanders.emplace_back(*document, foreign, total).plan();
+    if (is_rocm_document(document)) DocumentExpander(*document, all).expand();
   }
-  std::unordered_set<std::string> seen;
-  std::vector<RocmTest> tests;
-  for (const DocumentExpander& expander : expanders) expander.expand(seen, tests);
-  return tests;
+  return std::move(all.tests);
 }
 
 }  // namespace minimove::driver

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <map>
-#include <set>
 
-#include "common/deck/sweep.hpp"
+#include "common/deck/axes.hpp"
 
 namespace minimove::driver {
 
@@ -17,17 +16,14 @@ inline const Names rocsparse_functions{"hybmv", "csr2hyb", "hyb2csr", "identity"
 /// One expanded upstream test: a single value for each field.
 using RocmTest = std::map<std::string, NodePtr>;
 
-/// The tests that name a function which is not ours.
-struct ForeignTests {
-  std::set<std::string> functions;
-  size_t entries = 0;
-};
+/// How many tests name each function that is not ours.
+using ForeignTests = std::map<std::string, size_t>;
 
 /// In one line; empty if there are none.
 std::string describe(const ForeignTests& foreign);
 
 /// Whether a document is in the ROCm dialect: a map with `Tests`, or a log's bare list.
-bool is_rocm_document(const Node& document);
+bool is_rocm_document(const NodePtr& document);
 
 /// Expands the tests of our functions as upstream does, without duplicates, and only counts the others.
 std::vector<RocmTest> expand_rocm(const std::vector<NodePtr>& documents, ForeignTests& foreign);

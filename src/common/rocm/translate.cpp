@@ -1,7 +1,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "common/deck/matrix_keys.hpp"
+#include "common/deck/keys.hpp"
 #include "common/deck/values.hpp"
 #include "common/rocm/tests.hpp"
 

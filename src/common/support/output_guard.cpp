@@ -53,7 +53,8 @@ void Outputs::claim(const std::string& path) {
   if (path.empty()) return;
   if (path == "-") throw InputError("'-' is no file name here, since the table takes the standard output");
   if (!is_stream(path) && !taken_.insert(canonical_path(path)).second)
-    throw InputError(Location(path), "is an input of this command, or another of its outputs");
+    throw InputError(Location(path),
+                     "is an input of this command, or another of its outputs; give each output its own file");
   require_writable(path);
 }
 

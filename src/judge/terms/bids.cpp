@@ -33,12 +33,6 @@ double read_positive(const std::string& key, const Node& node) {
                                            quote(key), value));
 }
 
-int64_t read_count(const char* key, const Node& node) {
-  const int64_t count = read_integer(key, node);
-  if (count >= 1) return count;
-  throw InputError(node.where, fmt::format("'{}' is {}, but must be at least 1", key, count));
-}
-
 /// One number for both tiers, or a map with a number for each.
 void add_factor(const std::string& name, const Location& where, const Node& node, Bid& bid) {
   for (const ProjectedFactor& earlier : bid.factors) {
@@ -94,9 +88,9 @@ Bid read_bid(const Node& node, bool is_reference) {
   const Node map = checked_map(what, node, keys);
   Bid bid;
   bid.name = is_reference && !map.find("name") ? "reference" : read_name("name", required(map, "name", what));
-  bid.devices = read_count("devices", required(map, "devices", what));
+  bid.devices = read_count("devices", required(map, "devices", what), 1);
   if (const NodePtr count = map.find("devices_per_host"))
-    bid.devices_per_host = read_count("devices_per_host", *count);
+    bid.devices_per_host = read_count("devices_per_host", *count, 1);
   if (const NodePtr cost = map.find("cost")) bid.cost = read_positive("cost", *cost);
   if (const NodePtr watts = map.find("watts")) bid.watts = read_positive("watts", *watts);
   if (const NodePtr projection = map.find("projected")) read_projection(*projection, bid);

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <filesystem>
 
+#include "common/deck/deck.hpp"
 #include "common/deck/host_list.hpp"
 #include "common/deck/keys.hpp"
 #include "common/deck/values.hpp"
-#include "common/rocm/dialect.hpp"
 #include "judge/rules/audit.hpp"
 
 namespace minimove::driver {
@@ -18,12 +18,6 @@ std::string read_commit(const Node& node) {
   throw InputError(node.where,
                    fmt::format("'commit' is {}, but must be at least 4 hexadecimal digits of a revision",
                                quote(node.text)));
-}
-
-size_t read_device_count(const Node& node) {
-  const int64_t count = read_integer("devices_per_host", node);
-  if (count >= 1) return count;
-  throw InputError(node.where, fmt::format("'devices_per_host' is {}, but must be at least 1", count));
 }
 
 Names read_models(const NodePtr& node) {
@@ -88,7 +82,7 @@ std::vector<Floor> read_floors(const Node& node, bool has_reference) {
 
 void read_deck(const std::string& path, DeckOptions folders, Contract& contract) {
   folders.paths = {path};
-  const Deck deck = load_any_deck(folders);
+  const Deck deck = load_deck(folders);
   contract.cases = deck.cases;
   contract.inputs = describe_deck(deck).inputs;
   for (const Names& files : {deck.files, input_files(deck)})
@@ -124,7 +118,8 @@ Contract read_contract(const std::string& path, const DeckOptions& folders) {
     }
   };
   if (const NodePtr node = top.find("commit")) contract.commit = read_commit(*node);
-  if (const NodePtr node = top.find("devices_per_host")) contract.devices_per_host = read_device_count(*node);
+  if (const NodePtr node = top.find("devices_per_host"))
+    contract.devices_per_host = read_count("devices_per_host", *node, 1);
   if (const NodePtr node = top.find("floors"))
     contract.floors = read_floors(*node, top.find("reference") != nullptr);
   for (const auto& [key, limit] : {std::pair{"max_below_median", &contract.max_below_median},

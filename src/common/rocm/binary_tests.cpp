@@ -136,16 +136,14 @@ std::vector<RocmTest> read_binary_tests(const std::string& path, const std::stri
                                                  layout_path));
   }
   std::vector<RocmTest> tests;
-  double total = 0;
   // A record's number stands in for a line's.
   for (Location where(path, 1); !next(layout.sample.size()).empty(); ++where.line) {
     if (record.size() < layout.sample.size()) throw InputError(where, "the file ends within this record");
     if (const std::string function = layout.fields[0].text(record); !is_our_rocm_function(function)) {
-      foreign.functions.insert(function);
-      ++foreign.entries;
+      ++foreign[function];
       continue;
     }
-    count_cases(total, 1, where);
+    limit_cases(static_cast<double>(tests.size() + 1), where);
     RocmTest& test = tests.emplace_back();
     for (const StructField& field : layout.fields)
       test.emplace(field.name, scalar_node(field.text(record), where));
