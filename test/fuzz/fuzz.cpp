@@ -12,9 +12,9 @@
 
 #include "common/deck/deck.hpp"
 #include "common/deck/host_list.hpp"
+#include "common/deck/rocm.hpp"
 #include "common/matrix/entries.hpp"
 #include "common/results/tuning_file.hpp"
-#include "common/rocm/tests.hpp"
 #include "judge/output/comparison.hpp"
 #include "judge/output/exports.hpp"
 #include "judge/output/mismatches.hpp"

@@ -4,7 +4,7 @@
 
 #include "bench/rocm/parallel_devices.hpp"
 #include "bench/run/runner.hpp"
-#include "common/rocm/tests.hpp"
+#include "common/deck/rocm.hpp"
 
 namespace minimove::driver {
 

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <set>
 
+#include "common/deck/rocm.hpp"
 #include "common/deck/values.hpp"
 #include "common/model/settings.hpp"
-#include "common/rocm/tests.hpp"
 
 namespace minimove::driver {
 namespace {

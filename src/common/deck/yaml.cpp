@@ -17,9 +17,9 @@ Location locate(const Source& source, const YAML::Mark& mark) {
 
 /// Builds a document from the parser's events. yaml-cpp's own tree drops the merge keys' meaning, and
 /// gives no way to bound what aliases expand to.
-class TreeBuilder : public YAML::EventHandler {
+class NodeBuilder : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(const Source& source) : source_(source) {}
+  explicit NodeBuilder(const Source& source) : source_(source) {}
   std::vector<NodePtr> documents;
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -184,7 +184,7 @@ Source source_from(const std::string& text, const Location& where) { return {tex
 
 std::vector<NodePtr> parse_yaml(const Source& source) {
   std::istringstream in(source.text);
-  TreeBuilder builder(source);
+  NodeBuilder builder(source);
   try {
     YAML::Parser parser(in);
     while (parser.HandleNextDocument(builder)) {

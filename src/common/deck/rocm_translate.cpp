@@ -2,8 +2,8 @@
 #include <filesystem>
 
 #include "common/deck/keys.hpp"
+#include "common/deck/rocm.hpp"
 #include "common/deck/values.hpp"
-#include "common/rocm/tests.hpp"
 
 namespace minimove::driver {
 namespace {

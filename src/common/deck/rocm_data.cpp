@@ -3,7 +3,7 @@
 #include <cstring>
 #include <regex>
 
-#include "common/rocm/tests.hpp"
+#include "common/deck/rocm.hpp"
 #include "common/support/input_file.hpp"
 
 namespace minimove::driver {

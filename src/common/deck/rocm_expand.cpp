@@ -6,8 +6,8 @@
 #include <set>
 #include <unordered_set>
 
+#include "common/deck/rocm.hpp"
 #include "common/deck/values.hpp"
-#include "common/rocm/tests.hpp"
 #include "common/support/numbers.hpp"
 
 namespace minimove::driver {
