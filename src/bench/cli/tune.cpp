@@ -10,7 +10,7 @@
 #include "bench/ranks/control.hpp"
 #include "bench/tune/tuner.hpp"
 #include "common/results/tuning_file.hpp"
-#include "common/support/output_guard.hpp"
+#include "common/support/output_file.hpp"
 #include "common/support/signals.hpp"
 
 namespace minimove::driver {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <ostream>
 
-#include "common/support/output_guard.hpp"
+#include "common/support/output_file.hpp"
 #include "common/support/parallel.hpp"
 
 namespace minimove::driver {

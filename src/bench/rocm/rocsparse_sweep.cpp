@@ -8,7 +8,6 @@
 #include "common/model/settings.hpp"
 #include "common/results/system.hpp"
 #include "common/support/output_file.hpp"
-#include "common/support/output_guard.hpp"
 
 namespace minimove::driver {
 namespace {

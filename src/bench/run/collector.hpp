@@ -4,7 +4,7 @@
 #include "common/deck/deck.hpp"
 #include "common/results/checkpoints.hpp"
 #include "common/results/tuning_file.hpp"
-#include "common/support/output_guard.hpp"
+#include "common/support/output_file.hpp"
 #include "judge/output/table.hpp"
 #include "judge/rules/scores.hpp"
 

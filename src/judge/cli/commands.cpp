@@ -4,7 +4,6 @@
 
 #include "common/deck/host_list.hpp"
 #include "common/support/output_file.hpp"
-#include "common/support/output_guard.hpp"
 #include "common/support/parallel.hpp"
 #include "judge/output/closing.hpp"
 #include "judge/output/exports.hpp"
