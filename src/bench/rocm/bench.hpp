@@ -2,7 +2,6 @@
 // takes the same road as one from a deck.
 #pragma once
 
-#include "bench/rocm/parallel_devices.hpp"
 #include "bench/run/runner.hpp"
 #include "common/deck/rocm.hpp"
 
@@ -53,6 +52,18 @@ class BenchFlags {
 /// from a deck, and a mistake if it comes from flags. `matrix_file`, if given, is the matrix.
 std::vector<Case> bench_cases(const std::vector<RocmTest>& tests, const std::string& variant, bool from_deck,
                               const std::string& matrix_file = "");
+
+/// One of the processes of --parallel_devices.
+struct DeviceSeat {
+  int device = 0, devices = 1;
+  /// The first call waits until every other process has called it or ended.
+  std::function<void()> meet = [] {};
+};
+
+/// Calls `work` in `devices` new processes at once, and prints their standard outputs in order. Each of them
+/// returns what `work` does, and must then end. The caller's own process returns the worst of their statuses.
+/// Kokkos must not have started. Throws std::system_error.
+int on_each_device(int devices, const std::function<int(const DeviceSeat&)>& work);
 
 /// Kokkos on one device, for running cases one by one.
 class Bench {

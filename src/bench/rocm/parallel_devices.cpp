@@ -1,5 +1,4 @@
-#include "bench/rocm/parallel_devices.hpp"
-
+// rocblas-bench's --parallel_devices. Kokkos gives a process one device, so each device gets a process.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/support/errors.hpp"
+#include "bench/rocm/bench.hpp"
 #include "common/support/open_file.hpp"
 
 namespace minimove::driver {

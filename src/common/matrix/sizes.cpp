@@ -45,7 +45,7 @@ std::pair<int64_t, int64_t> range_of(const MatrixSpec& spec, const std::string& 
 }
 
 void check_mesh(const MatrixSpec& spec) {
-  require_count("unknowns", spec.unknowns, 1, most_unknowns);
+  require_count("unknowns", spec.unknowns, 1, 6);
   require_count("dimensions", spec.dimensions, 2, 3);
   if (spec.entries == unset) {
     if (spec.rows == unset) throw KeyError("matrix", "a mesh needs 'rows' or 'entries'");

@@ -29,8 +29,6 @@ MatrixShape repeated_shape(const MatrixSpec& spec, const MatrixShape& block);
 /// The widest ELL part that a matrix may be given.
 inline int64_t width_limit(int64_t rows, int64_t nnz) { return nnz == 0 ? 1 : 2 * (nnz - 1) / rows + 1; }
 
-inline constexpr int64_t most_unknowns = 6;
-
 /// Without making the mesh. nnz is its mean over seeds. The rows are past INT32_MAX if `entries` is too many.
 MatrixShape mesh_shape(const MatrixSpec& spec);
 
