@@ -10,20 +10,16 @@
 #include <random>
 #include <sstream>
 
-#include "common/deck/deck.hpp"
 #include "common/deck/host_list.hpp"
 #include "common/deck/rocm.hpp"
 #include "common/matrix/entries.hpp"
 #include "common/results/tuning_file.hpp"
-#include "judge/output/comparison.hpp"
+#include "judge/output/closing.hpp"
 #include "judge/output/exports.hpp"
-#include "judge/output/mismatches.hpp"
-#include "judge/output/ranking.hpp"
-#include "judge/output/table.hpp"
-#include "judge/output/trend.hpp"
-#include "judge/rules/merge.hpp"
-#include "judge/rules/summary.hpp"
-#include "judge/terms/bids.hpp"
+#include "judge/output/runs.hpp"
+#include "judge/output/summary.hpp"
+#include "judge/rules/audit.hpp"
+#include "judge/runs/merge.hpp"
 #include "judge/terms/contract_file.hpp"
 
 namespace minimove::driver {
@@ -38,8 +34,8 @@ void unless_refused(const Work& work) {
 }
 
 /// Two hosts, one of them with an earlier attempt.
-const Audit& sample_machine() {
-  static const Audit machine = read_audited("machine.json");
+const Run& sample_machine() {
+  static const Run machine = read_audited("machine.json");
   return machine;
 }
 
@@ -56,61 +52,58 @@ Run on_other_hosts(Run run) {
   return run;
 }
 
+void judge_and_write(const Run& run, const Contract* contract = nullptr) {
+  const Judgement judgement = judge(run, contract);
+  std::ostringstream out;
+  print_closing(out, run, judgement);
+  write_csv(out, run);
+  write_junit(out, run, judgement.verdict);
+  write_run(out, run, summary_of(run, judgement));
+}
+
 void merge_runs(const std::vector<Run>& runs) {
   Merger merger;
   for (size_t i = 0; i < runs.size(); ++i) merger.add(runs[i], {std::to_string(i), std::to_string(i)});
-  const Run machine = merger.finish();
-  const Summary summary = summarise(machine);
-  std::ostringstream out;
-  print_summary(out, machine, summary);
-  write_run_file("/dev/null", machine, summary);
+  judge_and_write(merger.finish());
 }
 
 void follow_runs(const std::vector<Run>& runs) {
-  Chronicle chronicle(std::nullopt);
-  Names files;
-  for (const Run& run : runs) chronicle.add(run, files.emplace_back(std::to_string(files.size())));
-  const MachineHistory history = chronicle.finish();
+  HistoryBuilder builder(std::nullopt);
+  for (size_t i = 0; i < runs.size(); ++i) builder.add(runs[i], {std::to_string(i), std::to_string(i)});
+  const MachineHistory history = builder.finish();
   std::ostringstream out;
   print_history(out, history);
-  write_history("/dev/null", history, files);
+  write_history(out, history, Names(runs.size()));
 }
 
-void rank_bids(const Bids& bids, const std::function<Audit(const Bid&)>& result_of) {
+void rank_bids(const Bids& bids, const std::function<Run(const Bid&)>& result_of) {
   Ranker ranker(bids, result_of(bids.reference));
   for (const Bid& bid : bids.offers) ranker.add(bid, result_of(bid));
   std::ostringstream out;
   print_ranking(out, ranker.ranking());
-  write_ranking(out, ranker.ranking(), "bids.yaml");
+  write_ranking(out, ranker.ranking(), "bids.yaml", "");
 }
 
 void parse_result(const std::string& path) {
-  const RunFile file = read_run_file(path);
-  const Audit derived = audit(file.run);
-  const Run& run = derived.run;
-  std::ostringstream out;
-  mismatches_of(file, derived);
-  print_summary(out, run, derived.summary);
-  print_summary(out, run, summarise(run, Contract()));
-  print_comparison(out, compare(file.run, file.run, 0.05));
+  RunFile file = read_run_file(path);
   // Mismatches are let through, since an edit of the derived fields would hide them.
-  if (!derived.findings.empty()) return;
-  write_csv("/dev/null", run);
-  write_junit("/dev/null", run, derived.summary);
+  const Run run = audit(file).run;
+  judge_and_write(run);
+  std::ostringstream out;
+  print_comparison(out, compare(sample_machine(), run, 0.05));
   Run later = run;
   later.started += "1";
   for (const std::vector<Run>& runs :
-       {std::vector{run, on_other_hosts(run), later}, {sample_machine().run, run}}) {
+       {std::vector{run, on_other_hosts(run), later}, {sample_machine(), run}}) {
     unless_refused([&] { merge_runs(runs); });
     unless_refused([&] { follow_runs(runs); });
   }
-  rank_bids(sample_bids(), [&](const Bid& bid) { return bid.name == "A" ? sample_machine() : derived; });
+  rank_bids(sample_bids(), [&](const Bid& bid) { return bid.name == "A" ? sample_machine() : run; });
 }
 
 void parse_contract(const std::string& path) {
-  const Run& run = sample_machine().run;
-  std::ostringstream out;
-  print_summary(out, run, summarise(run, read_contract(path)));
+  const Contract contract = read_contract(path, {});
+  judge_and_write(sample_machine(), &contract);
 }
 
 void parse_bids(const std::string& path) {
