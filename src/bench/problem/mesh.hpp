@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bench/problem/values.hpp"
-#include "common/matrix/mesh_sizes.hpp"
+#include "common/matrix/sizes.hpp"
 
 namespace minimove::driver {
 
