@@ -7,7 +7,7 @@
 
 #include "common/deck/deck.hpp"
 #include "common/results/run_file.hpp"
-#include "common/support/parallel.hpp"
+#include "common/support/each.hpp"
 #include "judge/output/summary.hpp"
 
 namespace minimove::driver {

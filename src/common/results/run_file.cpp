@@ -5,9 +5,9 @@
 
 #include "common/results/migration.hpp"
 #include "common/results/run_head.hpp"
+#include "common/support/each.hpp"
 #include "common/support/hash.hpp"
 #include "common/support/input_file.hpp"
-#include "common/support/parallel.hpp"
 
 namespace minimove::driver {
 namespace {

@@ -3,8 +3,8 @@
 #include <ctime>
 #include "common/results/cases.hpp"
 #include "common/results/system.hpp"
+#include "common/support/each.hpp"
 #include "common/support/hash.hpp"
-#include "common/support/parallel.hpp"
 
 namespace minimove::driver {
 namespace {

@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "common/deck/host_list.hpp"
+#include "common/support/each.hpp"
 #include "common/support/output_file.hpp"
-#include "common/support/parallel.hpp"
 #include "judge/output/closing.hpp"
 #include "judge/output/exports.hpp"
 #include "judge/output/runs.hpp"

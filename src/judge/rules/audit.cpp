@@ -4,7 +4,7 @@
 
 #include "common/model/sampling.hpp"
 #include "common/results/system.hpp"
-#include "common/support/parallel.hpp"
+#include "common/support/each.hpp"
 #include "judge/rules/facts.hpp"
 #include "judge/rules/scores.hpp"
 
