@@ -22,8 +22,14 @@ result=${2:?the path of the result file is needed}
 shift 2
 [ -z "${SLURM_ARRAY_TASK_ID:-}" ] || result=${result%.json}-$SLURM_ARRAY_TASK_ID.json
 
-# Only an unfinished file is resumed. A finished one goes now, so that it cannot pass for the result of a job that fails to start.
-if [ -s "$result" ] && ! grep -q '"complete": *false' "$result"; then
+[[ " $* " == *" --duration"* ]] || set -- --resume "$@"
+
+# Only an unfinished file is resumed. Any other goes now, so that it cannot pass for the result of a job that fails to start.
+if [ -s "$result" ] && ! { [ "$1" = --resume ] && grep -q '"complete": *false' "$result"; }; then
+  if grep -q '"status": *"failed"' "$result"; then
+    echo "minimove: $result holds a wrong result, which a merge must see; give this job another result name" >&2
+    exit 2
+  fi
   number=1
   while [ -e "$result.$number" ]; do number=$((number + 1)); done
   mv -- "$result" "$result.$number"
@@ -63,5 +69,4 @@ if [ "${launcher[0]##*/}" = srun ]; then
   threads=$SRUN_CPUS_PER_TASK
 fi
 export OMP_NUM_THREADS=${OMP_NUM_THREADS:-$threads} OMP_PROC_BIND=spread OMP_PLACES=threads
-[[ " $* " == *" --duration"* ]] || set -- --resume "$@"
 exec "${launcher[@]}" "${MINIMOVE:-minimove}" run "$deck" --json "$result" "$@"

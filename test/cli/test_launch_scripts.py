@@ -1,7 +1,7 @@
-"""The Slurm script, with a stand-in for srun that prints what it was given."""
+"""The Slurm script, with a stand-in for srun that prints what it was given, and with the real program."""
 import unittest
 
-from support import ROOT, DriverTest
+from support import BIN, EMULATOR, ROOT, DriverTest, failures
 
 SETTINGS = ("SLURM_NTASKS", "SLURM_NTASKS_PER_NODE", "SRUN_CPUS_PER_TASK", "OMP_NUM_THREADS")
 
@@ -50,6 +50,49 @@ class Slurm(DriverTest):
     def test_a_cpu_node_gets_one_rank_and_a_soak_is_not_resumed(self):
         self.assertEqual(self.launch("--duration", "1h", JOB_NUM_NODES=3, CPUS_ON_NODE=64), ["3", "1", "64", "64"])
         self.assertNotIn("--resume", self.seen["ARGUMENTS"])
+
+
+class EarlierFiles(DriverTest):
+    def setUp(self):
+        super().setUp()
+        self.deck(*(f"name: {name}, function: swap, n: 9, variant: baseline" for name in "ab"))
+
+    def submit(self, deck="deck.yaml", status=0, **env):
+        return self.call([ROOT / "scripts/acceptance.sbatch", deck, "out.json", "--no-ceiling"], status,
+                         {"MINIMOVE": str(BIN / "faulty_minimove"), "MINIMOVE_LAUNCHER": " ".join(["env", *EMULATOR]), **env})
+
+    def test_a_second_job_with_one_result_name_measures_again(self):
+        self.submit()
+        first = self.read()
+        self.submit(status=1, FAULT="last")
+        self.assertEqual((self.read("out.json.1"), self.statuses(self.read()), self.read()["run"]["resumes"]), (first, ["failed"] * 2, []))
+
+    def test_a_wrong_result_is_not_moved_out_of_a_merges_sight(self):
+        self.submit(status=1, FAULT="last", FAULT_CASE="b")
+        wrong = self.read()
+        self.assertIn("another result name", self.submit(status=2))
+        self.assertEqual((self.read(), list(self.folder.glob("out.json.*"))), (wrong, []))
+
+    def test_a_job_that_was_cut_off_is_resumed(self):
+        self.submit(status=-9, FAULT="kill", FAULT_CASE="b")
+        finished = self.read()["results"]
+        self.submit(FAULT="last", FAULT_CASE="a")
+        self.assertEqual((self.read()["results"][:1], self.statuses(self.read())), (finished, ["passed"] * 2))
+        self.assertFalse((self.folder / "out.json.1").exists())
+
+    def test_a_task_that_is_refused_leaves_no_earlier_result_for_the_merge(self):
+        bad = self.deck("function: swpa", name="bad.yaml")
+        for number, (deck, status, env) in enumerate(((bad, 2, {}), ("deck.yaml", 1, {"MINIMOVE_LAUNCHER": "false"})), 1):
+            self.submit(SLURM_ARRAY_TASK_ID="7")
+            earlier = self.read("out-7.json")
+            self.submit(deck, status, SLURM_ARRAY_TASK_ID="7", **env)
+            self.assertEqual((list(self.folder.glob("out-*.json")), self.read(f"out-7.json.{number}")), ([], earlier))
+
+    def test_an_unfinished_file_that_a_refused_task_leaves_fails_the_merge(self):
+        self.submit(status=-9, FAULT="kill", FAULT_CASE="b")
+        self.submit(self.deck("function: swap, n: 8", name="other.yaml"), status=2)
+        self.minimove("merge", "out.json", "--json", "machine.json", status=1)
+        self.assertIn("incomplete", failures(self.findings("machine.json", status=1)))
 
 
 if __name__ == "__main__":
