@@ -116,18 +116,21 @@ class Applications(DriverTest):
         for result in run["results"]:
             result["matrix"]["nnz"] //= 2
         self.write("out.json", json.dumps(run))
-        self.assertEqual(self.minimove("audit", "out.json", status=1).count("does not have the sizes"), 2)
+        findings = self.findings("out.json", status=1)["findings"]
+        self.assertEqual([f["code"] for f in findings if "does not have the sizes" in f["text"]], ["edited"] * 2)
 
     def test_the_folder_of_matrices_is_no_part_of_a_run(self):
-        deck = self.deck("function: hybmv, matrix: {file: a.mtx, entries: 30}", name="decks/deck.yaml")
+        deck = self.deck("function: hybmv, matrix: {file: a.mtx, entries: 30}", "name: last, function: hybmv, matrix: {file: a.mtx}",
+                         name="decks/deck.yaml")
         for folder in ("here", "there"):
             self.write(f"{folder}/a.mtx", WIDE)
         self.write("other/a.mtx", WIDE.replace("1 2 7", "2 2 7"))
-        self.assertEqual(self.statuses(self.run_audited(deck, "--matrices-dir", "here")), ["passed"])
+        self.assertEqual(self.statuses(self.run_audited(deck, "--matrices-dir", "here")), ["passed"] * 2)
         resume = ("run", deck, "--no-ceiling", "--json", "out.json", "--resume", "--matrices-dir")
-        self.assertIn("1 of 1 cases are done", self.minimove(*resume, "there"))
+        self.minimove(*resume, "here", status=-9, env={"FAULT": "kill", "FAULT_CASE": "last"})
         self.assertIn("other input files", self.minimove(*resume, "other", status=2))
         self.assertIn("another deck", self.minimove(*resume, "here", "--set", "matrix.entries=60", status=2))
+        self.assertIn("1 of 2 cases are done", self.minimove(*resume, "there"))
         self.assert_refused(deck, "deck.yaml:3: ", "neither beside the deck nor in", flags=["--matrices-dir", "decks"])
         self.assert_refused(deck, "--matrices-dir: nowhere is not a folder", flags=["--matrices-dir", "nowhere"])
         self.assert_refused(deck, "is an input", flags=["--matrices-dir", "here", "--json", "here/a.mtx"])

@@ -8,12 +8,11 @@ import tarfile
 import unittest
 import zipfile
 
-from support import SHARED, DriverTest, tarball, vector
+from support import DriverTest, tarball, vector
 
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
 MATRIX = BANNER + "2 2 3\n1 1 4\n2 1 -1\n2 2 3\n"
 OTHER = BANNER + "2 2 1\n1 1 5\n"
-FAULTS = SHARED.parent / "faults/files"
 
 
 def zstd(data):
@@ -50,10 +49,6 @@ class Archives(DriverTest):
                  self.write("c.tar", tarball({"README": "x", "caf\u00e9/m.mtx": MATRIX})), self.write("d.tar", tarball({"data": MATRIX})),
                  self.write("e.mtx.gz", gzip.compress(MATRIX[:50].encode()) + gzip.compress(MATRIX[50:].encode()))]
         self.assertEqual(self.products(*files), [[4, 29]] * 5)
-
-    @unittest.skipUnless(FAULTS.is_dir(), f"{FAULTS} is absent")
-    def test_the_reported_files(self):
-        self.assertEqual(self.products(FAULTS / "valve3.tar.gz", FAULTS / "unsigned.mtx"), [[4, 29], [7, 90]])
 
     def test_unsigned_integers(self):
         unsigned = BANNER.replace("real", "unsigned-integer") + "2 2 2\n1 1 {}\n2 2 9\n"

@@ -15,9 +15,9 @@ class Products(DriverTest):
         self.write(f"{name}.x.mtx", vector("real", x))
         return f"name: {name}, function: hybmv, matrix: {{file: {name}.mtx}}, x: {name}.x.mtx, {keys}"
 
-    def results(self, *cases, defaults=ALL, **options):
-        run = self.run_deck(self.deck(*cases, defaults=defaults), "--no-ceiling", **options)
-        self.minimove("audit", "out.json")
+    def results(self, *cases, defaults=ALL, status=0, **options):
+        run = self.run_deck(self.deck(*cases, defaults=defaults), "--no-ceiling", status=status, **options)
+        self.assertIn("Audit: consistent", self.minimove("audit", "out.json", status=status))
         return [result for result in run["results"] if result["status"] != "skipped"]
 
 

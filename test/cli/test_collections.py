@@ -72,7 +72,7 @@ class Collections(SweepTest):
             rows = self.listing(f"function: hybmv, matrix: {{file: m}}, precision: {precision}")
             self.assertEqual([f"{row[0]}:{row[1]}" for row in rows], expected.split())
         self.assertEqual([row[2] for row in self.listing("function: hybmv, matrix: {file: m}, alpha: {re: 2, im: 3}")],
-                         ["a.mtx alpha=2.0", "z.mtx alpha=2+3i"])
+                         ["a.mtx alpha=2", "z.mtx alpha=2+3i"])
 
     def test_files_that_cannot_run_are_skipped_by_name_and_counted(self):
         for name, text in (("bad.mtx", BAD), ("cut.mtx.gz", gzip.compress(DENSE.encode())[:-12]), ("dense.mtx", DENSE),

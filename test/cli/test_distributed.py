@@ -88,6 +88,7 @@ class Distributed(DriverTest):
         deck = self.deck("function: hybmv, distributed: true, matrix: {kind: stencil5, grid: 9}, floor: 1e6", defaults="iters: 2")
         summary = self.run_on_ranks(2, deck, status=1)["summary"]
         self.assertEqual((summary["acceptance"], summary["bad_hosts"]), ("failed", [socket.gethostname()]))
+        self.assertIn("under_floor", summary["codes"])
 
     def test_petsc_is_verified_and_cannot_hang_the_run(self):
         if "PETSc" not in self.minimove("info"):

@@ -11,8 +11,10 @@ TRANSFERS = ("function: set_vector, n: 1000", "function: get_vector, n: 1000")
 
 class Faults(DriverTest):
     def caught(self, fault, case, pattern):
-        result, = self.run_deck(self.deck(case), "--no-ceiling", status=1, env={"FAULT": fault})["results"]
-        self.assertEqual(result["status"], "failed")
+        run = self.run_deck(self.deck(case), "--no-ceiling", status=1, env={"FAULT": fault})
+        result, = run["results"]
+        self.assertEqual((result["status"], run["summary"]["codes"]["wrong_result"]), ("failed", 1))
+        self.assertEqual(run["summary"]["bad_hosts"], run["run"]["hosts"])
         self.assertRegex(result["reason"], pattern)
         self.assertIn(result["reason"], self.printed)
         self.assertNotIn("gbytes_per_s", result)

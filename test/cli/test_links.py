@@ -4,7 +4,7 @@ import json
 import socket
 import unittest
 
-from support import DriverTest, needs_matplotlib, needs_mpi
+from support import DriverTest, failures, needs_matplotlib, needs_mpi
 
 HOST = socket.gethostname()
 PACED = "iters: 5, cold_iters: 0"
@@ -40,7 +40,8 @@ class Links(DriverTest):
 
         run["results"][0]["links"].pop()
         self.write("out.json", json.dumps(run))
-        self.assertIn("links does not have the partners", self.minimove("audit", "out.json", status=1))
+        self.assertIn("edited", failures(self.findings("out.json", status=1)))
+        self.assertIn("links does not have the partners", self.printed)
 
     @needs_matplotlib
     def test_a_slow_link_alone_is_named_and_drawn(self):
@@ -48,11 +49,13 @@ class Links(DriverTest):
         with open(self.folder / "out.csv", encoding="utf-8-sig") as table:
             self.assertEqual([row["slowest_peer"] for row in csv.DictReader(table)][::2], ["2", "0"])
         self.assertEqual((self.slow(run), run["summary"]["machine"]["slow"]), (([[0, 2]], [], []), []))
-        self.assertIn(f"Slow: the link between rank 0 on {HOST} and rank 2 on {HOST}\n", self.printed)
-        self.assertRegex(self.report("out.json"), rf"(?s)<h3>Links</h3>.*rank 0 on {HOST} to rank 2 on {HOST}.*<image")
+        self.assertIn(f"between rank 0 on {HOST} and rank 2 on {HOST}", self.printed)
+        self.assertEqual(failures(self.findings("out.json", status=1), "host"), {("slow_link", HOST)})
+        self.assertRegex(self.report("out.json", status=1), rf"(?s)<h3>Links</h3>.*rank 0 on {HOST} to rank 2 on {HOST}.*<image")
 
     def test_a_rank_whose_links_are_all_slow_is_named_in_their_place(self):
         self.assertEqual(self.slow(self.paced(status=1, FAULT="slow_links")), ([], [2], []))
+        self.assertEqual(failures(self.findings("out.json", status=1), "rank"), {("slow_rank_links", 2)})
 
     def test_a_floor_holds_for_each_link(self):
         self.assertEqual(self.slow(self.paced(2, status=1, keys=", floor: 1")), ([[0, 1]], [], []))
@@ -62,7 +65,7 @@ class Links(DriverTest):
             run = self.run_on_ranks(3, self.deck("function: exchange, n: 100, incy: 2"), status=1, FAULT=fault, FAULT_RANK="1")
             self.assertEqual([(r["status"], r.get("ended_by")) for r in run["results"]], [("skipped", 1), ("failed", None), ("skipped", 1)])
             self.assertRegex(run["results"][1]["reason"], r"^with rank [02] on .*: y\[")
-            self.assertEqual([entry["rank"] for entry in run["summary"]["machine"]["failed"]], [1])
+            self.assertEqual(failures(self.findings("out.json", status=1), "rank"), {("wrong_result", 1), ("cut_short", None)})
 
 
 @needs_mpi
@@ -99,7 +102,8 @@ class NoHang(DriverTest):
         deck = self.deck("function: exchange, n: 1e13", "function: exchange, n: 9, variant: vendor", "function: exchange, n: 9")
         run = self.run_on_ranks(3, deck)
         self.assertEqual(self.statuses(run), ["skipped"] * 6 + ["passed"] * 3)
-        self.assertRegex(self.printed, "Skipped: exchange .*: does not fit in memory")
+        self.assertRegex(self.printed, "not_run: exchange .*: does not fit in memory")
+        self.assertEqual((run["summary"]["codes"]["not_run"], run["summary"]["bad_hosts"]), (2, []))
 
 
 class OneRank(DriverTest):

@@ -7,7 +7,8 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import BIN, EMULATOR, ROOT, DriverTest, vector
+from simulated import SimulatedTest
+from support import BIN, EMULATOR, DriverTest, failures, vector
 
 THREE = [f"name: {name}, function: swap, n: 100" for name in "abc"]
 BRIEF = "iters: 3, cold_iters: 0, calls_per_sample: 1"
@@ -44,7 +45,6 @@ class Replacing(OutputTest):
         self.assertEqual(len(killed["results"]), 1)
         self.run_deck(deck, "--no-ceiling")
         self.assertEqual((self.read("out.json.1"), self.read("out.json.2")), (first, killed))
-        self.run_deck(deck, "--no-ceiling", "--resume")
         self.assertEqual(self.names(), ["deck.yaml", "out.json", "out.json.1", "out.json.2"])
 
     def test_a_second_run_on_one_file_is_refused(self):
@@ -58,24 +58,6 @@ class Replacing(OutputTest):
         self.assertEqual(first.wait(), 0)
         self.assertEqual((self.statuses(self.read()), self.names()), (["passed"] * 3, ["deck.yaml", "link.json", "out.json"]))
 
-    def test_no_output_replaces_a_deck_a_matrix_or_a_host_list(self):
-        deck = self.deck(THREE[0])
-        matrix = "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 2\n"
-        others = {"b.yaml": deck.read_text(), "b.json": '{"cases": [{"function": "swap", "n": 1}]}', "a.mtx": matrix,
-                  "x.mtx": vector("real", [1]), "hosts": "node[1-4]\n", "a.tar.gz": "\x1f\x8b\x08", "deck.csv": "Tests: []\n",
-                  "hosts.csv": "node1,node2\n", "c.json": "{CASES : []}", "hosts.json": "node1\n",
-                  "deck.xml": deck.read_text(), "packed.mtx": "\x1f\x8b\x08"}
-        for name, text in others.items():
-            self.write(name, text)
-            for flag in ("--json", "--csv", "--junit"):
-                self.assert_refused(deck, f"{name}: will not be replaced", flags=[flag, name])
-        self.write("dense.mtx", "%%MatrixMarket matrix array real general\n1 2\n3\n1\n")
-        for name in ("a.mtx", "dense.mtx", "packed.mtx"):
-            self.assert_refused(self.deck(f"function: hybmv, matrix: {{kind: stencil5, grid: 2}}, save: {name}"), "will not be replaced")
-        self.assertIn("will not be replaced",
-                      self.minimove("rocsparse-bench", "-f", "hybmv", "--bench-x", "-m", "9", "--bench-o", "a.mtx", status=2))
-        self.assertEqual({name: (self.folder / name).read_text() for name in others}, others)
-
     def test_a_saved_vector_keeps_a_different_one_beside_it(self):
         self.write("x.mtx", vector("real", [1, 2, 3, 4]))
         self.assert_refused(self.deck("function: hybmv, matrix: {kind: stencil5, grid: 2}, x: x.mtx, save: x.mtx"), "is an input")
@@ -85,11 +67,77 @@ class Replacing(OutputTest):
         self.assertEqual({name: (self.folder / name).read_text() for name in self.names()[1:]},
                          {"x.mtx": vector("integer", [1, 0]), "x.mtx.1": vector("real", [1, 2, 3, 4])})
 
-    def test_an_output_replaces_only_its_own_kind(self):
-        deck = self.deck("function: hybmv, matrix: {kind: stencil5, grid: 2}, save: y")
+
+class OneRule(SimulatedTest):
+    """Each command ends with the flag of one output."""
+
+    RUN = ("run", "run.yaml", "--no-ceiling", "--hosts", "here.txt")
+    AUDIT = ("audit", "half.json", "--contract", "contract.yaml")
+    MERGE = ("merge", "a.json", "b.json", "--repaired", "hosts.txt", "--json")
+    RANK = ("rank", "bids.yaml", "--contract", "contract.yaml", "--json")
+    TREND = ("trend", "a.json", "b.json", "--json")
+    SWEEP = ("rocsparse-bench", "-f", "hybmv", "--file", "a.mtx", "--bench-x", "--alpha", "1", "--bench-o")
+
+    def setUp(self):
+        super().setUp()
+        run = self.measured()
+        for name, rate, host in (("golden", 100, "node1"), ("a", 100, "node1"), ("b", 100, "node2"), ("half", 50, "node1")):
+            self.simulate(f"{name}.json", run, rate, host)
+        self.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 2\n")
+        self.deck("function: hybmv, matrix: {file: a.mtx}", name="included.yaml")
+        for name, text in {"run.yaml": "include: included.yaml", "here.txt": run["run"]["hosts"][0], "hosts.txt": "node1",
+                           "contract.yaml": "{deck: deck.yaml, reference: golden.json, hosts: hosts.txt}",
+                           "bids.yaml": "{reference: {name: R, result: golden.json, devices: 1},"
+                                        " bids: [{name: A, result: a.json, devices: 1}]}"}.items():
+            self.write(name, text + "\n")
+
+    def contents(self, pattern="*"):
+        return {path.name: path.read_bytes() for path in self.folder.glob(pattern)}
+
+    def test_a_file_that_was_there_is_kept_under_the_first_free_number(self):
+        commands = [(*self.RUN, "--json"), (*self.RUN, "--csv"), (*self.RUN, "--junit"), (*self.AUDIT, "--json"),
+                    (*self.AUDIT, "--junit"), (*self.AUDIT, "--bad-hosts"), self.MERGE, self.RANK, self.TREND, self.SWEEP]
+        for number, command in enumerate(commands):
+            with self.subTest(command=command):
+                name, status = f"{number}.out", int(command[0] == "audit")
+                path = self.write(name, "somebody's own\n")
+                self.assertIn(f"{name}.1", self.minimove(*command, name, status=status))
+                edited = path.read_bytes() + b"\n"
+                self.assertNotIn(b"somebody", edited)
+                path.write_bytes(edited)
+                self.minimove(*command, name, status=status)
+                self.assertEqual(self.contents(f"{name}.*"), {f"{name}.1": b"somebody's own\n", f"{name}.2": edited})
+
+    def test_the_same_bytes_are_not_kept_twice(self):
         for _ in range(2):
-            self.minimove("run", deck, "--no-ceiling", "--json", "j", "--csv", "c", "--junit", "x")
-        self.assert_refused(deck, "j: will not be replaced: it ", "not a table of results", flags=["--csv", "j"])
+            self.minimove(*self.AUDIT, "--json", "j.out", "--junit", "x.out", "--bad-hosts", "h.out", status=1)
+        self.assertEqual(sorted(self.contents("*.out*")), ["h.out", "j.out", "x.out"])
+
+    def test_a_merge_into_one_of_its_parts_keeps_that_part(self):
+        part = self.read("a.json")
+        self.minimove(*self.MERGE, "a.json")
+        self.assertEqual((self.read("a.json")["run"]["hosts"], self.read("a.json.1")), (["node1", "node2"], part))
+
+    def test_an_input_is_refused_as_an_output(self):
+        (self.folder / "link").symlink_to("run.yaml")
+        terms = "contract.yaml deck.yaml golden.json hosts.txt"
+        before = self.contents()
+        for command, inputs in (*(((*self.RUN, flag), "run.yaml ./run.yaml link included.yaml a.mtx here.txt")
+                                  for flag in ("--json", "--csv", "--junit")),
+                                *(((*self.AUDIT, flag), f"half.json {terms}") for flag in ("--json", "--junit", "--bad-hosts")),
+                                (self.MERGE, "hosts.txt"), (self.RANK, f"bids.yaml a.json {terms}"), (self.TREND, "a.json b.json"),
+                                (self.SWEEP, "a.mtx")):
+            for name in inputs.split():
+                with self.subTest(command=command, output=name):
+                    self.assertIn(f"{name}: is an input", self.minimove(*command, name, status=2))
+        self.assertEqual(self.contents(), before)
+
+    def test_two_outputs_cannot_share_a_name(self):
+        saving = self.deck("function: inverse_permutation, n: 2, save: same", name="saving.yaml")
+        for command in ((*self.RUN, "--json", "same", "--csv"), (*self.RUN, "--csv", "same", "--junit"), ("run", saving, "--json"),
+                        (*self.AUDIT, "--json", "same", "--junit"), (*self.AUDIT, "--junit", "same", "--bad-hosts")):
+            self.assertIn("another of its outputs", self.minimove(*command, "./same", status=2))
+        self.assertEqual(self.contents("same*"), {})
 
 
 class Paths(OutputTest):
@@ -159,16 +207,16 @@ class Growth(OutputTest):
         self.assertEqual([result["case"] for result in killed["results"]], list(range(302)))
         self.assertEqual([killed["summary"][key] for key in ("brief", "complete", "missing", "verdict", "acceptance")],
                          [True, False, 1, "INVALID", "failed"])
-        self.assertIn("INCOMPLETE, with 1 not run", self.minimove("audit", "out.json"))
+        self.assertEqual(failures(self.findings("out.json", status=1), "value", "limit"), {("incomplete", 302, 303)})
         self.assertIn("incomplete", self.minimove("compare", "out.json", "out.json", status=1))
-        self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
-        forged = {**killed, "summary": {**killed["summary"], "verdict": "VALID"}}
-        self.assertIn("summary.verdict", self.minimove("audit", self.write("forged.json", json.dumps(forged)), status=1))
+        self.report("out.json", status=1)
+        forged = {**killed, "summary": {**killed["summary"], "verdict": "VALID", "codes": {}, "exit_status": 0}}
+        self.assertIn("incomplete", failures(self.findings(self.write("forged.json", json.dumps(forged)), status=1)))
         resumed = self.run_deck(deck, "--no-ceiling", "--resume", status=1)  # A score needs a ceiling.
         self.assertEqual((resumed["results"][:302], resumed["summary"]["complete"]), (killed["results"], True))
         self.assertNotIn("brief", resumed["summary"])
-        self.minimove("audit", "out.json")
-        self.assertEqual(self.names(), ["deck.yaml", "forged.json", "out.json", "page.html"])
+        self.assertIn("Audit: consistent", self.minimove("audit", "out.json", status=1))
+        self.assertEqual(self.names(), ["deck.yaml", "findings.json", "forged.json", "out.json", "page.html"])
 
     def test_a_link_made_to_a_running_file_keeps_what_it_had(self):
         run = self.start_stopped(self.deck(*THREE, sizes(3)), "--json", "out.json", FAULT_CASE="b")

@@ -43,15 +43,14 @@ class Smoke(DriverTest):
     def test_a_run_without_a_ceiling_shows_no_share_of_it_and_cannot_be_valid(self):
         run = self.run_deck(self.deck(TINY + ", weight: 1", defaults="iters: 5"), "--no-ceiling", status=1)
         self.assertEqual((run["summary"]["verdict"], self.statuses(run)), ("INVALID", ["passed"]))
-        self.assertIn("has no ceiling", " ".join(run["summary"]["reasons"]))
+        self.assertIn("no_ceiling", run["summary"]["codes"])
         self.assertNotRegex(self.printed, r"Ceiling:| 0% ")
-        self.call([ROOT / "scripts/report", "out.json", "-o", "page.html"])
-        self.assertNotRegex((self.folder / "page.html").read_text(encoding="utf-8"), r">ceiling<|>0%<")
+        self.assertNotRegex(self.report("out.json", status=1), r">ceiling<|>0%<")
 
     @unittest.skipIf(EMULATOR, "the ceiling is too large for an emulator")
     def test_a_run_without_a_ceiling_is_not_resumed_with_one(self):
-        deck = self.deck(TINY)
-        self.run_deck(deck, "--no-ceiling")
+        deck = self.deck(TINY, TINY + ", name: last")
+        self.run_deck(deck, "--no-ceiling", status=-9, env={"FAULT": "kill", "FAULT_CASE": "last"})
         self.assertIn("a run with --no-ceiling", self.minimove("run", deck, "--json", "out.json", "--resume", status=2))
 
     def test_the_ceiling_key_takes_only_a_flag(self):

@@ -67,6 +67,7 @@ class Tune(DriverTest):
         self.assertEqual(run["system"]["tuning_sha256"], digest)
         self.assertIn(digest, self.printed)
         self.assertIn(digest, self.minimove("audit", "out.json"))
+        self.run_deck(deck, "--no-ceiling", "--tuning", "t.json", status=-9, env={"FAULT": "kill", "FAULT_CASE": "swap"})
         resumed = self.minimove("run", deck, "--no-ceiling", "--json", "out.json", "--resume", status=2)
         self.assertIn("tuning_sha256", resumed)
 
@@ -92,10 +93,14 @@ class Tune(DriverTest):
         self.write("t.json", '{\n"device": ')
         self.assert_refused(deck, "t.json:2", "not a tuning file", flags=("--tuning", "t.json"))
 
-    def test_no_other_file_is_replaced(self):
+    def test_an_edited_tuning_is_kept_beside_the_new_one(self):
+        edited = self.tuning(parameters={"product.task_rows": 7})
+        self.minimove("tune", "--json", "t.json", *SMALL)
+        self.assertEqual(self.read("t.json.1"), edited)
+        self.assertEqual(set(self.read("t.json")["parameters"]), set(edited["relative_times"]))
+
+    def test_a_run_does_not_write_over_its_tuning(self):
         deck = self.deck(*CASES)
-        self.assertIn("not a tuning", self.minimove("tune", "--json", deck, *SMALL, status=2))
-        self.assertIn("cases:", deck.read_text())
         file = self.tuning()
         self.minimove("run", deck, "--tuning", "t.json", "--json", "t.json", status=2)
         self.assertEqual(self.read("t.json"), file)
