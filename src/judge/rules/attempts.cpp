@@ -27,7 +27,8 @@ void note_sizes(const Run& run, Findings& found) {
   }
 }
 
-void judge_earlier(const Run& run, const Run& earlier, const HostKeys& keys, Findings& found) {
+void judge_earlier(const Run& run, const Run& earlier, const HostKeys& keys, Verdict& verdict) {
+  Findings found(verdict, earlier);
   std::map<std::string, std::string> latest_start, repaired;
   std::set<std::pair<std::string, std::string>> devices;
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
@@ -62,14 +63,15 @@ void judge_earlier(const Run& run, const Run& earlier, const HostKeys& keys, Fin
 
 }  // namespace
 
-void judge_attempts(const Run& run, const Terms& terms, Findings& found, Findings* of_earlier) {
+void judge_attempts(const Run& run, const Terms& terms, Verdict& verdict) {
+  Findings found(verdict, run);
   note_resumes(run, run.resumes, found);
   if (run.parts.empty()) return;
   const std::set<size_t> counted(run.part_of.begin(), run.part_of.end());
   for (const size_t part : counted) note_resumes(run, run.parts[part].resumes, found);
   if (counted.size() > 1) found.of_run(Code::merged).at(static_cast<double>(counted.size()));
   note_sizes(run, found);
-  if (of_earlier != nullptr) judge_earlier(run, *run.earlier, terms.keys, *of_earlier);
+  if (run.earlier) judge_earlier(run, *run.earlier, terms.keys, verdict);
 }
 
 }  // namespace minimove::driver

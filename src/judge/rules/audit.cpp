@@ -1,6 +1,7 @@
 #include "judge/rules/audit.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "common/model/sampling.hpp"
 #include "common/results/system.hpp"
@@ -136,7 +137,10 @@ void check_systems(const char* key, const Run& run, const Json& stated, Names& f
 }
 
 /// What a merge guarantees.
-void check_parts(const Run& run, Names& found) {
+void check_parts(const Run& run, const Run& earlier, Names& found) {
+  std::set<size_t> kept(run.part_of.begin(), run.part_of.end());
+  kept.insert(earlier.part_of.begin(), earlier.part_of.end());
+  if (kept.size() < run.parts.size()) found.push_back("the attempts of some of its parts are gone");
   std::map<std::string, size_t> part_of_host;
   for (size_t rank = 0; rank < run.part_of.size(); ++rank) {
     const size_t part = run.part_of[rank];
@@ -157,7 +161,7 @@ Audit audit(RunFile& file) {
     Run& run = result.run;
     Names& found = result.mismatches;
     add_differences("deck.sha256", run.deck.sha256, file.cases_sha256, found);
-    check_parts(run, found);
+    check_parts(run, file.earlier, found);
     check_systems("run", run, head.at(run.ranks() > 1 ? "systems" : "system"), found);
     if (run.ranks() > 1)
       add_differences("system", encode(decode_system(head.at("system"))), encode(run.system()), found);

@@ -88,7 +88,8 @@ constexpr Meaning meanings[] = {
     {MINIMOVE_CODE(bad_reference), fail, "the reference does not pass: it has {detail}"},
     {MINIMOVE_CODE(no_reference_rate), fail,
      "has no floor to meet: the reference has no verified rate of that very case"},
-    {MINIMOVE_CODE(no_soak), fail, "the contract has a max_drift, but the run is no soak"},
+    {MINIMOVE_CODE(no_soak), fail, "the contract has a max_drift, but no case was soaked"},
+    {MINIMOVE_CODE(unused_floor), fail, "the contract's default floor reaches no case that was timed"},
     {MINIMOVE_CODE(no_deck), note, "the contract has neither a deck nor a reference, so any cases will do"},
     {MINIMOVE_CODE(low_floor), note, "has a floor of {limit:g} GB/s, which is under a hundredth of its rate"},
     {MINIMOVE_CODE(declined), fail, "fell by {below:.1f}%, from {standard:.4g} to {value:.4g} GB/s"},
@@ -139,6 +140,15 @@ Names Verdict::bad_hosts() const {
   return {hosts.begin(), hosts.end()};
 }
 
+void Verdict::spell_hosts(const HostKeys& keys, std::initializer_list<const Names*> lists) {
+  std::map<std::string, std::string> spellings;
+  for (const Names* names : lists) {
+    for (const std::string& name : *names) spellings.emplace(keys.of(name), name);
+  }
+  for (Finding& finding : findings)
+    finding.host = spellings.emplace(keys.of(finding.host), finding.host).first->second;
+}
+
 Finding& Findings::of_run(Code code, size_t index) {
   Finding& finding = verdict_.add(code);
   if (index == none) return finding;
@@ -150,7 +160,7 @@ Finding& Findings::of_run(Code code, size_t index) {
 
 Finding& Findings::of_host(Code code, size_t rank, size_t index) {
   Finding& finding = of_run(code, index);
-  finding.host = names_[rank];
+  finding.host = run_.hosts[rank];
   finding.started = run_.start_of(rank);
   return finding;
 }

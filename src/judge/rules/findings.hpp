@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/model/run.hpp"
+#include "judge/rules/host_keys.hpp"
 
 namespace minimove::driver {
 
@@ -72,6 +73,7 @@ enum class Code {
   bad_reference,
   no_reference_rate,
   no_soak,
+  unused_floor,
   no_deck,
   low_floor,
   // Between runs
@@ -102,9 +104,8 @@ struct Finding {
   std::string started;         ///< The start of the attempt.
   std::shared_ptr<const CaseLabel> about;
   std::optional<double> value, limit;
-  std::optional<double>
-      standard;        ///< What the value was expected to be, where the limit is a margin below that.
-  std::string detail;  ///< A name, a flag or a recorded reason.
+  std::optional<double> standard;    ///< The expected value, where the limit is a margin below that.
+  std::string detail;                ///< A name, a flag or a recorded reason.
   std::pair<size_t, size_t> ends{};  ///< The ranks of a slow link.
 
   Finding& at(double found, std::optional<double> allowed = {}, std::optional<double> expected = {}) {
@@ -131,26 +132,25 @@ struct Verdict {
   const char* name() const { return passed() ? "pass" : "fail"; }
   /// Every host that a failing finding names, sorted.
   Names bad_hosts() const;
+  /// Gives each host one name: its first in these lists, or else in the findings. The list of expected hosts
+  /// goes first, since that is what the scheduler knows.
+  void spell_hosts(const HostKeys& keys, std::initializer_list<const Names*> lists);
 };
 
 /// Adds findings on the ranks and cases of a run to a verdict.
 class Findings {
  public:
-  /// `names` is what to call the host of each rank.
-  Findings(Verdict& verdict, const Run& run, Names names)
-      : verdict_(verdict), run_(run), names_(std::move(names)), labels_(run.cases.size()) {}
+  Findings(Verdict& verdict, const Run& run) : verdict_(verdict), run_(run), labels_(run.cases.size()) {}
 
   static constexpr size_t none = SIZE_MAX;
   /// On the run as a whole, or on one of its cases.
   Finding& of_run(Code code, size_t index = none);
   Finding& of_host(Code code, size_t rank, size_t index = none);
   Finding& of_rank(Code code, size_t rank, size_t index = none);
-  const Names& names() const { return names_; }
 
  private:
   Verdict& verdict_;
   const Run& run_;
-  Names names_;
   std::vector<std::shared_ptr<const CaseLabel>> labels_;
 };
 

@@ -124,12 +124,14 @@ void judge_health(const Run& run, const Terms& terms, Findings& found) {
     models[device.name].push_back(rank);
     if (device.gpu && device.gpu->ecc == false)
       found.of_rank(Code::ecc_off, rank).fails = terms.contract != nullptr && !terms.contract->any_ecc;
-    // An uncorrected error has failed its case.
     const EccCounts errors = device.ecc_log.value_or(EccLog()).errors;
-    for (const auto& [count, kind] :
-         {std::pair{errors.corrected, "corrected"}, {errors.uncorrected, "uncorrected"}}) {
-      if (count > 0) found.of_rank(Code::ecc_errors, rank).at(static_cast<double>(count)).with(kind);
-    }
+    if (errors.corrected > 0)
+      found.of_rank(Code::ecc_errors, rank).at(static_cast<double>(errors.corrected)).with("corrected");
+    if (errors.uncorrected > 0)
+      found.of_rank(Code::ecc_errors, rank)
+          .at(static_cast<double>(errors.uncorrected))
+          .with("uncorrected")
+          .fails = true;
   }
   for (const auto& [model, ranks] : models) {
     for (const GaugeRule& rule : gauge_rules) check_gauge(run, ranks, rule, found);

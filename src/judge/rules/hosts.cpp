@@ -82,7 +82,7 @@ void judge_models(const Run& run, const Terms& terms, Findings& found) {
   }
 }
 
-void judge_gpus(const Run& run, Findings& found) {
+void judge_gpus(const Run& run, const HostKeys& keys, Findings& found) {
   std::map<std::string, std::vector<size_t>> by_uuid;
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
     const std::optional<System>& system = run.systems[rank];
@@ -92,7 +92,9 @@ void judge_gpus(const Run& run, Findings& found) {
   }
   for (const auto& entry : by_uuid) {
     const std::vector<size_t>& ranks = entry.second;
-    const auto is_elsewhere = [&](size_t rank) { return found.names()[rank] != found.names()[ranks[0]]; };
+    const auto is_elsewhere = [&](size_t rank) {
+      return keys.of(run.hosts[rank]) != keys.of(run.hosts[ranks[0]]);
+    };
     if (std::none_of(ranks.begin(), ranks.end(), is_elsewhere)) continue;
     for (const size_t rank : ranks) found.of_rank(Code::duplicate_device, rank);
   }
@@ -125,7 +127,7 @@ void judge_hosts(const Run& run, const Terms& terms, Findings& found) {
   judge_names(run, terms, found);
   judge_counts(run, terms, found);
   judge_models(run, terms, found);
-  judge_gpus(run, found);
+  judge_gpus(run, terms.keys, found);
 }
 
 }  // namespace minimove::driver

@@ -71,8 +71,8 @@ class LinkJudge {
       Finding& finding = is_within_host(link) ? found_.of_host(Code::slow_link, link.a, index_)
                                               : found_.of_run(Code::slow_link, index_);
       finding.at(link.rate, link.least).ends = {link.a, link.b};
-      finding.with(fmt::format("between rank {} on {} and rank {} on {}", link.a, found_.names()[link.a],
-                               link.b, found_.names()[link.b]));
+      finding.with(fmt::format("between rank {} on {} and rank {} on {}", link.a, run_.hosts[link.a], link.b,
+                               run_.hosts[link.b]));
     }
     return spread;
   }

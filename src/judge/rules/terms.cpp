@@ -52,7 +52,8 @@ class CasesByName {
 };
 
 /// For each case of the run: its floors, or else the default ones.
-std::vector<std::vector<const Floor*>> floors_by_case(const Contract& contract, const Run& run) {
+std::vector<std::vector<const Floor*>> floors_by_case(const Contract& contract, const Run& run,
+                                                      Findings& found) {
   std::vector<std::vector<const Floor*>> floors(run.cases.size());
   if (!contract.floors) return floors;
   CasesByName ran(run.cases), wanted(contract.cases);
@@ -64,11 +65,18 @@ std::vector<std::vector<const Floor*>> floors_by_case(const Contract& contract, 
     if (ran.is_default(floor)) defaults.push_back(&floor);
     for (const size_t index : ran.under(floor)) floors[index].push_back(&floor);
   }
+  // A default may be left over, if every case that it is for has a floor of its own.
+  std::set<const Floor*> unused(defaults.begin(), defaults.end());
   for (size_t index = 0; index < floors.size(); ++index) {
-    if (const Case& c = run.cases[index]; floors[index].empty() && c.timing && !is_peer(c.variant))
-      std::copy_if(defaults.begin(), defaults.end(), std::back_inserter(floors[index]),
-                   [&](const Floor* floor) { return floor->variant.value_or(c.variant) == c.variant; });
+    const Case& c = run.cases[index];
+    const bool has_own = !floors[index].empty();
+    for (const Floor* floor : defaults) {
+      if (!c.timing || is_peer(c.variant) || floor->variant.value_or(c.variant) != c.variant) continue;
+      unused.erase(floor);
+      if (!has_own) floors[index].push_back(floor);
+    }
   }
+  if (!unused.empty()) found.of_run(Code::unused_floor);
   return floors;
 }
 
@@ -97,7 +105,7 @@ double slowest_link(const Run& reference, size_t index) {
 }
 
 void set_floors(const Contract& contract, const Run& run, std::vector<Limits>& limits, Findings& found) {
-  const std::vector<std::vector<const Floor*>> floors = floors_by_case(contract, run);
+  const std::vector<std::vector<const Floor*>> floors = floors_by_case(contract, run, found);
   const Run* reference = contract.reference ? &*contract.reference : nullptr;
   const auto partners =
       reference != nullptr ? match_cases(run, *reference) : std::vector<std::optional<size_t>>(floors.size());
@@ -151,7 +159,9 @@ std::vector<Limits> limits_under(const Contract& contract, const Run& run, Findi
       contract.cases.empty() ? "" : deck_difference(contract.cases, contract.inputs, run);
   if (contract.cases.empty()) found.of_run(Code::no_deck);
   if (!difference.empty()) found.of_run(Code::other_deck).with(difference);
-  if (contract.max_drift && run.duration == 0) found.of_run(Code::no_soak);
+  bool timed = false;
+  for (size_t index = 0; index < run.cases.size(); ++index) timed = timed || mean_seconds(run, index) > 0;
+  if (contract.max_drift && !(timed && run.duration > 0)) found.of_run(Code::no_soak);
   if (contract.reference) judge_reference(*contract.reference, found);
 
   std::vector<Limits> all;

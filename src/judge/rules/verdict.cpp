@@ -5,17 +5,6 @@
 namespace minimove::driver {
 namespace {
 
-/// As the list of hosts spells them, since that is what the scheduler knows.
-Names host_names(const Run& of, const Run& run, const Terms& terms) {
-  std::map<std::string, std::string> spellings;
-  for (const Names* names : {&terms.hosts, &run.hosts, &of.hosts}) {
-    for (const std::string& name : *names) spellings.emplace(terms.keys.of(name), name);
-  }
-  Names names;
-  for (const std::string& name : of.hosts) names.push_back(spellings[terms.keys.of(name)]);
-  return names;
-}
-
 bool has_terms(const Run& run) {
   return run.deck.scored || run.deck.floored || !run.expected_hosts.empty() || !run.parts.empty() ||
          std::any_of(run.cases.begin(), run.cases.end(),
@@ -32,9 +21,7 @@ Judgement judge(const Run& run, const Contract* contract) {
   if (run.earlier) terms.keys.add(run.earlier->hosts);
 
   Judgement judgement{{contract != nullptr || has_terms(run)}};
-  Findings found(judgement.verdict, run, host_names(run, run, terms));
-  std::optional<Findings> of_earlier;
-  if (run.earlier) of_earlier.emplace(judgement.verdict, *run.earlier, host_names(*run.earlier, run, terms));
+  Findings found(judgement.verdict, run);
   if (contract != nullptr) {
     terms.cases = limits_under(*contract, run, found);
   } else {
@@ -42,12 +29,13 @@ Judgement judge(const Run& run, const Contract* contract) {
   }
 
   judge_results(run, terms, found);
-  judge_attempts(run, terms, found, of_earlier ? &*of_earlier : nullptr);
+  judge_attempts(run, terms, judgement.verdict);
   judge_hosts(run, terms, found);
   judge_builds(run, terms, found);
   judgement.cases = judge_rates(run, terms, found);
   judgement.links = judge_links(run, terms, found);
   judge_health(run, terms, found);
+  judgement.verdict.spell_hosts(terms.keys, {&terms.hosts, &run.hosts});
   return judgement;
 }
 

@@ -58,6 +58,6 @@ std::vector<Spread> judge_links(const Run& run, const Terms& terms, Findings& fo
 void judge_hosts(const Run& run, const Terms& terms, Findings& found);
 void judge_builds(const Run& run, const Terms& terms, Findings& found);
 void judge_health(const Run& run, const Terms& terms, Findings& found);
-void judge_attempts(const Run& run, const Terms& terms, Findings& found, Findings* of_earlier);
+void judge_attempts(const Run& run, const Terms& terms, Verdict& verdict);
 
 }  // namespace minimove::driver

@@ -39,18 +39,16 @@ struct RankGroup {
 class Comparer {
  public:
   Comparer(const Run& reference, const Run& fresh, Comparison& result)
-      : reference_(reference), fresh_(fresh), result_(result), found_(result.verdict, fresh, fresh.hosts) {
+      : reference_(reference), fresh_(fresh), result_(result), found_(result.verdict, fresh) {
     judge_reference(reference, found_);
-    HostKeys keys;
-    keys.add(reference.hosts);
-    keys.add(fresh.hosts);
+    for (const Names* names : {&reference.hosts, &fresh.hosts, &fresh.expected_hosts}) keys_.add(*names);
     for (const auto& [run, side] :
          {std::pair{&reference, &RankGroup::reference}, {&fresh, &RankGroup::fresh}}) {
       for (size_t rank = 0; rank < run->ranks(); ++rank) {
         (whole_.*side).push_back(rank);
-        (hosts_[keys.of(run->hosts[rank])].*side).push_back(rank);
+        (hosts_[keys_.of(run->hosts[rank])].*side).push_back(rank);
         if (run->systems[rank])
-          (devices_[keys.of(run->hosts[rank]) + " " + run->systems[rank]->device.id].*side).push_back(rank);
+          (devices_[keys_.of(run->hosts[rank]) + " " + run->systems[rank]->device.id].*side).push_back(rank);
       }
     }
   }
@@ -125,6 +123,8 @@ class Comparer {
     if (tuning_of(reference_) != tuning_of(fresh_)) found_.of_run(Code::setups_differ).with("--tuning");
   }
 
+  void spell_hosts() { result_.verdict.spell_hosts(keys_, {&fresh_.expected_hosts, &fresh_.hosts}); }
+
  private:
   static std::set<std::string> ids_of(const Run& run, const std::vector<size_t>& ranks) {
     std::set<std::string> ids;
@@ -172,6 +172,7 @@ class Comparer {
   const Run &reference_, &fresh_;
   Comparison& result_;
   Findings found_;
+  HostKeys keys_;
   RankGroup whole_;
   std::map<std::string, RankGroup> hosts_, devices_;
 };
@@ -190,6 +191,7 @@ Comparison compare(const Run& reference, const Run& fresh, double tolerance) {
   }
   comparer.compare_hosts();
   comparer.compare_tunings();
+  comparer.spell_hosts();
   return result;
 }
 

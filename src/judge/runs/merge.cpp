@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "judge/rules/host_keys.hpp"
 #include "judge/rules/matching.hpp"
+#include "judge/rules/terms.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -32,6 +32,11 @@ struct Attempt {
       for (const LinkTime& link : record.links) least = std::min(least, record.rate_of(link));
     }
     return least;
+  }
+  /// Of a case that it timed.
+  double allowance(const Case& c, size_t index) const {
+    return allowance_for(usual_allowance, c, limits_of(c), source->systems[ranks[0]].value(),
+                         source->record(index, ranks[0]).figures.seconds.median);
   }
 };
 
@@ -72,8 +77,9 @@ void put_in_order(std::vector<Attempt>& attempts, const Run& machine) {
     double shortfall = 0;
     for (const Attempt& other : attempts) {
       for (size_t index = 0; index < cases && machine.parts[other.part].started == part.started; ++index) {
-        if (other.rate(index) > 0)
-          shortfall = std::max(shortfall, 1 - attempt.rate(index) / other.rate(index));
+        if (other.rate(index) <= 0) continue;
+        const double behind = 1 - attempt.rate(index) / other.rate(index);
+        shortfall = std::max(shortfall, behind / other.allowance(machine.cases[index], index));
       }
     }
     const auto is_noisy = [&](const Record& r) {

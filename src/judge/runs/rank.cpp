@@ -158,7 +158,7 @@ void Ranker::add(const Bid& bid, const Run& run) {
         .with(fmt::format("commit: '{}', against the reference's '{}'", ranked.commit,
                           ranking_.reference.commit));
   if (run.complete() && deck_difference(terms_.cases, terms_.inputs, run).empty()) {
-    compare_sizes(reference_, run, {ranked.verdict, run, run.hosts});
+    compare_sizes(reference_, run, {ranked.verdict, run});
     add_figures(run, ranked);
   }
   place(std::move(ranked));

@@ -101,7 +101,10 @@ void HistoryBuilder::add(const Run& run, const FileHash& file) {
   keys_.add(run.hosts);
   keys_.add(run.expected_hosts);
   repairs_.insert(repairs_.end(), run.repaired.begin(), run.repaired.end());
-  for (Finding& finding : judge(run).verdict.findings) {
+  if (run.expected_hosts.size() > expected_hosts_.size()) expected_hosts_ = run.expected_hosts;
+  Verdict verdict = judge(run).verdict;
+  history_.verdict.binding = history_.verdict.binding || verdict.binding;
+  for (Finding& finding : verdict.findings) {
     finding.rank.reset();
     if (finding.fails) added.failures.push_back(std::move(finding));
   }
@@ -176,6 +179,7 @@ MachineHistory HistoryBuilder::finish() {
     if (values.size() > 1) history_.verdict.add(Code::setups_differ).with(setup);
   }
   judge_history(history_, keys_);
+  history_.verdict.spell_hosts(keys_, {&expected_hosts_});
   return std::move(history_);
 }
 

@@ -82,6 +82,7 @@ class HistoryBuilder {
   MachineHistory history_;
   std::vector<Added> added_;
   HostKeys keys_;
+  Names expected_hosts_;  ///< The longest list that a run has.
   std::vector<std::pair<std::string, std::string>> repairs_;
   std::map<std::string, size_t> column_by_identity_;
   std::map<std::string, std::vector<size_t>> known_decks_;  ///< The columns of each, by hash and sharers.

@@ -82,6 +82,35 @@ void judge_case(MachineHistory& history, size_t index) {
   }
 }
 
+/// The devices that are there now are held to the rules on hosts, as they would be in one merged file.
+void judge_together(MachineHistory& history, const HostKeys& keys) {
+  std::vector<const DeviceHistory*> present;
+  Names hosts;
+  std::map<std::string, std::string> starts;
+  for (const DeviceHistory& device : history.devices) {
+    if (!device.is_present() || device.last().id.empty()) continue;
+    present.push_back(&device);
+    hosts.push_back(device.last().host);
+    starts[hosts.back()] = device.last().started;
+  }
+  Run machine;
+  machine.shape({}, hosts);
+  for (size_t rank = 0; rank < present.size(); ++rank) {
+    Device& device = machine.systems[rank].emplace().device;
+    device.id = present[rank]->last().id;
+    device.name = present[rank]->last().model;
+    device.gpu.emplace();  // So that it is known by its id.
+  }
+  Verdict verdict{history.verdict.binding};
+  Findings found(verdict, machine);
+  judge_hosts(machine, {nullptr, {}, keys}, found);
+  for (Finding& finding : verdict.findings) {
+    finding.rank.reset();
+    finding.started = starts[finding.host];
+    if (finding.fails) history.verdict.findings.push_back(std::move(finding));
+  }
+}
+
 DeviceState state_for(Code code) {
   if (code == Code::declined) return DeviceState::declined;
   if (code == Code::slow || code == Code::under_floor) return DeviceState::slow;
@@ -103,6 +132,7 @@ void judge_history(MachineHistory& history, const HostKeys& keys) {
     if (device.is_present() && !device.last().finished) device.state = DeviceState::unfinished;
   }
   if (!followed) history.verdict.add(Code::not_followed);
+  judge_together(history, keys);
   for (size_t index = 0; index < history.cases.size(); ++index) judge_case(history, index);
 
   // A run may have been given twice, and its own rules may have found the same.
