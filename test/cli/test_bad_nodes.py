@@ -101,6 +101,13 @@ class Devices(NodeTest):
         self.merge(*self.nodes(8, model=self.design(3)), *self.nodes(2, first=9), status=1)
         self.assertEqual(failures(self.verdict, "host", "value", "limit"), {("few_devices", host, 3, 4) for host in hosts(1, 8)})
 
+    def test_an_uncorrected_ecc_error_fails_and_a_corrected_one_is_noted(self):
+        def errors(**counts):
+            return with_device(1, ecc_errors={**counts, "counters": counts})
+        self.assertIn(("ecc_errors", 7), notes(self.findings(self.node("n1", errors(corrected=7, uncorrected=0))), "value"))
+        verdict = self.findings(self.node("n1", errors(corrected=7, uncorrected=1)), status=1)
+        self.assertEqual(failures(verdict, "device", "value"), {("ecc_errors", "GPU-n1-1", 1)})
+
     def test_a_node_that_skips_a_case_or_has_loose_arithmetic_is_drained(self):
         for change, code in ((skipped(), "skipped"), (built(flags="-O3 -Ofast"), "loose_arithmetic")):
             self.merge(*self.nodes(2), self.node("n3", change), status=1)
@@ -136,6 +143,13 @@ class Unmerged(NodeTest):
         self.assertEqual(failures(self.trend(*files, status=1), "host"), {("slow", "n4")})
         files += [*self.nodes(3, day=3), self.node("n4", at_speed(0.7), day=3)]
         self.assertEqual(failures(self.trend(*files, status=1), "host"), {("slow", "n4")})
+
+    def test_a_node_that_is_short_of_a_gpu_or_has_anothers_fails(self):
+        for spare, code, bad in ((self.node("n3", model=self.design(3), name="short.json"), "few_devices", ["n3"]),
+                                 (self.node("n3", with_device(0, id="GPU-n2-0")), "duplicate_device", ["n2", "n3"])):
+            with self.subTest(code):
+                history = self.trend(*self.nodes(2), spare, status=1)
+                self.assertEqual((failures(history), history["bad_hosts"]), ({code}, bad))
 
     def test_a_slow_spare_node_of_another_model_fails(self):
         spare = self.node("n4", with_device(name="simulated GPU rev B"), at_speed(0.7), day=2)

@@ -60,12 +60,11 @@ class Contracts(ContractTest):
     def test_a_default_floor_that_reaches_no_case_is_not_met(self):
         for defaults, floor in (("timing: false", "2500"), ("variant: baseline, iters: 5", "{tuned: 2500}")):
             self.run_deck(self.deck(*CASES, defaults=defaults), "--no-ceiling")
-            contract = self.write("c.yaml", f"floors: {{default: {floor}}}{ANY_BUILD}")
-            self.minimove("audit", "out.json", "--contract", contract, status=(1, 2))
+            self.hold(f"floors: {{default: {floor}}}", "unused_floor")
 
     def test_a_soak_that_times_nothing_meets_no_limit_on_drift(self):
         self.run_deck(self.deck(*CASES), "--no-ceiling", "--duration", "0.01s")
-        self.minimove("audit", "out.json", "--contract", self.write("c.yaml", "max_drift: 5%" + ANY_BUILD), status=1)
+        self.hold("max_drift: 5%", "no_soak")
 
     def test_a_floor_may_be_a_share_of_an_audited_reference(self):
         run = self.measure()

@@ -84,6 +84,12 @@ class Allowances(TermsTest):
         self.buyers_deck(", max_noise: 21%")
         self.hold(file, DECK)
 
+    def test_nor_does_that_of_a_reference_which_may_be_the_bidders_file(self):
+        model = self.design(defaults=SCORED + ", max_noise: 50%")
+        self.node("golden", model=model, name="golden.json")
+        self.assertEqual(self.floors(REFERENCE, model=model), {"copy": 30, "swap": 475, "spmv": 380})
+        self.assertEqual(failures(self.hold(self.node("n1", noisy(0.2), model=model), REFERENCE, 1), "limit"), {("noisy", 0.05)})
+
     def test_without_a_deck_a_case_that_the_host_bounds_may_have_a_quarter(self):
         model = self.design(cases=[CASES[0].replace("25%", "90%")])
         self.hold(self.node("n1", noisy(0.24, case="copy"), model=model), "ecc: on")
