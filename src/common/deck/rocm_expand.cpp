@@ -238,11 +238,11 @@ std::string describe(const ForeignTests& foreign) {
   Names functions;
   size_t entries = 0;
   for (const auto& [function, count] : foreign) {
-    functions.push_back(function);
+    if (functions.size() < 5) functions.push_back(functions.size() < 4 ? function : "...");
     entries += count;
   }
   return one_line(fmt::format("Left out: {} test entries for {} functions that miniMove does not have ({})",
-                              entries, functions.size(), first_few(functions)));
+                              entries, foreign.size(), join(functions, ", ")));
 }
 
 bool is_rocm_document(const NodePtr& document) {
