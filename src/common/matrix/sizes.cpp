@@ -40,7 +40,7 @@ std::pair<int64_t, int64_t> range_of(const MatrixSpec& spec, const std::string& 
   if (key == "grid" || key == "scale") return {0, matrix_knob(spec.kind).most};
   if (key == "per_row") return {0, spec.kind == MatrixKind::rmat ? 1 << 20 : spec.cols};
   if (key == "dense_rows") return {0, spec.rows};
-  if (key == "l" || key == "ll") return {-INT32_MAX, -1};
+  if (key == "l" || key == "ll") return {-INT32_MAX, key == "l" ? -1 : -2};
   return {key == "uu" ? spec.u + 1 : key == "u" ? 1 : 0, INT32_MAX};
 }
 
