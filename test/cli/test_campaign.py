@@ -111,7 +111,7 @@ class Guide(unittest.TestCase):
 
     def test_its_table_has_exactly_the_findings_of_the_code(self):
         rows = re.findall(r"^\| `(\w+)` \| (\w+) \| \S", GUIDE.partition("\n## The findings\n")[2], re.MULTILINE)
-        coded = re.findall(r"\{MINIMOVE_CODE\((\w+)\),\s+(\w+),", (ROOT / "src/judge/rules/findings.cpp").read_text())
+        coded = re.findall(r"MINIMOVE_CODE\((\w+),\s+(\w+),", (ROOT / "src/judge/rules/codes.inc").read_text())
         self.assertIn(("wrong_result", "fail"), coded)
         self.assertCountEqual(rows, coded)
 

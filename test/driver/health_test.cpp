@@ -142,6 +142,12 @@ TEST(Health, EccErrorsFromBeforeTheRunAndCorrectedOnesFailNothing) {
   EXPECT_EQ(notes_on(run), Names{"0 ecc_errors 3 0"});
 }
 
+TEST(Health, AnUncorrectedEccErrorFailsTheRunThoughEveryCasePassed) {
+  const auto ailment = [](size_t, Observed&, Device& d) { d.ecc_log.value().errors.uncorrected = 1; };
+  EXPECT_FALSE(judge(run_with(ailment)).verdict.passed());
+  EXPECT_TRUE(judge(run_with([](size_t, Observed&, Device&) {})).verdict.passed());
+}
+
 TEST(Health, AnUncorrectedEccErrorFailsEveryLaterCaseEvenAfterAReboot) {
   const Scratch scratch;
   const std::string path = scratch.path() + "/a.json";

@@ -8,83 +8,10 @@
 
 namespace minimove::driver {
 
-/// findings.cpp has the severity and the sentence of each, and docs/procurement.md its meaning.
 enum class Code {
-  // What was run
-  edited,
-  wrong_result,
-  incomplete,
-  unfinished,
-  lost,
-  skipped,
-  cut_short,
-  nothing_ran,
-  not_run,
-  unverified,
-  changed_deck,
-  // Whether a rate counts
-  untimed,
-  no_score,
-  cache_sized,
-  few_samples,
-  noisy,
-  no_ceiling,
-  beyond_hardware,
-  // Speed
-  under_floor,
-  slow,
-  spread,
-  drift,
-  fast,
-  slow_link,
-  slow_rank_links,
-  slow_host_links,
-  unlinked,
-  // Hosts and devices
-  missing_host,
-  ambiguous_host,
-  few_devices,
-  other_device,
-  mixed_devices,
-  duplicate_device,
-  ecc_off,
-  ecc_errors,
-  shared_device,
-  far_from_gpu,
-  unusual,
-  throttled,
-  // The build
-  loose_arithmetic,
-  modified_build,
-  other_commit,
-  unknown_commit,
-  setups_differ,
-  sizes_differ,
-  // Attempts
-  outdated,
-  repaired,
-  replaced,
-  untested_device,
-  merged,
-  resumed,
-  verdict_changed,
-  // The contract
-  other_deck,
-  bad_reference,
-  no_reference_rate,
-  no_soak,
-  unused_floor,
-  no_deck,
-  low_floor,
-  // Between runs
-  declined,
-  maybe_declined,
-  vanished,
-  exchanged,
-  not_followed,
-  lone_device,
-  one_memory,
-  narrow_factor,
+#define MINIMOVE_CODE(code, severity, sentence) code,
+#include "judge/rules/codes.inc"
+#undef MINIMOVE_CODE
 };
 const char* name_of(Code code);
 
