@@ -40,6 +40,48 @@ std::optional<Implementation> Runner::prepare(Result& result, const Meet& meet) 
   return ready;
 }
 
+void Runner::time_together(std::vector<Result>& results,
+                           const std::vector<std::optional<Implementation>>& ready, size_t& current,
+                           const Meet& meet, const Meet& wait_for_all) {
+  std::vector<size_t> timed;
+  for (size_t i = 0; i < ready.size(); ++i) {
+    if (ready[i]) timed.push_back(i);
+  }
+  current = timed.at(0);
+  CaseTimer timer(results[current].resolved, *problem_, device_.cache_bytes);
+  if (timed.size() == 1) {
+    Result& result = results[current];
+    meet({});
+    // A peer that had a choice of algorithms has been timed already.
+    if (!result.sampling)
+      in_phase(result.resolved, "timing",
+               [&] { time(timer, ready[current].value().call, HUGE_VAL, result); });
+    if (results.size() > 1) result.sampling_reason = "no other variant ran";
+  } else {
+    std::vector<TimeCalls> clocks(results.size());
+    Load load;  // The latest batch, which is of the variant `current`.
+    for (const size_t i : timed) {
+      clocks[i] = [&load, clock = timer.clock_of(ready[i].value().call)](int64_t calls) {
+        load = load_of(clock, calls);
+        return clock(calls);
+      };
+    }
+    std::vector<Samples> samples =
+        take_samples_in_turn(timer.counts(), clocks, [&](size_t i, const std::function<void()>& turn) {
+          meet(load);
+          if (turn) in_phase(results[current = i].resolved, "timing", turn);
+        });
+    for (const size_t i : timed) {
+      results[i].samples = std::move(samples[i]);
+      results[i].sampling = Sampling::interleaved;
+      results[i].watts.reset();  // The energy counters tick too seldom to tell one turn from the next.
+    }
+  }
+  for (const size_t i : timed) finish_timing(timer, ready[i].value(), results[current = i]);
+  wait_for_all(
+      load_of(timer.clock_of(ready[current].value().call), results[current].samples.calls_per_sample));
+}
+
 void Runner::interleave(std::vector<Result>& results, size_t& current, const Meet& meet,
                         const Meet& wait_for_all) {
   for (Result& result : results) {
@@ -47,51 +89,12 @@ void Runner::interleave(std::vector<Result>& results, size_t& current, const Mee
   }
   require_memory_together(results);
   std::vector<std::optional<Implementation>> ready;
-  std::vector<size_t> timed;
-  for (current = 0; current < results.size(); ++current) {
-    if (ready.emplace_back(prepare(results[current], meet))) timed.push_back(current);
-  }
-  if (timed.empty()) return;
-
-  current = timed[0];
+  for (current = 0; current < results.size(); ++current) ready.push_back(prepare(results[current], meet));
+  if (std::none_of(ready.begin(), ready.end(), [](const auto& one) { return one.has_value(); })) return;
   // A variant that was wrong may have spoilt the inputs.
   if (std::any_of(results.begin(), results.end(), [](const Result& r) { return r.state == State::failed; }))
     problem_->reset();
-  CaseTimer timer(results[current].resolved, *problem_, device_.cache_bytes);
-  if (timed.size() == 1) {
-    Result& result = results[current];
-    const Implementation& implementation = ready[current].value();
-    meet({});
-    // A peer that had a choice of algorithms has been timed already.
-    if (!result.sampling)
-      in_phase(result.resolved, "timing", [&] { time(timer, implementation.call, HUGE_VAL, result); });
-    result.sampling_reason = "no other variant ran";
-    finish_timing(timer, implementation, result);
-    return wait_for_all(load_of(timer.clock_of(implementation.call), result.samples.calls_per_sample));
-  }
-
-  std::vector<TimeCalls> clocks(results.size());
-  Load load;  // The latest batch, which is of the variant `current`.
-  for (const size_t i : timed) {
-    clocks[i] = [&load, clock = timer.clock_of(ready[i].value().call)](int64_t calls) {
-      load = load_of(clock, calls);
-      return clock(calls);
-    };
-  }
-  std::vector<Samples> samples =
-      take_samples_in_turn(timer.counts(), clocks, [&](size_t i, const std::function<void()>& turn) {
-        meet(load);
-        if (turn) in_phase(results[current = i].resolved, "timing", turn);
-      });
-  for (const size_t i : timed) {
-    Result& result = results[current = i];
-    result.samples = std::move(samples[i]);
-    result.sampling = Sampling::interleaved;
-    result.watts.reset();  // The energy counters tick too seldom to tell one turn from the next.
-    finish_timing(timer, ready[i].value(), result);
-  }
-  wait_for_all(
-      load_of(timer.clock_of(ready[current].value().call), results[current].samples.calls_per_sample));
+  time_together(results, ready, current, meet, wait_for_all);
 }
 
 std::vector<Result> Runner::run_interleaved(const std::vector<Case>& variants, const Meet& meet,

@@ -129,31 +129,6 @@ std::optional<Implementation> Runner::prepare_jointly(Result& result) {
   return ready;
 }
 
-void Runner::time_jointly(const std::vector<Result*>& results, const std::vector<Implementation>& ready) {
-  problem_->reset();  // A variant that was wrong may have spoilt the inputs.
-  CaseTimer timer(results[0]->resolved, *problem_, device_.cache_bytes);
-  if (results.size() == 1) {
-    // A peer that had a choice of algorithms has been timed already.
-    Result& result = *results[0];
-    if (!result.sampling)
-      in_phase(result.resolved, "timing", [&] { time(timer, ready[0].call, HUGE_VAL, result); });
-    return finish_timing(timer, ready[0], result);
-  }
-  std::vector<TimeCalls> clocks;
-  clocks.reserve(ready.size());
-  for (const Implementation& implementation : ready) clocks.push_back(timer.clock_of(implementation.call));
-  std::vector<Samples> samples =
-      take_samples_in_turn(timer.counts(), clocks, [&](size_t i, const std::function<void()>& turn) {
-        if (turn) in_phase(results[i]->resolved, "timing", turn);
-      });
-  for (size_t i = 0; i < results.size(); ++i) {
-    results[i]->samples = std::move(samples[i]);
-    results[i]->sampling = Sampling::interleaved;
-    results[i]->watts.reset();
-    finish_timing(timer, ready[i], *results[i]);
-  }
-}
-
 std::vector<Result> Runner::run_jointly(const std::vector<Case>& variants, Team& team) {
   std::vector<Result> results(variants.begin(), variants.end());
   std::vector<Result*> all;
@@ -162,19 +137,22 @@ std::vector<Result> Runner::run_jointly(const std::vector<Case>& variants, Team&
   problem_.reset();
   if (step(team, all, [&] { make_joint_problem(results, team); })) {
     std::vector<Result*> timed;
-    std::vector<Implementation> ready;
-    for (Result* result : all) {
-      std::optional<Implementation> prepared;
+    std::vector<std::optional<Implementation>> ready(results.size());
+    for (size_t i = 0; i < results.size(); ++i) {
       const auto prepare = [&] {
-        if (result->resolved.own->pairs()) return run_links(*result, team);
-        prepared = prepare_jointly(*result);
+        if (results[i].resolved.own->pairs()) return run_links(results[i], team);
+        ready[i] = prepare_jointly(results[i]);
       };
-      if (!step(team, {result}, prepare) || !prepared) continue;
-      timed.push_back(result);
-      ready.push_back(std::move(*prepared));
+      if (!step(team, {all[i]}, prepare)) ready[i].reset();
+      if (ready[i]) timed.push_back(all[i]);
     }
-    if (timed.size() == 1 && all.size() > 1) timed[0]->sampling_reason = "no other variant ran";
-    if (!timed.empty()) step(team, timed, [&] { time_jointly(timed, ready); });
+    const auto time_all = [&] {
+      problem_->reset();  // A variant that was wrong may have spoilt the inputs.
+      size_t current = 0;
+      const Meet go_on = [](const Load&) {};  // The timer keeps a team in step.
+      time_together(results, ready, current, go_on, go_on);
+    };
+    if (!timed.empty()) step(team, timed, time_all);
   }
   problem_.reset();
   return results;

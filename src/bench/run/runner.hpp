@@ -71,6 +71,8 @@ class Runner {
   void finish_timing(CaseTimer& timer, const Implementation& implementation, Result& result) const;
 
   /// `current` follows the variant at work, so that it names the one that threw.
+  void time_together(std::vector<Result>& results, const std::vector<std::optional<Implementation>>& ready,
+                     size_t& current, const Meet& meet, const Meet& wait_for_all);
   void interleave(std::vector<Result>& results, size_t& current, const Meet& meet, const Meet& wait_for_all);
   std::optional<Implementation> prepare(Result& result, const Meet& meet);
 
@@ -78,7 +80,6 @@ class Runner {
   void run_links(Result& result, Team& team);
   /// Returns the candidate that is to be timed, if any is. Throws if the variant is wrong or cannot run.
   std::optional<Implementation> prepare_jointly(Result& result);
-  void time_jointly(const std::vector<Result*>& results, const std::vector<Implementation>& ready);
 
   /// Ends a case that an exception has stopped.
   void end_by(const std::exception& error, Result& result);
