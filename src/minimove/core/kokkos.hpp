@@ -38,6 +38,11 @@ using HostExec = Kokkos::DefaultHostExecutionSpace;
 
 inline constexpr bool on_gpu = !std::is_same_v<Exec, HostExec>;
 
+#if defined(KOKKOS_ENABLE_HIP)
+inline constexpr bool on_hip = true;
+#else
+inline constexpr bool on_hip = false;
+#endif
 /// False on a back end that has not been tuned, such as SYCL. The baseline tier runs everywhere.
 inline constexpr bool has_tuned = !MINIMOVE_PORTABLE;
 

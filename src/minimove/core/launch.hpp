@@ -52,7 +52,4 @@ void for_each(const Where& where, const char* label, int64_t count, const Kernel
   in_ranges(exec_of(where), label, count, [&](const Range& items) { launch(where, label, items, kernel); });
 }
 
-/// Replaces sizes by their exclusive prefix sums and returns the total. Blocks.
-int64_t exclusive_scan(const Exec& exec, const char* label, const Span<int64_t>& sizes);
-
 }  // namespace minimove::detail

@@ -1,6 +1,7 @@
 #include "minimove/hyb/csr.hpp"
 
 #include "minimove/core/launch.hpp"
+#include "minimove/core/reductions.hpp"
 
 namespace minimove::detail {
 namespace {
@@ -64,15 +65,12 @@ RowStarts read_row_pointers(const char* routine, const Exec& exec, int64_t rows,
   if (fetch(exec, starts, 0) != base) {
     throw InvalidValue(routine, "row_ptr starts at ", text_at(exec, row_ptr, 0), ", not at the base ", base);
   }
-  int64_t longest = 0;
-  Kokkos::parallel_reduce(
-      "minimove::csr::longest_row", Range(exec, 0, rows),
-      KOKKOS_LAMBDA(int64_t row, int64_t & most) {
+  const int64_t longest = reduce<Reduction::largest>(
+      exec, "minimove::csr::longest_row", rows, KOKKOS_LAMBDA(int64_t row)->int64_t {
         // A row that falls, or is longer than an index can count, wins and carries its number.
         const uint64_t length = static_cast<uint64_t>(starts(row + 1)) - static_cast<uint64_t>(starts(row));
-        most = larger(most, length > INT32_MAX ? INT64_MAX - row : static_cast<int64_t>(length));
-      },
-      Kokkos::Max<int64_t>(longest));
+        return length > INT32_MAX ? INT64_MAX - row : static_cast<int64_t>(length);
+      });
   if (longest > INT32_MAX) {
     const int64_t row = INT64_MAX - longest;
     throw InvalidValue(routine, "row ", row, " runs from ", text_at(exec, row_ptr, row), " to ",
@@ -84,14 +82,12 @@ RowStarts read_row_pointers(const char* routine, const Exec& exec, int64_t rows,
 Vector<int32_t> read_columns(const char* routine, const Exec& exec, int64_t nnz, int64_t cols, int base,
                              const Integers& col_ind) {
   require_storage(routine, "col_ind", col_ind.data, col_ind.extent, nnz);
-  int64_t first = nnz;
-  Kokkos::parallel_reduce(
-      "minimove::csr::check_columns", Range(exec, 0, nnz),
-      KOKKOS_LAMBDA(int64_t e, int64_t & lowest) {
+  const int64_t from_the_end = reduce<Reduction::largest>(
+      exec, "minimove::csr::check_columns", nnz, KOKKOS_LAMBDA(int64_t e)->int64_t {
         const int64_t column = integer_at(col_ind, e);
-        if (column < base || column - base >= cols) lowest = smaller(lowest, e);
-      },
-      Kokkos::Min<int64_t>(first));
+        return column < base || column - base >= cols ? nnz - e : 0;
+      });
+  const int64_t first = nnz - from_the_end;
   if (first < nnz) {
     throw InvalidValue(routine, "entry ", first, " has column ", text_at(exec, col_ind, first),
                        ", outside the ", cols, " columns from base ", base);

@@ -1,3 +1,4 @@
+#include "minimove/core/reductions.hpp"
 #include "minimove/hyb/tiers.hpp"
 
 namespace minimove::detail {

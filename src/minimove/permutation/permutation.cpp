@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "minimove/core/reductions.hpp"
 #include "minimove/core/runtime.hpp"
 #include "minimove/permutation/tiers.hpp"
 
@@ -80,14 +81,11 @@ std::optional<PermutationFault> first_fault(const Exec& exec, int64_t n, const S
       exec, "minimove::check_permutation::claim", n, KOKKOS_LAMBDA(int64_t i) {
         if (p(i) >= base && p(i) - base < n) Kokkos::atomic_fetch_min(&first_holder(p(i) - base), i);
       });
-  int64_t index = n;
-  Kokkos::parallel_reduce(
-      "minimove::check_permutation::find", Range(exec, 0, n),
-      KOKKOS_LAMBDA(int64_t i, int64_t & lowest) {
-        if (p(i) < base || p(i) - base >= n || first_holder(p(i) - base) != i) lowest = smaller(lowest, i);
-      },
-      Kokkos::Min<int64_t>(index));
-  fence(exec, "minimove::check_permutation");
+  const int64_t from_the_end = reduce<Reduction::largest>(
+      exec, "minimove::check_permutation::find", n, KOKKOS_LAMBDA(int64_t i)->int64_t {
+        return p(i) < base || p(i) - base >= n || first_holder(p(i) - base) != i ? n - i : 0;
+      });
+  const int64_t index = n - from_the_end;
   if (index >= n) return std::nullopt;
   const int64_t value = fetch(exec, p, index);
   const bool in_range = value >= base && value - base < n;

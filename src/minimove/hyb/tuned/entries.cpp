@@ -1,4 +1,5 @@
 #include "minimove/hyb/tuned/entries.hpp"
+#include "minimove/core/reductions.hpp"
 
 namespace minimove::detail {
 namespace {

@@ -1,16 +1,13 @@
 #include "minimove/hyb/tuned/even_rows.hpp"
+#include "minimove/core/reductions.hpp"
 
 namespace minimove::detail {
 namespace {
 
 int64_t longest_row(const Exec& exec, const EntryList& entries) {
-  int64_t longest = 0;
-  Kokkos::parallel_reduce(
-      "minimove::plan::longest_row", Range(exec, 0, entries.rows),
-      KOKKOS_LAMBDA(int64_t row, int64_t & most) { most = larger(most, entries.length(row)); },
-      Kokkos::Max<int64_t>(longest));
-  fence(exec, "minimove::plan::longest_row");
-  return longest;
+  return reduce<Reduction::largest>(
+      exec, "minimove::plan::longest_row", entries.rows,
+      KOKKOS_LAMBDA(int64_t row) { return entries.length(row); });
 }
 
 template <class T>

@@ -1,22 +1,8 @@
 #include "minimove/hyb/tuned/gathers.hpp"
+#include "minimove/core/reductions.hpp"
 
 namespace minimove::detail {
 namespace {
-
-template <class Term>
-struct AddTerm {
-  Term term;
-  KOKKOS_INLINE_FUNCTION void operator()(int64_t i, int64_t& sum) const { sum += term(i); }
-};
-
-/// The sum of term(i) for i in [0, count). Blocks.
-template <class Term>
-int64_t sum_of(const Exec& exec, const char* label, int64_t count, const Term& term) {
-  int64_t sum = 0;
-  Kokkos::parallel_reduce(label, Range(exec, 0, count), AddTerm<Term>{term}, sum);
-  fence(exec, label);
-  return sum;
-}
 
 /// A place in [0, count). The golden ratio spreads the samples without falling in step with a periodic
 /// matrix.
@@ -30,7 +16,7 @@ double new_sector_share(const Exec& exec, const EntryList& entries, int value_by
   const int64_t stretch = smaller<int64_t>(tuning::gather_stretch, entries.count);
   const int64_t samples = smaller<int64_t>(tuning::gather_samples, entries.count / stretch) * stretch;
   const int per_sector = sector / value_bytes;
-  const int64_t fresh = sum_of(
+  const int64_t fresh = reduce<Reduction::sum>(
       exec, "minimove::plan::sample_sectors", samples, KOKKOS_LAMBDA(int64_t i)->int64_t {
         const int32_t* columns = &entries.columns(sample_of(i / stretch, entries.count - stretch + 1));
         const int32_t first = columns[i % stretch] / per_sector * per_sector;
@@ -44,7 +30,7 @@ double new_sector_share(const Exec& exec, const EntryList& entries, int value_by
 
 /// Whether most entries lie in rows whose columns are spread over much of x.
 bool rows_are_spread(const Exec& exec, const EntryList& entries, int64_t cols) {
-  const int64_t spread = sum_of(
+  const int64_t spread = reduce<Reduction::sum>(
       exec, "minimove::plan::sample_spread", tuning::gather_samples, KOKKOS_LAMBDA(int64_t i)->int64_t {
         const int64_t row = entries.row_of(sample_of(i, entries.count));
         const int64_t quarter = entries.length(row) / 4;
@@ -56,7 +42,7 @@ bool rows_are_spread(const Exec& exec, const EntryList& entries, int64_t cols) {
 }
 
 int64_t columns_used_at_least(const Exec& exec, const Span<const int64_t>& uses, int64_t least) {
-  return sum_of(
+  return reduce<Reduction::sum>(
       exec, "minimove::plan::count_hot", uses.extent(0),
       KOKKOS_LAMBDA(int64_t column)->int64_t { return uses(column) >= least ? 1 : 0; });
 }
@@ -80,7 +66,7 @@ bool choose_hot_columns(const Exec& exec, const EntryList& entries, int64_t cols
     const bool too_many = columns_used_at_least(exec, uses, middle) > most;
     (too_many ? least : enough) = too_many ? middle + 1 : middle;
   }
-  const int64_t hits = sum_of(
+  const int64_t hits = reduce<Reduction::sum>(
       exec, "minimove::plan::count_hits", cols,
       KOKKOS_LAMBDA(int64_t column)->int64_t { return uses(column) >= least ? uses(column) - 1 : 0; });
   const double share = static_cast<double>(hits) / static_cast<double>(samples);
@@ -143,7 +129,7 @@ bool choose_clusters(const Exec& exec, const EntryList& entries, int64_t cols, i
 }
 
 int64_t rows_with_entries(const Exec& exec, const EntryList& entries) {
-  return sum_of(
+  return reduce<Reduction::sum>(
       exec, "minimove::plan::count_used_rows", entries.rows,
       KOKKOS_LAMBDA(int64_t row)->int64_t { return entries.length(row) > 0 ? 1 : 0; });
 }

@@ -1,4 +1,5 @@
 #include "minimove/hyb/tuned/source.hpp"
+#include "minimove/core/reductions.hpp"
 
 namespace minimove::detail {
 namespace {

@@ -1,3 +1,4 @@
+#include "minimove/core/reductions.hpp"
 #include "minimove/hyb/tuned/cpu_tasks.hpp"
 #include "minimove/hyb/tuned/gpu_tasks.hpp"
 
