@@ -1,7 +1,6 @@
 option(MINIMOVE_NATIVE "Use the vector instructions of the machine that builds" OFF)
 option(MINIMOVE_PORTABLE "Use nothing but Kokkos, as on a back end that has not been tuned" OFF)
 option(MINIMOVE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
-option(MINIMOVE_HIP_HARDWARE_ATOMICS "Add floating-point numbers with the AMD GPU's own atomic instruction" ON)
 
 function(minimove_compile_options target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
@@ -20,7 +19,8 @@ function(minimove_device_code target)
   minimove_compile_options(${target})
   minimove_use_kokkos_language(${target})
   # Without this, ROCm 6 makes each addition a compare-and-swap loop, which crawls on a long row.
-  if(MINIMOVE_HIP_HARDWARE_ATOMICS AND HIP IN_LIST Kokkos_DEVICES)
+  # The baseline product still takes such a loop on memory where the instruction is not safe.
+  if(HIP IN_LIST Kokkos_DEVICES)
     target_compile_options(${target} PRIVATE -munsafe-fp-atomics)
   endif()
 endfunction()

@@ -89,6 +89,20 @@ bool is_pinned(const void* host) {
 #endif
 }
 
+bool may_be_fine_grained([[maybe_unused]] const void* memory) {
+#if defined(KOKKOS_ENABLE_CUDA)
+  return false;
+#else
+  hipPointerAttribute_t attributes{};
+  if (hipPointerGetAttributes(&attributes, memory) == hipSuccess) {
+    return attributes.devicePointer != memory || attributes.hostPointer != nullptr ||
+           attributes.isManaged != 0 || attributes.allocationFlags != 0;
+  }
+  static_cast<void>(hipGetLastError());
+  return true;
+#endif
+}
+
 const void* stream_id(const Exec& exec) { return stream_of(exec); }
 
 void copy_bytes(const Exec& exec, void* to, const void* from, int64_t bytes) {
@@ -159,6 +173,8 @@ std::string device_model(const Exec& exec) {
 int64_t allocatable_bytes() { return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
 
 bool is_pinned(const void*) { return false; }
+
+bool may_be_fine_grained(const void*) { return on_hip; }
 
 const void* stream_id(const Exec&) { return nullptr; }
 

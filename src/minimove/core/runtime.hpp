@@ -18,6 +18,10 @@ int64_t allocatable_bytes();
 /// Whether a GPU's runtime knows this host memory to be page-locked, so that kernels can address it.
 bool is_pinned(const void* host);
 
+/// Whether it may be an AMD GPU's fine-grained memory: anything but what a plain hipMalloc gives. A
+/// floating-point atomic instruction can lose its addition there. False on other back ends.
+bool may_be_fine_grained(const void* memory);
+
 /// What tells one instance's unfinished work from another's; null where a launch returns only when it is
 /// done.
 const void* stream_id(const Exec& exec);

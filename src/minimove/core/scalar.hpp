@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include "minimove/core/kokkos.hpp"
 
 /// Expands MACRO(T) for each value type that the library is compiled for.
@@ -28,16 +29,35 @@ KOKKOS_INLINE_FUNCTION Kokkos::complex<Real> conjugate_if(bool wanted, Kokkos::c
   return {value.real(), wanted ? -value.imag() : value.imag()};
 }
 
+/// An atomic addition made of integer compare-and-swap, which works on any memory.
+template <class Real>
+KOKKOS_INLINE_FUNCTION void add_by_swapping(Real& target, Real value) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long long>;
+  for (Bits seen = 0;;) {
+    Real sum;
+    memcpy(&sum, &seen, sizeof sum);
+    sum += value;
+    Bits wanted;
+    memcpy(&wanted, &sum, sizeof sum);
+    const Bits found = Kokkos::atomic_compare_exchange(reinterpret_cast<Bits*>(&target), seen, wanted);
+    if (found == seen) return;
+    seen = found;
+  }
+}
+
+/// `by_swapping` is for memory on which an AMD GPU's own floating-point addition may do nothing.
 template <class T>
-KOKKOS_INLINE_FUNCTION void atomic_accumulate(T& target, T value) {
+KOKKOS_INLINE_FUNCTION void atomic_accumulate(T& target, T value, bool by_swapping) {
+  if (on_hip && by_swapping) return add_by_swapping(target, value);
   Kokkos::atomic_add(&target, value);
 }
 
 /// Part by part, because Kokkos takes a lock for a 16-byte atomic.
 template <class Real>
-KOKKOS_INLINE_FUNCTION void atomic_accumulate(Kokkos::complex<Real>& target, Kokkos::complex<Real> value) {
-  Kokkos::atomic_add(&target.real(), value.real());
-  Kokkos::atomic_add(&target.imag(), value.imag());
+KOKKOS_INLINE_FUNCTION void atomic_accumulate(Kokkos::complex<Real>& target, Kokkos::complex<Real> value,
+                                              bool by_swapping) {
+  atomic_accumulate(target.real(), value.real(), by_swapping);
+  atomic_accumulate(target.imag(), value.imag(), by_swapping);
 }
 
 // Not Kokkos::min and max: they take references, which device code cannot have to a constexpr variable.

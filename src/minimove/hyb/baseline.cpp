@@ -10,6 +10,7 @@
 // get(). A Span is an unmanaged rank-1 View, and a Range is a RangePolicy on the caller's execution space
 // instance. The Queue matters only while a Kokkos graph is being recorded. hybmv.cpp checks the arguments and
 // calls this.
+#include "minimove/core/runtime.hpp"
 #include "minimove/hyb/tiers.hpp"
 
 namespace minimove::detail {
@@ -33,6 +34,7 @@ void ell_baseline(const Queue& queue, const Range& items, Operation op, const Hy
   const Span<const int32_t> columns = a.ell_col;
   const Span<const T> values = a.ell_val;
   const int64_t n_rows = a.rows, n_cols = a.cols, width = a.ell_width, base = a.descriptor.base;
+  const bool by_swapping = op != Operation::none && may_be_fine_grained(product.y.data());
   const auto multiply_row = KOKKOS_LAMBDA(int64_t row) {
     const T alpha = product.alpha.get(), beta = product.beta.get();
     if (alpha == T(0) && (op != Operation::none || beta == T(1))) return;  // y is already what it should be.
@@ -50,7 +52,8 @@ void ell_baseline(const Queue& queue, const Range& items, Operation op, const Hy
       const int64_t column = columns(slot * n_rows + row) - base;
       if (column < 0 || column >= n_cols) break;
       const T value = conjugate_if(op == Operation::conjugate_transpose, values(slot * n_rows + row));
-      atomic_accumulate(product.y(column), alpha * (value * product.x(row)));  // Other rows add here too.
+      // Other rows add here too.
+      atomic_accumulate(product.y(column), alpha * (value * product.x(row)), by_swapping);
     }
   };
   const char* label = "minimove::hybmv::ell";
@@ -59,13 +62,15 @@ void ell_baseline(const Queue& queue, const Range& items, Operation op, const Hy
 }
 
 /// Each entry is a work item. Many add to the same element of y, so they add atomically:
-/// atomic_accumulate is Kokkos::atomic_add, part by part for a complex number.
+/// atomic_accumulate is Kokkos::atomic_add, part by part for a complex number. On an AMD GPU's
+/// fine-grained memory, where that could lose an addition, it is a compare-and-swap loop.
 template <class T>
 void coo_baseline(const Queue& queue, const Range& items, Operation op, const HybMatrix<T>& a,
                   const Product<T>& product) {
   const Span<const int32_t> rows = a.coo_row, columns = a.coo_col;
   const Span<const T> values = a.coo_val;
   const int base = a.descriptor.base;
+  const bool by_swapping = may_be_fine_grained(product.y.data());
   const auto multiply_entry = KOKKOS_LAMBDA(int64_t e) {
     const T alpha = product.alpha.get();
     const bool transposed = op != Operation::none;
@@ -73,7 +78,7 @@ void coo_baseline(const Queue& queue, const Range& items, Operation op, const Hy
     const int32_t row = rows(e) - base, column = columns(e) - base;
     const T value = conjugate_if(op == Operation::conjugate_transpose, values(e));
     atomic_accumulate(product.y(transposed ? column : row),
-                      alpha * (value * product.x(transposed ? row : column)));
+                      alpha * (value * product.x(transposed ? row : column)), by_swapping);
   };
   const char* label = "minimove::hybmv::coo";
   if (queue.recording()) return queue.record(label, items, multiply_entry);
