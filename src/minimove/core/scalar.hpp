@@ -33,7 +33,9 @@ KOKKOS_INLINE_FUNCTION Kokkos::complex<Real> conjugate_if(bool wanted, Kokkos::c
 template <class Real>
 KOKKOS_INLINE_FUNCTION void add_by_swapping(Real& target, Real value) {
   using Bits = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long long>;
-  for (Bits seen = 0;;) {
+  Bits seen;  // A guess, which the swap checks.
+  memcpy(&seen, &target, sizeof seen);
+  for (;;) {
     Real sum;
     memcpy(&sum, &seen, sizeof sum);
     sum += value;
