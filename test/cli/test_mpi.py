@@ -183,8 +183,16 @@ class UnlikeRanks(DriverTest):
             before = self.launch(deck, ranks, "--timeout", "5", status=1)["results"]
             self.assertEqual([(r["name"], r["rank"]) for r in before], [("a", 0), ("a", 1), ("b", 0), ("c", 0), ("d", 0)])
             after = self.launch(deck, ["env"] * 2, "--resume", status=1)["results"]
-            self.assertEqual((len(after), [record for record in before if record not in after]), (8, []))
+            self.assertEqual((len(after), after[:2], after[4]), (8, before[:2], before[3]))
             self.assertEqual(failures(self.findings("out.json", status=1), "host", "rank", "case"), {(code, HOST, 0, "c")})
+
+    def test_a_resume_keeps_the_slower_of_a_ranks_two_records(self):
+        deck = self.deck("name: a, function: swap, n: 100", defaults="variant: tuned, iters: 3")
+        for first, second in ((1, 50), (50, 1)):
+            (self.folder / "out.json").unlink(missing_ok=True)
+            self.launch(deck, [f"env PACE_MS={first}", "env FAULT=hang"], "--timeout", "3", status=1)
+            after = self.launch(deck, [f"env PACE_MS={second}"] * 2, "--resume", status=(0, 1))["results"]
+            self.assertGreaterEqual(after[0]["seconds"]["min"], 0.05)
 
     def test_a_resume_runs_again_a_joint_case_that_a_lost_rank_ended(self):
         deck = self.deck("name: a, function: swap, n: 100", "name: b, function: exchange, n: 100")

@@ -63,14 +63,21 @@ class Resume(DriverTest):
     def test_a_finished_file_is_kept_and_a_new_run_starts(self):
         deck = self.deck(*THREE)
         right = self.run_deck(deck, "--no-ceiling", "--resume")
-        wrong = self.run_deck(deck, "--no-ceiling", "--resume", status=1, env={"FAULT": "last"})
-        self.assertEqual((self.statuses(wrong), wrong["run"]["resumes"]), (["failed"] * 3, []))
+        deck = self.deck(*THREE[:2])
+        second = self.run_deck(deck, "--no-ceiling", "--resume")
+        self.assertEqual((self.statuses(second), second["run"]["resumes"]), (["passed"] * 2, []))
         self.minimove("run", deck, "--no-ceiling", "--json", "out.json", "--resume", "--dry-run")
-        self.assertEqual(self.read(), wrong)
+        self.assertEqual(self.read(), second)
         # A run that dies before it has a result must not leave an earlier one in its place.
         self.minimove("run", deck, "--no-ceiling", "--json", "out.json", "--resume", status=-9, env={"FAULT": "kill"})
-        self.assertEqual((self.read("out.json.1"), self.read("out.json.2")), (right, wrong))
+        self.assertEqual((self.read("out.json.1"), self.read("out.json.2")), (right, second))
         self.assertEqual(self.read()["results"] if (self.folder / "out.json").exists() else [], [])
+
+    def test_a_finished_file_with_a_wrong_result_is_not_set_aside(self):
+        deck = self.deck(*THREE)
+        wrong = self.run_deck(deck, "--no-ceiling", "--resume", status=1, env={"FAULT": "last"})
+        self.assertIn("holds a wrong result", self.minimove("run", deck, "--no-ceiling", "--json", "out.json", "--resume", status=2))
+        self.assertEqual(self.read(), wrong)
 
     def test_every_resume_is_on_record(self):
         self.killed(case="b")

@@ -45,7 +45,8 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
   run.add_flag("--dry-run", dry_run, "Check the decks and list their cases, without running any");
   run.add_flag("--no-ceiling", decks.no_ceiling, no_ceiling_help);
   CLI::Option* resume =
-      run.add_flag("--resume", options.resume, "Go on from the result file, if there is one")->needs(json);
+      run.add_flag("--resume", options.resume, "Go on from the result file, if it is unfinished")
+          ->needs(json);
   add_quantity(run, "--duration", options.duration, time_units,
                "Repeat and re-verify for this long (90, 30m, 2h), and fail on drift")
       ->type_name("TIME")

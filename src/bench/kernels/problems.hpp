@@ -9,7 +9,7 @@ namespace minimove::driver {
 /// Makes the data of any case. For a joint case, every rank calls it, and gets its part.
 std::unique_ptr<Problem> make_problem(const Case& c);
 
-// The same for the cases of one kernel, whose folder defines it.
+// The same for the cases of one kernel.
 std::unique_ptr<Problem> make_transfer(const Case& c);
 std::unique_ptr<Problem> make_swap(const Case& c);
 std::unique_ptr<Problem> make_product(const Case& c);

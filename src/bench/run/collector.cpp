@@ -55,6 +55,9 @@ Collector::Collector(const Deck& deck, DeckFacts facts, RunOptions options, cons
     // A finished run is no part of this one. It goes at once, so that it cannot pass for this one's result.
     if (!earlier.complete() || !earlier.parts.empty()) {
       resume(earlier);
+    } else if (counts_of(earlier).failed > 0) {
+      throw InputError(Location(options_.json),
+                       "it holds a wrong result, which a merge must see; give this run another result file");
     } else if (lock_) {
       keep_earlier_file();
       std::filesystem::remove(canonical_path(options_.json), ignored);
@@ -156,12 +159,12 @@ Observed Collector::judged_by_ecc(int rank, const Report& report) {
 void Collector::add(int rank, const Report& report) {
   next_ = report.index + 1;
   const Observed observed = judged_by_ecc(rank, report);
-  // A failure stays. Only a failure, or a later pass of a soak, replaces any other record.
-  if (const Record& held = run_.record(report.index, rank);
-      !held.present || (held.state != State::failed && (observed.state == State::failed || passes_ > 0))) {
-    put(record_of(observed, run_.resolved_case(report.index, rank), report.index, rank,
-                  run_.systems[rank].value()));
-  }
+  Record record = record_of(observed, run_.resolved_case(report.index, rank), report.index, rank,
+                            run_.systems[rank].value());
+  // A failure stays. Else a soak's later pass counts, and after a resume the worse of the two.
+  const Record& held = run_.record(report.index, rank);
+  const bool worse = record.is(State::failed) || (held.ran() && record.sustained() <= held.sustained());
+  if (!held.present || (!held.is(State::failed) && (passes_ > 0 || worse))) put(std::move(record));
   // What a plan pays against may have changed.
   if (const Case& c = run_.cases[report.index]; checkpoints_ && c.timing && is_peer(c.variant))
     checkpoints_->touch(variants_around(run_.cases, report.index).first);
