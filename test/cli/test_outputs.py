@@ -189,6 +189,10 @@ class Paths(OutputTest):
         self.minimove("run", deck, "--no-ceiling", "--csv", "out.csv", status=3,
                       preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
         self.assertEqual(self.names(), ["deck.yaml", "out.json"])
+        self.write("out.csv", "earlier")
+        self.minimove("run", deck, "--no-ceiling", "--csv", "out.csv", status=3,
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+        self.assertEqual((self.names(), (self.folder / "out.csv").read_text()), (["deck.yaml", "out.csv", "out.json"], "earlier"))
 
 
 class Growth(OutputTest):

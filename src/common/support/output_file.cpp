@@ -180,7 +180,13 @@ void write_output(const std::string& path, const std::function<void(std::ostream
   std::cout.flush();  // The path may be the standard output's.
   if (!written.insert(canonical_path(path)).second || !holds_data(path)) return write_file(path, write);
   const std::string kept = give_numbered_name(path);
-  write_file(path, write);
+  try {
+    write_file(path, write);
+  } catch (...) {
+    // Renaming one name of a file to another of its names does nothing.
+    if (rename(kept.c_str(), canonical_path(path).c_str()) == 0) unlink(kept.c_str());
+    throw;
+  }
   if (sha256_of_file(kept) != sha256_of_file(path) || unlink(kept.c_str()) != 0) say_kept(path, kept);
 }
 
