@@ -1,6 +1,7 @@
 #include "common/deck/host_list.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "common/support/input_file.hpp"
@@ -58,20 +59,30 @@ void add_hosts(const std::string& pattern, const Location& where, Names& hosts) 
   }
 }
 
+/// A line that starts with a setting is Slurm's, and only its NodeHostname, or else its NodeName, has hosts.
+std::string hosts_in(std::string_view line) {
+  const Names words = split_outside_brackets(line, " \t\r");
+  if (words.empty() || words[0].find('=') == std::string::npos) return std::string(line);
+  std::map<std::string, std::string> values;
+  for (const std::string& word : words) {
+    const std::string value = word.substr(word.find('=') + 1);
+    if (lower(value) != "default") values[lower(word.substr(0, word.find('=')))] += value + ' ';
+  }
+  return values[values.count("nodehostname") != 0 ? "nodehostname" : "nodename"];
+}
+
 }  // namespace
 
 Names read_host_list(const std::string& path) {
   InputFile file(path);
   Names hosts;
   for (std::string_view line; file.read_line(line);) {
-    for (const std::string& word : split_outside_brackets(line.substr(0, line.find('#')), " \t\r,;\"'")) {
+    for (const std::string& word :
+         split_outside_brackets(hosts_in(line.substr(0, line.find('#'))), " \t\r,;\"'")) {
       if (word.size() > 4096) throw InputError(file.where(), quote(word) + " is too long for a host name");
       if (is_count(word))
         throw InputError(file.where(), quote(word) + " is not a host name; write a count as slots=N");
-      const std::string name = lower(word).rfind("nodename=", 0) == 0 ? word.substr(9) : word;
-      // Slurm's line of defaults names no host.
-      if (name.find('=') == std::string::npos && lower(word) != "nodename=default")
-        add_hosts(name.substr(0, name.find(':')), file.where(), hosts);
+      if (word.find('=') == std::string::npos) add_hosts(word.substr(0, word.find(':')), file.where(), hosts);
     }
   }
   if (hosts.empty()) throw InputError(Location(path), "names no host");
