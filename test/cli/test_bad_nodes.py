@@ -151,6 +151,13 @@ class Unmerged(NodeTest):
                 history = self.trend(*self.nodes(2), spare, status=1)
                 self.assertEqual((failures(history), history["bad_hosts"]), ({code}, bad))
 
+    def test_a_run_of_another_deck_clears_no_failure_of_a_case(self):
+        slow = self.node("n1", at_speed(0.5, case="swap", rank=0))
+        again = self.node("n1", day=2)
+        other = self.node("n1", day=3, model=self.design(cases=CASES[2:]))
+        self.assertEqual(failures(self.trend(slow, other, status=1), "case"), {("slow", "swap")})
+        self.trend(slow, again, other)
+
     def test_a_slow_spare_node_of_another_model_fails(self):
         spare = self.node("n4", with_device(name="simulated GPU rev B"), at_speed(0.7), day=2)
         self.assertEqual(self.trend(*self.nodes(3), *self.nodes(3, day=2), spare, status=1)["bad_hosts"], ["n4"])
@@ -188,6 +195,13 @@ class Names(NodeTest):
         for defaults in ("NodeName=DEFAULT", "nodename=default"):
             self.write("slurm.conf", f"{defaults} Sockets=2\nNodeName=gpu[07-09] Gres=gpu:4\nPartitionName=all Nodes=gpu[07-09]\n")
             self.assertEqual(failures(self.hold("machine.json", "hosts: slurm.conf", 1), "host"), {("missing_host", "gpu09")})
+
+    def test_no_other_setting_in_a_slurm_configuration_is_a_host(self):
+        self.merge(self.node("n1"), self.node("n2"))
+        for nodes in ("NodeName=n1,n2 Features=rack1,ib", "NodeName=n[1-2] Gres=gpu:h100:4,mps:400", 'NodeName=n[1,2] Reason="bad dimm"',
+                      "NodeName=slurm[1-2] NodeHostname=n[1-2]", "NodeName=n[1-2] CPUs=64 \\\n  Features=a,b"):
+            self.write("slurm.conf", f"{nodes}\nNodeName=n3\nPartitionName=all Nodes=n1,login\n")
+            self.assertEqual(self.hold("machine.json", "hosts: slurm.conf", 1)["bad_hosts"], ["n3"], nodes)
 
 
 if __name__ == "__main__":

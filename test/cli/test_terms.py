@@ -167,6 +167,18 @@ class Mistakes(TermsTest):
     def refused(self, contract):
         return self.minimove("audit", "golden.json", "--contract", self.write("contract.yaml", contract), "--json", "out.json", status=2)
 
+    def test_a_host_must_use_the_devices_that_it_can_see_unless_the_contract_says_how_many(self):
+        half = self.node("n1", with_device(ordinal=0, visible=8))
+        self.assertEqual(failures(self.hold(half, "deck: deck.yaml", 1), "value", "limit"), {("few_devices", 4, 8)})
+        self.hold(half, "devices_per_host: 4")
+
+    def test_a_fraction_does_not_stand_in_for_the_references_floor(self):
+        self.node("old", name="golden.json")
+        half = self.node("n1", at_speed(0.5))
+        for floor in ("0.95", "0.95%"):
+            verdict = self.hold(half, f"reference: golden.json\nfloors: {{swap: {floor}, default: 0}}", 1)
+            self.assertEqual(failures(verdict, "case"), {("low_floor", "swap")})
+
     def test_a_contract_needs_a_term(self):
         for empty in ("", "# deck: ours.yaml\n", "---\n", "{}", "floors: {}", "floors:"):
             with self.subTest(empty):

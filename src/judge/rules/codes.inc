@@ -1,6 +1,6 @@
 // Each finding's code, its severity, and the sentence that follows its case. docs/procurement.md explains them.
 // `terms` fails a run that is held to terms, and is a note in any other. An uncorrected ECC error fails, and a
-// contract makes failures of ecc_off and modified_build unless it allows them.
+// contract can make failures of ecc_off, modified_build and low_floor.
 
 // What was run
 MINIMOVE_CODE(edited, fail, "the file was edited or damaged: {detail}")

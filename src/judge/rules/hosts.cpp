@@ -38,23 +38,28 @@ void judge_names(const Run& run, const Terms& terms, Findings& found) {
 }
 
 /// Unless a contract says how many, a host needs as many devices as the best tenth of those of its model, and
-/// as it had in any earlier attempt.
+/// as it had in any earlier attempt. Under a contract it also needs as many as any of its ranks could see.
 void judge_counts(const Run& run, const Terms& terms, Findings& found) {
   const auto hosts = devices_by_host(run, terms.keys);
   std::map<std::string, std::vector<size_t>> by_model;
   for (const auto& entry : hosts)
     by_model[model_of(run, entry.second.first_rank)].push_back(entry.second.count);
   for (auto& entry : by_model) std::sort(entry.second.begin(), entry.second.end());
-  std::map<std::string, size_t> before;
+  std::map<std::string, size_t> known;
+  for (size_t rank = 0; terms.contract != nullptr && rank < run.ranks(); ++rank) {
+    size_t& seen = known[terms.keys.of(run.hosts[rank])];
+    if (const auto& system = run.systems[rank]; system && system->device.gpu)
+      seen = std::max<size_t>(seen, std::max(system->device.gpu->visible, 0));
+  }
   for (const auto& [attempt, host] :
        run.earlier ? devices_by_host(*run.earlier, terms.keys) : decltype(hosts)())
-    before[attempt.first] = std::max(before[attempt.first], host.count);
+    known[attempt.first] = std::max(known[attempt.first], host.count);
 
   const size_t stated = terms.contract != nullptr ? terms.contract->devices_per_host : 0;
   for (const auto& [attempt, host] : hosts) {
     const std::vector<size_t>& counts = by_model[model_of(run, host.first_rank)];
     const size_t expected =
-        stated > 0 ? stated : std::max(counts[top_tenth(counts.size())], before[attempt.first]);
+        stated > 0 ? stated : std::max(counts[top_tenth(counts.size())], known[attempt.first]);
     if (host.count < expected)
       found.of_host(Code::few_devices, host.first_rank)
           .at(static_cast<double>(host.count), static_cast<double>(expected));

@@ -118,9 +118,12 @@ void set_floors(const Contract& contract, const Run& run, std::vector<Limits>& l
     for (const Floor* floor : floors[index]) {
       needs_rate = needs_rate || (floor->is_share && floor->amount > 0);
       least = std::max(least, floor->amount * (floor->is_share ? rate : 1));
-      // As when 0.95 is written for 95%, or 2.500 for 2500.
-      if (!floor->is_share && floor->amount > 0 && 100 * floor->amount < run.record(index, 0).figures.rate)
-        found.of_run(Code::low_floor, index).limit = floor->amount;
+      // As when 0.95 is written for 95%, or 2.500 for 2500. It must not take the place of a reference's
+      // floor.
+      const double standard = floor->is_share ? 1 : run.record(index, 0).figures.rate;
+      if (floor->amount > 0 && 100 * floor->amount < standard)
+        found.of_run(Code::low_floor, index).at(run.record(index, 0).figures.rate, least).fails =
+            reference != nullptr;
     }
     if (reference != nullptr && floors[index].empty() && !is_peer(c.variant)) {
       needs_rate = mean_seconds(run, index) > 0;

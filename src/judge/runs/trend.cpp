@@ -79,7 +79,7 @@ std::vector<size_t> HistoryBuilder::columns_of(const Run& run, const std::string
 
 void HistoryBuilder::add(const Run& run, const FileHash& file) {
   const std::vector<size_t> columns = columns_of(run, file.file);
-  Added& added = added_.emplace_back(Added{{file.file}});
+  Added& added = added_.emplace_back(Added{{file.file}, {}, {}, run.deck.sha256, run.duration});
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
     const std::string& hash = run.parts.empty() ? file.sha256 : run.parts[run.part_of[rank]].sha256;
     added.hosts[{run.hosts[rank], hash}].push_back(reading_of(run, rank, columns, history_.tolerance));
@@ -110,25 +110,37 @@ void HistoryBuilder::add(const Run& run, const FileHash& file) {
   }
 }
 
-/// A failure holds until its host has run again, and a wrong result until its host is repaired.
-void HistoryBuilder::keep_current_failures(const std::map<std::string, std::string>& latest_starts) {
+/// A failure holds until its host has run again. That of a case takes the same deck and as long a soak, and a
+/// wrong result takes a repair.
+void HistoryBuilder::keep_current_failures() {
   std::map<std::string, std::string> repaired;
   for (const auto& [host, before] : repairs_)
     repaired[keys_.of(host)] = std::max(repaired[keys_.of(host)], before);
-  const auto ran_after = [&](const std::string& host, const std::string& time) {
-    const auto latest = latest_starts.find(keys_.of(host));
-    return latest != latest_starts.end() && latest->second > time;
-  };
+  std::map<std::string, std::vector<std::pair<std::string, const Added*>>> starts;
+  for (const Added& added : added_) {
+    for (const auto& [attempt, devices] : added.hosts)
+      starts[keys_.of(attempt.first)].emplace_back(devices[0].started, &added);
+  }
   for (Added& added : added_) {
-    const bool superseded = std::all_of(added.hosts.begin(), added.hosts.end(), [&](const auto& host) {
-      return ran_after(host.first.first, host.second[0].started);
-    });
+    const auto ran_after = [&](const std::string& host, const std::string& time, bool same_test) {
+      const auto& runs = starts[keys_.of(host)];
+      return std::any_of(runs.begin(), runs.end(), [&](const auto& run) {
+        return run.first > time &&
+               (!same_test || (run.second->deck == added.deck && run.second->duration >= added.duration));
+      });
+    };
+    const auto all_ran_again = [&](bool same_test) {
+      return std::all_of(added.hosts.begin(), added.hosts.end(), [&](const auto& host) {
+        return ran_after(host.first.first, host.second[0].started, same_test);
+      });
+    };
     for (Finding& finding : added.failures) {
+      const bool of_case = finding.about != nullptr;
       if (finding.started.empty()) finding.started = added.file.started;
       const bool over = finding.code == Code::wrong_result
                             ? finding.started < repaired[keys_.of(finding.host)]
-                        : finding.host.empty() ? superseded
-                                               : ran_after(finding.host, finding.started);
+                        : finding.host.empty() ? all_ran_again(of_case)
+                                               : ran_after(finding.host, finding.started, of_case);
       if (!over) history_.verdict.findings.push_back(std::move(finding));
     }
   }
@@ -140,19 +152,17 @@ MachineHistory HistoryBuilder::finish() {
   });
   // A run that is given twice, as alone and within a merged file, counts once.
   std::map<std::string, std::map<std::tuple<std::string, bool, std::string>, HostReading>> hosts;
-  std::map<std::string, std::string> latest_starts;
   std::map<std::string, std::time_t> last_file;
   for (Added& added : added_) {
     for (auto& [attempt, devices] : added.hosts) {
       const std::string host = keys_.of(attempt.first);
       for (DeviceReading& device : devices) device.run = history_.runs.size();
       hosts[host].try_emplace({devices[0].started, !devices[0].finished, attempt.second}, devices);
-      latest_starts[host] = std::max(latest_starts[host], devices[0].started);
       last_file[host] = seconds_at(added.file.started);
     }
     history_.runs.push_back(added.file);
   }
-  keep_current_failures(latest_starts);
+  keep_current_failures();
 
   // Take the last two runs of the host that ran again most recently. Any other host must have run since
   // halfway between them.

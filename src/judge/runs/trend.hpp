@@ -74,10 +74,12 @@ class HistoryBuilder {
     MachineHistory::File file;
     std::map<std::pair<std::string, std::string>, HostReading> hosts;  ///< By name, and the hash of its run.
     std::vector<Finding> failures;
+    std::string deck;
+    double duration = 0;
   };
 
   std::vector<size_t> columns_of(const Run& run, const std::string& file);
-  void keep_current_failures(const std::map<std::string, std::string>& latest_starts);
+  void keep_current_failures();
 
   MachineHistory history_;
   std::vector<Added> added_;
