@@ -10,7 +10,7 @@ void migrate_head(Json& head, const Location& where) {
   if (!head.is_object() || !head.contains("schema_version"))
     throw InputError(where, "not a miniMove result file: it has no schema_version");
   const Json version = head["schema_version"];
-  if (version != 1 && version != 2 && version != schema_version) {
+  if (!version.is_number_integer() || version < 1 || version > schema_version) {
     throw InputError(where, fmt::format("its schema_version is {}, and this release reads up to {}",
                                         quote(dump(version)), schema_version));
   }
