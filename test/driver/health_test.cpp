@@ -154,7 +154,7 @@ TEST(Health, AnUncorrectedEccErrorFailsEveryLaterCaseEvenAfterAReboot) {
   EXPECT_EQ(counts_of(run_with_counters(path, 0, {{10, 4}, {10, 5}})).failed, 1U);
   const driver::Run run = run_with_counters(path, 2, {{0, 0}, {0, 0}});
   EXPECT_EQ(counts_of(run).failed, 3U);
-  EXPECT_EQ(failures(run), Names{"wrong_result node"});
+  EXPECT_EQ(failures(run), (Names{"ecc_errors node", "wrong_result node"}));
   EXPECT_EQ(run.record(3, 0).reason,
             "the device's count of uncorrected ECC errors has risen by 1 during the run");
 }
