@@ -2,10 +2,10 @@
 
 #include <deque>
 #include <filesystem>
+#include <future>
 
 #include "common/results/migration.hpp"
 #include "common/results/run_head.hpp"
-#include "common/support/each.hpp"
 #include "common/support/hash.hpp"
 #include "common/support/input_file.hpp"
 
@@ -31,35 +31,40 @@ void write_records(std::ostream& out, const char* key, const Run& run) {
 
 /// The records of one list. They may come before the head, which says what cases and ranks there are.
 struct RecordList {
-  static constexpr size_t grain = 64;
-  std::vector<Json> parsed;
+  static constexpr size_t batch = 256;
+  std::vector<Json> parsed, decoding;
+  size_t count = 0;
   std::deque<Record> facts;
   std::vector<StatedRecord> stated;
+  std::future<void> decoded;
 
+  /// A batch is decoded on another thread while the next is parsed.
   void add(Json& fields) {
     if (!fields.is_object()) throw std::invalid_argument("its results are not a list of records");
-    if (facts.size() + parsed.size() == most_records)
+    if (++count > most_records)
       throw std::invalid_argument(fmt::format("it is past the limit of {} records", most_records));
-    parsed.push_back(std::move(fields));
-    if (parsed.size() == 8 * grain) decode();
+    // This frees an old record just as the parser needs memory for the next, which is much the quickest time.
+    const size_t slot = (count - 1) % batch;
+    parsed.resize(std::max(parsed.size(), slot + 1));
+    parsed[slot] = std::move(fields);
+    if (slot + 1 < batch) return;
+    if (decoded.valid()) decoded.get();
+    parsed.swap(decoding);
+    decoded = std::async(std::launch::async, [this] { decode(decoding); });
   }
 
-  void decode() {
-    const size_t first = facts.size();
-    facts.resize(first + parsed.size());
-    stated.resize(facts.size());
-    for_each_in_parallel(parsed.size(), grain, [&](size_t i) {
-      Json fields = std::move(parsed[i]);
+  void decode(std::vector<Json>& records) {
+    for (Json& fields : records) {
       migrate_record(fields);
-      facts[first + i] = {decode_facts(fields), true, fields.at("case"), fields.at("rank")};
-      stated[first + i] =
-          decode_stated(fields, facts[first + i], i % grain > 0 ? &stated[first + i - 1] : nullptr);
-    });
-    parsed.clear();
+      facts.push_back({decode_facts(fields), true, fields.at("case"), fields.at("rank")});
+      stated.push_back(decode_stated(fields, facts.back(), stated.empty() ? nullptr : &stated.back()));
+    }
   }
 
   std::vector<StatedRecord> move_to(Run& run) {
-    decode();
+    if (decoded.valid()) decoded.get();
+    parsed.resize(count % batch);
+    decode(parsed);
     for (; !facts.empty(); facts.pop_front()) {
       Record& record = facts.front();
       if (record.index >= run.cases.size() || record.rank >= run.ranks() || !run.systems[record.rank] ||

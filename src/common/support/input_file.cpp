@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 
 #include "common/support/matrix_names.hpp"
@@ -108,6 +109,8 @@ size_t InputFile::read(void* to, size_t bytes) {
 std::string read_file(const std::string& path, size_t limit) {
   InputFile file(path);
   std::string text;
+  std::error_code unknown;
+  if (const size_t size = std::filesystem::file_size(path, unknown); size <= limit) text.reserve(size);
   char block[1 << 16];
   while (const size_t got = file.read(block, sizeof block)) {
     text.append(block, got);
