@@ -17,6 +17,15 @@ if(NOT TARGET Kokkos::kokkos)
   endif()
   message(STATUS "Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) from ${Kokkos_DIR}")
 endif()
+# The set-up falls back on 3.4 where the mirror lacks a newer one, and that serves only for a CPU.
+set(minimove_least_kokkos 3.4)
+if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  set(minimove_least_kokkos 4.5)
+endif()
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS minimove_least_kokkos)
+  message(FATAL_ERROR "For ${Kokkos_DEVICES}, miniMove needs Kokkos ${minimove_least_kokkos} or later, but the one at ${Kokkos_DIR} "
+    "is ${Kokkos_VERSION}. Point at another with -DKokkos_ROOT=/its/prefix, in a new build folder.")
+endif()
 include(${CMAKE_CURRENT_LIST_DIR}/KokkosTarget.cmake)
 
 string(TOUPPER "${MINIMOVE_LANE}" minimove_back_end)
