@@ -1,5 +1,6 @@
 option(MINIMOVE_NATIVE "Use the vector instructions of the machine that builds" OFF)
 option(MINIMOVE_PORTABLE "Use nothing but Kokkos, as on a back end that has not been tuned" OFF)
+option(MINIMOVE_FOR_EMULATOR "Avoid the instructions that AMD's emulator gets wrong" OFF)
 option(MINIMOVE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 function(minimove_compile_options target)

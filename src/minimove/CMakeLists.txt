@@ -21,9 +21,9 @@ target_compile_features(minimove PUBLIC cxx_std_17)
 target_link_libraries(minimove PUBLIC Kokkos::kokkos)
 set_target_properties(minimove PROPERTIES POSITION_INDEPENDENT_CODE ON)
 minimove_device_code(minimove)
-if(HIP IN_LIST Kokkos_DEVICES)
-  # Clang would pack pairs of floats into instructions that AMD's emulator gets wrong, so they could not be verified.
-  set_source_files_properties(hyb/tuned/multiply.cpp PROPERTIES COMPILE_OPTIONS -fno-slp-vectorize)
+if(HIP IN_LIST Kokkos_DEVICES AND (MINIMOVE_FOR_EMULATOR OR CMAKE_CROSSCOMPILING_EMULATOR))
+  # Clang would pack pairs of floats into instructions that AMD's emulator gets wrong. docs/amd.md has its faults.
+  target_compile_options(minimove PRIVATE -DMINIMOVE_FOR_EMULATOR=1 -fno-slp-vectorize)
 endif()
 
 # A tuning belongs to the sources, compiler and flags that it was measured with.

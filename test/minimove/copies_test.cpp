@@ -54,7 +54,6 @@ TEST(Copies, OfAPlanKeepTheirScratchApart) {
 TEST(CopiesLarge, OfAPlanWorkOnTwoInstancesAtOnce) {
   NEEDS_THE_TUNED_TIER();
   if (!on_gpu) GTEST_SKIP() << "a host's launches return only when they are done";
-  if (KOKKOS_VERSION < 40000) GTEST_SKIP() << "this Kokkos makes no second instance";
   const TwoProducts two;
   const Exec instances[] = {second_instance(), second_instance()};
   int wrong = 0;

@@ -148,7 +148,7 @@ TEST_P(MannersAt, KernelsRunOnTheGivenInstance) {
   const Exec given = second_instance();
   const uint32_t id = id_of(given);
   if (id == id_of(Exec())) {
-    ASSERT_FALSE(on_gpu && KOKKOS_VERSION >= 40000);
+    ASSERT_FALSE(on_gpu);
     GTEST_SKIP() << "this Kokkos has no second instance that its tools can tell from the first";
   }
   for (const Method& method : methods()) {

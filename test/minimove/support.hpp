@@ -20,6 +20,8 @@ inline Method with_tiny_caches(Method method) {
   method.device = detail::device_traits(Exec());
   method.device->cache_bytes = 48 << 10;
   method.device->resident_lanes = method.lanes;
+  method.device->dies = 2;
+  method.shapes.die_blocks = 4;
   method.thresholds.partition_share = 0;
   method.thresholds.panel_share = 0.375;
   method.thresholds.near_cache_bytes = 2 << 10;

@@ -1,4 +1,5 @@
 // Launch parameters: every value that a tuning may hold, and the tunings that are refused.
+#include "minimove/core/tuned/blocks.hpp"
 #include "sparse_support.hpp"
 
 namespace minimove::test {
@@ -61,6 +62,30 @@ TEST(Tuning, EveryCandidateTransfers) {
     get_matrix(Exec(), rows, cols, 8, device, leading, back, leading, workspace);
     EXPECT_TRUE(same_bits(std::vector<double>(back.data(), back.data() + data.size()), expected));
   });
+}
+
+TEST(Tuning, AGpuThatSharesTheHostsMemoryCopiesPageableMemoryByAKernel) {
+  NEEDS_THE_TUNED_TIER();
+  Method method = methods().back();
+  if (on_gpu && !method.device->addresses_pageable) GTEST_SKIP() << "this GPU cannot address pageable memory";
+  method.device->shares_host_memory = method.device->addresses_pageable = true;
+  static std::set<std::string> labels;
+  Kokkos::Tools::Experimental::set_begin_parallel_for_callback(
+      [](const char* label, uint32_t, uint64_t*) { labels.insert(label); });
+  const auto data = Draw(1).bits<double>(1 << 17);
+  const Vector<double> device("device", data.size());
+  labels.clear();
+  set_vector(Exec(), 1 << 17, 8, Span<const double, Kokkos::HostSpace>(data.data(), data.size()), 1, device,
+             1, TransferWorkspace(method));
+  Kokkos::Tools::Experimental::set_begin_parallel_for_callback(nullptr);
+  EXPECT_EQ(labels, std::set<std::string>{"minimove::transfer::scatter"});
+  EXPECT_TRUE(same_bits(download(device), data));
+}
+
+TEST(Tuning, EachDieGetsRunsOfConsecutiveBlocks) {
+  std::vector<uint32_t> order(15);
+  for (uint32_t block = 0; block < 15; ++block) order[block] = detail::DieOrder(15, 3, 2)(block);
+  EXPECT_EQ(order, (std::vector<uint32_t>{0, 2, 4, 1, 3, 5, 6, 8, 10, 7, 9, 11, 12, 13, 14}));
 }
 
 TEST(Tuning, EveryCandidateInverts) {

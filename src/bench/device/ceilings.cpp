@@ -6,6 +6,7 @@
 #include "bench/device/timer.hpp"
 #include "common/model/statistics.hpp"
 #include "minimove/core/launch.hpp"
+#include "minimove/core/runtime.hpp"
 
 #if defined(__SSE2__) && !MINIMOVE_ON_GPU
 #include <emmintrin.h>
@@ -30,9 +31,50 @@ Call kokkos_copy(std::byte* to, const std::byte* from, int64_t bytes) {
   };
 }
 
-void copy_by_kernel(const Exec& exec, Wide* to, const Wide* from, int64_t words) {
-  detail::for_each(
-      exec, "minimove::driver::copy", words, KOKKOS_LAMBDA(int64_t i) { to[i] = from[i]; });
+// AMD's GPUs can be faster with accesses that go past their caches.
+
+template <bool PastCache>
+KOKKOS_FORCEINLINE_FUNCTION Wide load_word(const Wide* from) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  if (PastCache) return {__builtin_nontemporal_load(&from->low), __builtin_nontemporal_load(&from->high)};
+#endif
+  return *from;
+}
+
+template <bool PastCache>
+KOKKOS_FORCEINLINE_FUNCTION void store_word(Wide* to, const Wide& word) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  if (PastCache) {
+    __builtin_nontemporal_store(word.low, &to->low);
+    return __builtin_nontemporal_store(word.high, &to->high);
+  }
+#endif
+  *to = word;
+}
+
+template <bool PastCache>
+struct CopyWords {
+  Wide* to;
+  const Wide* from;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i) const {
+    store_word<PastCache>(to + i, load_word<PastCache>(from + i));
+  }
+};
+
+/// By kernels, and on a GPU by the runtime.
+template <class To, class From>
+std::vector<Call> device_copies(std::byte* to, const std::byte* from, int64_t bytes) {
+  const auto by_kernel = [=](auto kernel) -> Call {
+    kernel = {reinterpret_cast<Wide*>(to), reinterpret_cast<const Wide*>(from)};
+    return [=](const Queue& queue) {
+      detail::for_each(queue.exec(), "minimove::driver::copy", bytes / 16, kernel);
+    };
+  };
+  std::vector<Call> methods{by_kernel(CopyWords<false>())};
+  if constexpr (on_hip) methods.push_back(by_kernel(CopyWords<true>()));
+  if constexpr (on_gpu) methods.push_back(kokkos_copy<To, From>(to, from, bytes));
+  return methods;
 }
 
 /// One even share for each host thread.
@@ -59,7 +101,7 @@ KOKKOS_FORCEINLINE_FUNCTION int64_t first_word(int64_t thread) {
   return (thread & -block_width) * Depth + (thread & (block_width - 1));
 }
 
-template <int Depth>
+template <int Depth, bool PastCache>
 struct ReadWords {
   static constexpr int depth = Depth;
   Wide* words;
@@ -68,14 +110,14 @@ struct ReadWords {
     Wide* mine = words + first_word<Depth>(thread);
     uint64_t bits = 0;
     for (int k = 0; k < Depth; ++k) {
-      const Wide word = mine[k * block_width];
+      const Wide word = load_word<PastCache>(mine + k * block_width);
       bits ^= word.low ^ word.high;
     }
     if (bits == unlikely_bits) mine->low = bits;
   }
 };
 
-template <int Depth>
+template <int Depth, bool PastCache>
 struct UpdateWords {
   static constexpr int depth = Depth;
   Wide* words;
@@ -83,8 +125,9 @@ struct UpdateWords {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t thread) const {
     Wide* mine = words + first_word<Depth>(thread);
     Wide held[Depth];
-    for (int k = 0; k < Depth; ++k) held[k] = mine[k * block_width];
-    for (int k = 0; k < Depth; ++k) mine[k * block_width] = Wide{~held[k].low, ~held[k].high};
+    for (int k = 0; k < Depth; ++k) held[k] = load_word<PastCache>(mine + k * block_width);
+    for (int k = 0; k < Depth; ++k)
+      store_word<PastCache>(mine + k * block_width, {~held[k].low, ~held[k].high});
   }
 };
 
@@ -147,30 +190,31 @@ std::vector<Call> host_streams(const char* label, std::byte* memory, int64_t byt
 
 // Each way that this back end has to stream through `bytes` of device memory. The fastest is the ceiling.
 
+template <template <int, bool> class Kernel, int... Depths>
+std::vector<Call> device_streams(const char* label, std::byte* memory, int64_t bytes) {
+  std::vector<Call> methods{device_stream<Kernel<Depths, false>>(label, memory, bytes)...};
+  if constexpr (on_hip) (methods.push_back(device_stream<Kernel<Depths, true>>(label, memory, bytes)), ...);
+  return methods;
+}
+
 std::vector<Call> read_methods(std::byte* memory, int64_t bytes) {
   const char* label = "minimove::driver::read";
-  if (!on_gpu) return host_streams<false>(label, memory, bytes);
-  return {device_stream<ReadWords<2>>(label, memory, bytes),
-          device_stream<ReadWords<4>>(label, memory, bytes),
-          device_stream<ReadWords<8>>(label, memory, bytes)};
+  return on_gpu ? device_streams<ReadWords, 2, 4, 8>(label, memory, bytes)
+                : host_streams<false>(label, memory, bytes);
 }
 
 std::vector<Call> update_methods(std::byte* memory, int64_t bytes) {
   const char* label = "minimove::driver::update";
-  if (!on_gpu) return host_streams<true>(label, memory, bytes);
-  return {device_stream<UpdateWords<1>>(label, memory, bytes),
-          device_stream<UpdateWords<2>>(label, memory, bytes),
-          device_stream<UpdateWords<4>>(label, memory, bytes)};
+  return on_gpu ? device_streams<UpdateWords, 1, 2, 4>(label, memory, bytes)
+                : host_streams<true>(label, memory, bytes);
 }
 
 std::vector<Call> copy_methods(std::byte* to, const std::byte* from, int64_t bytes) {
-  auto* target = reinterpret_cast<Wide*>(to);
-  const auto* source = reinterpret_cast<const Wide*>(from);
-  const int64_t words = bytes / 16;
-  std::vector<Call> methods{[=](const Queue& queue) { copy_by_kernel(queue.exec(), target, source, words); }};
-  if constexpr (on_gpu) {
-    methods.push_back(kokkos_copy<DeviceSpace, DeviceSpace>(to, from, bytes));
-  } else {
+  std::vector<Call> methods = device_copies<DeviceSpace, DeviceSpace>(to, from, bytes);
+  if constexpr (!on_gpu) {
+    auto* target = reinterpret_cast<Wide*>(to);
+    const auto* source = reinterpret_cast<const Wide*>(from);
+    const int64_t words = bytes / 16;
     methods.push_back(host_copy(target, source, words,
                                 [](Wide* out, const Wide* in, int64_t n) { std::memcpy(out, in, 16 * n); }));
 #if defined(__SSE2__) && !MINIMOVE_ON_GPU
@@ -214,11 +258,20 @@ Ceilings measured_rates(const Device& facts) {
   rates.update = best_rate(update_methods(to, bytes), 2 * static_cast<double>(bytes));
   if (!device::is_gpu()) return rates;
   const int64_t sent = std::min<int64_t>(bytes, 256 << 20);
-  const auto pinned = device::allocate(device::Space::pinned, "ceiling", sent);
-  rates.to_host = best_rate({kokkos_copy<PinnedSpace, DeviceSpace>(pinned.get(), from, sent)},
-                            static_cast<double>(sent), long_calls);
-  rates.to_device = best_rate({kokkos_copy<DeviceSpace, PinnedSpace>(to, pinned.get(), sent)},
-                              static_cast<double>(sent), long_calls);
+  // Within one memory a transfer is a copy, which reads and writes each byte that it counts once.
+  if (facts.one_pool()) rates.to_host = rates.to_device = rates.best() / 2;
+  for (const device::Space space : {device::Space::pinned, device::Space::pageable}) {
+    if (space == device::Space::pageable && !detail::device_traits(Exec()).addresses_pageable) continue;
+    const auto host = device::allocate(space, "ceiling", sent);
+    std::memset(host.get(), 1, sent);
+    const auto rate = [&](const std::vector<Call>& methods) {
+      return best_rate(methods, static_cast<double>(sent), long_calls);
+    };
+    rates.to_host =
+        std::max(rates.to_host, rate(device_copies<PinnedSpace, DeviceSpace>(host.get(), from, sent)));
+    rates.to_device =
+        std::max(rates.to_device, rate(device_copies<DeviceSpace, PinnedSpace>(to, host.get(), sent)));
+  }
   return rates;
 }
 

@@ -4,6 +4,7 @@
 #include "common/support/errors.hpp"
 #include "common/support/text.hpp"
 #include "minimove/core/gpu_api.hpp"
+#include "minimove/core/gpu_models.hpp"
 #include "minimove/core/runtime.hpp"
 
 namespace minimove::driver::device {
@@ -48,8 +49,6 @@ void query_vendor(int device, const detail::GpuProperties& gpu, Device& facts) {
   static_cast<void>(hipGetLastError());
   facts.clock_mhz = gpu.clockRate / 1000;
   facts.gpu->memory_clock_mhz = gpu.memoryClockRate / 1000;
-  // The runtime has marked an APU as integrated only since ROCm 6.2.
-  if (facts.name.find("MI300A") != std::string::npos) facts.gpu->shares_host_memory = true;
 }
 
 #endif
@@ -72,9 +71,9 @@ void query_backend(Device& facts) {
   facts.cache_bytes = detail::last_level_cache(gpu);
   facts.gpu->multiprocessors = detail::device_traits(Exec()).multiprocessors;  // Refuses other lane counts.
   facts.gpu->lanes = gpu.warpSize;
-  facts.gpu->shares_host_memory = gpu.integrated != 0;
+  facts.gpu->shares_host_memory = detail::shares_host_memory(gpu);
   const TuningInfo row = tuning_in_use();
-  facts.gpu->tuning = fmt::format("{}{}", row.architecture, row.measured ? "" : " (unmeasured)");
+  facts.gpu->tuning = fmt::format("{}{}", row.architecture, row.measured ? "" : Gpu::unmeasured);
   query_vendor(device, gpu, facts);
 }
 
@@ -99,13 +98,8 @@ void query_backend(Device& facts) {
 #endif
   facts.name = gpu.name;
   facts.memory_bytes = static_cast<int64_t>(gpu.totalGlobalMem);
-  facts.cache_bytes = gpu.l2CacheSize;
-  facts.gpu->shares_host_memory = gpu.integrated != 0 || facts.name.find("MI300A") != std::string::npos;
-#if defined(KOKKOS_ENABLE_HIP)
-  // The properties give the L2, which is not the last level there.
-  const std::string_view family = std::string_view(gpu.gcnArchName).substr(0, 5);
-  if (family == "gfx94" || family == "gfx95") facts.cache_bytes = 256 << 20;
-#endif
+  facts.cache_bytes = detail::last_level_cache(gpu);
+  facts.gpu->shares_host_memory = detail::shares_host_memory(gpu);
 #endif
 }
 
@@ -128,6 +122,8 @@ Names visible_gpus() {
   }
   return addresses;
 }
+#else
+Names visible_gpus() { return {}; }
 #endif
 
 Device query_gpu() {

@@ -32,7 +32,8 @@ std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes) {
   const int64_t cache = std::max(device.cache_bytes, mib);
 
   add({"swap.least"}, fmt::format("function: swap, n: [{}, {}]", count(16, 16 * kib), count(16, 4 * mib)));
-  add({"swap.words", "product.prefetch"}, fmt::format("function: swap, n: {}", count(16)));
+  add({"swap.words", "swap.streaming", "product.prefetch"}, fmt::format("function: swap, n: {}", count(16)));
+  add({"swap.streaming"}, fmt::format("function: swap, n: {}", count(16, cache / 2)));
   add({"swap.strided"}, fmt::format("function: swap, n: {}, incx: 2, incy: 2", count(32)));
 
   const char* vectors = "function: [set_vector, get_vector]";
@@ -43,6 +44,7 @@ std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes) {
   }
   add({"transfer.chunks", "transfer.least", "transfer.streaming"},
       fmt::format("{}, n: {}", vectors, count(8, 8 * mib)));
+  add({"transfer.kernel"}, fmt::format("{}, n: {}, host_memory: [pinned, pageable]", vectors, count(16)));
   add({"transfer.direct"}, fmt::format("{}, n: [{}, {}]", vectors, count(8, 128 * kib), count(8, mib)));
   for (const int64_t rows : {count(32, 8 * kib), count(32, 64 * kib), count(32, mib)}) {
     add({"transfer.engine"},
@@ -64,12 +66,14 @@ std::vector<Workload> tuning_workloads(const Device& device, int64_t bytes) {
   const auto product = [&](const Names& prefixes, const std::string& matrix) {
     add(prefixes, "function: hybmv, matrix: {" + matrix + "}");
   };
-  const Names slices{"product.diagonals", "product.prefetch"};
+  const Names slices{"product.diagonals", "product.die", "product.prefetch"};
   product(slices, fmt::format("kind: stencil27, grid: {}", edge(count(27 * 12))));
   product(slices, fmt::format("kind: stencil7, grid: {}", edge(count(7 * 12))));
-  product({"product.task", "product.prefetch"}, fmt::format("kind: mesh, entries: {}", count(12)));
+  product({"product.task", "product.die", "product.prefetch"},
+          fmt::format("kind: mesh, entries: {}", count(12)));
   product({"product.task"}, fmt::format("kind: mesh, dimensions: 2, entries: {}", count(24)));
-  product({"product.task", "product.near"},
+  product({"product.gather"}, fmt::format("kind: mesh, order: random, entries: {}", count(24)));
+  product({"product.task", "product.near", "product.gather"},
           fmt::format("kind: rmat, per_row: 16, scale: {}", std::lround(std::log2(count(16 * 12) + 1))));
   product({"product.near"},
           fmt::format("kind: uniform, rows: {}, cols: 65536, per_row: 256", count(256 * 48)));

@@ -7,6 +7,7 @@
 #include "common/model/health.hpp"
 #include "common/model/launch.hpp"
 #include "common/model/types.hpp"
+#include "common/support/text.hpp"
 
 namespace minimove::driver {
 
@@ -36,6 +37,11 @@ struct Gpu {
   std::optional<bool> shares_host_memory;  ///< As on an APU.
   int memory_clock_mhz = 0, multiprocessors = 0, lanes = 0;
   std::string architecture, tuning, managed_memory, runtime_version, driver_version, kernel_driver;
+  std::string partition;  ///< An AMD GPU's modes for compute and for memory, as in "CPX, NPS4".
+  std::optional<int> ordinal_at_mpi_start;  ///< Of the GPU that was current then.
+
+  /// How `tuning` ends for a row of the launch table that was never measured.
+  static constexpr const char* unmeasured = " (unmeasured)";
 };
 
 /// What runs the kernels: a GPU, or else the rank's share of the host.
@@ -76,6 +82,11 @@ struct System {
   Names warnings;
   Ceilings ceilings;
   LaunchFacts launch;
+
+  /// Whether the tuned tier's launch parameters were never measured on this kind of GPU.
+  bool launch_is_unmeasured() const {
+    return device.gpu && launch.tuning_sha256.empty() && ends_with(device.gpu->tuning, Gpu::unmeasured);
+  }
 };
 
 }  // namespace minimove::driver

@@ -12,6 +12,7 @@
 #else
 #include <hip/hip_runtime.h>
 #define MINIMOVE_GPU(name) hip##name
+static_assert(HIP_VERSION_MAJOR >= 6, "miniMove needs ROCm 6 or later");
 #endif
 
 /// Calls the runtime, and throws DeviceError if that fails.
@@ -34,9 +35,6 @@ inline hipStream_t stream_of(const Exec& exec) { return exec.hip_stream(); }
 #endif
 
 GpuProperties gpu_properties(int device);
-
-/// The bytes of a GPU's last-level cache, or 0 where they are not known.
-int64_t last_level_cache(const GpuProperties& gpu);
 
 }  // namespace minimove::detail
 

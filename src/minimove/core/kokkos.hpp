@@ -50,14 +50,10 @@ inline constexpr bool has_tuned = !MINIMOVE_PORTABLE;
 using PinnedSpace = Kokkos::CudaHostPinnedSpace;
 using ManagedSpace = Kokkos::CudaUVMSpace;
 inline constexpr int hardware_lanes = 32;
-#elif defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40000
+#elif defined(KOKKOS_ENABLE_HIP)
 using PinnedSpace = Kokkos::HIPHostPinnedSpace;
 using ManagedSpace = Kokkos::HIPManagedSpace;
 inline constexpr int hardware_lanes = Kokkos::Impl::HIPTraits::WarpSize;
-#elif defined(KOKKOS_ENABLE_HIP)
-using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
-using ManagedSpace = DeviceSpace;
-inline constexpr int hardware_lanes = Kokkos::Experimental::Impl::HIPTraits::WarpSize;
 #elif KOKKOS_VERSION >= 40000
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 using ManagedSpace = Kokkos::SharedSpace;
@@ -68,7 +64,7 @@ using ManagedSpace = DeviceSpace;
 inline constexpr int hardware_lanes = 1;
 #endif
 
-/// False on host back ends, and on HIP before Kokkos 4.
+/// False on host back ends.
 inline constexpr bool has_managed_space = !std::is_same_v<ManagedSpace, DeviceSpace>;
 
 template <class T>

@@ -8,11 +8,7 @@ namespace minimove::detail {
 #if defined(KOKKOS_ENABLE_HIP) && MINIMOVE_GPU_RUNTIME
 void check_launch(const char* label) {
   // The answer to the last call alone: from ROCm 7, hipGetLastError also holds the caller's older errors.
-#if HIP_VERSION_MAJOR >= 6
   check_gpu(hipExtGetLastError(), label);
-#else
-  check_gpu(hipGetLastError(), label);
-#endif
 }
 #endif
 

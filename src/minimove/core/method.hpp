@@ -15,6 +15,9 @@ struct DeviceTraits {
   int multiprocessors;     ///< Or host threads.
   int64_t resident_lanes;  ///< Threads that the device runs at once.
   int64_t cache_bytes;     ///< A GPU's last-level cache, or one of a CPU's.
+  int dies = 1;            ///< Each has an L2 of its own, and they take a grid's blocks in turn.
+  bool shares_host_memory = false;
+  bool addresses_pageable = false;  ///< Its kernels reach the host's pageable memory where that lies.
 };
 
 /// Where the tuned tier changes from one path to another. Any values give right results.
@@ -46,6 +49,12 @@ struct Thresholds {
   /// A GPU's host threads write a smaller chunk past their caches, from which the link would be slow to take
   /// it.
   int64_t streaming_chunk_bytes;
+  /// A kernel copies contiguous host memory: 0 never, 1 on a GPU that shares the host's memory, and 2 always.
+  int64_t kernel_copies;
+  /// What one gather brings into the cache.
+  int64_t gather_bytes;
+  /// On an AMD GPU, a swap of more than this share of the cache goes past it.
+  double swap_streaming_share;
 };
 
 struct LaunchShape {
@@ -61,6 +70,7 @@ struct Shapes {
   int64_t warp_slots;               ///< About how many slots of diagonals a warp takes.
   int64_t task_threads;             ///< In a block of the product's irregular rows.
   int64_t task_entries, task_rows;  ///< The most that one warp or CPU thread takes at a time.
+  int64_t die_blocks;               ///< How many consecutive blocks of a product go to one die.
 };
 
 class Method {

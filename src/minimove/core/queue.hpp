@@ -10,9 +10,8 @@
 
 #include "minimove/core/kokkos.hpp"
 
-// Before 4.2, each team kernel in a HIP graph holds a lock that the next one waits for. On SYCL, Kokkos waits
-// while it records a node, and a graph of several has crashed.
-#if (defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION < 40200) || defined(KOKKOS_ENABLE_SYCL)
+// On SYCL, Kokkos waits while it records a node, and a graph of several has crashed.
+#if defined(KOKKOS_ENABLE_SYCL)
 #define MINIMOVE_KOKKOS_GRAPHS 0
 #else
 #define MINIMOVE_KOKKOS_GRAPHS 1

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "minimove/core/gpu_api.hpp"
+#include "minimove/core/gpu_models.hpp"
 
 #if defined(__x86_64__) && !MINIMOVE_ON_GPU && !defined(KOKKOS_ENABLE_SYCL)
 #include <cpuid.h>
@@ -33,17 +34,6 @@ GpuProperties gpu_properties(int device) {
   return gpu;
 }
 
-int64_t last_level_cache(const GpuProperties& gpu) {
-#if defined(KOKKOS_ENABLE_HIP)
-  const auto is = [&](const char* family) { return std::string_view(gpu.gcnArchName).rfind(family, 0) == 0; };
-  // The runtime reports the L2, but from MI300 on a 256 MiB Infinity Cache stands behind it.
-  if (is("gfx94") || is("gfx95")) return 256 << 20;
-  // Some ROCm releases report no L2 at all.
-  if (gpu.l2CacheSize == 0 && (is("gfx908") || is("gfx90a"))) return 8 << 20;
-#endif
-  return gpu.l2CacheSize;
-}
-
 const DeviceTraits& device_traits(const Exec& exec) {
   static std::mutex mutex;
   static std::map<int, DeviceTraits> known;
@@ -54,11 +44,15 @@ const DeviceTraits& device_traits(const Exec& exec) {
   if (gpu.warpSize != hardware_lanes) {
     throw DeviceError("runtime", "built for ", hardware_lanes, " lanes, but the GPU has ", gpu.warpSize);
   }
+  DeviceTraits traits{gpu.multiProcessorCount,
+                      int64_t{gpu.multiProcessorCount} * gpu.maxThreadsPerMultiProcessor,
+                      last_level_cache(gpu)};
   // The size steers only the choice between correct paths, so a common one serves where none is known.
-  const int64_t cache = last_level_cache(gpu);
-  return known[device] = {gpu.multiProcessorCount,
-                          int64_t{gpu.multiProcessorCount} * gpu.maxThreadsPerMultiProcessor,
-                          cache > 0 ? cache : 8 << 20};
+  if (traits.cache_bytes == 0) traits.cache_bytes = 8 << 20;
+  traits.dies = dies_of(gpu);
+  traits.shares_host_memory = shares_host_memory(gpu);
+  traits.addresses_pageable = addresses_pageable(gpu);
+  return known[device] = traits;
 }
 
 std::string device_model(const Exec& exec) {
@@ -79,7 +73,7 @@ bool is_pinned(const void* host) {
   MINIMOVE_GPU_CALL(PointerGetAttributes, &attributes, host);
   return attributes.type == cudaMemoryTypeHost && attributes.devicePointer == host;
 #else
-  // Before ROCm 6 pageable memory is an error here; since then it is a success with no device address.
+  // Pageable memory is a success with no device address.
   hipPointerAttribute_t attributes{};
   if (hipPointerGetAttributes(&attributes, host) == hipSuccess) {
     return attributes.devicePointer == host && attributes.isManaged == 0;

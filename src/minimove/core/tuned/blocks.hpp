@@ -25,13 +25,34 @@ void for_each_block(const Where& where, const char* label, int64_t count, const 
   }
 }
 
+/// Dies take a grid's blocks in turn. This renumbers them, so that each die gets runs of consecutive ones,
+/// which share what is in its L2. The blocks after the last whole round keep their numbers.
+class DieOrder {
+ public:
+  DieOrder(int64_t blocks, int dies, int64_t run)
+      : dies_(static_cast<uint32_t>(larger(dies, 1))),
+        run_(static_cast<uint32_t>(std::clamp<int64_t>(run, 1, 1024))),
+        end_(dies_ > 1 && run_ > 1 ? static_cast<uint32_t>(blocks - blocks % (int64_t{dies_} * run_)) : 0) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION uint32_t operator()(uint32_t block) const {
+    if (block >= end_) return block;
+    const uint32_t turn = block / dies_;
+    return (turn / run_ * dies_ + block % dies_) * run_ + turn % run_;
+  }
+
+ private:
+  uint32_t dies_, run_, end_;
+};
+
 template <int Lanes, class Kernel>
 struct WarpKernel {
   Kernel kernel;
   int64_t count;
   unsigned shared_bytes;
+  DieOrder order;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t block, unsigned thread, unsigned threads) const {
+    if constexpr (on_hip) block = order(static_cast<uint32_t>(block));
     const unsigned own = same_in_warp(thread / Lanes);
     const int64_t warp = block * (threads / Lanes) + own;
     const unsigned offset = own * shared_bytes;
@@ -47,6 +68,8 @@ struct WarpShape {
   /// Such blocks start on an idle device. Placed early, they crowd onto the multiprocessors that are free
   /// first.
   bool runs_long = false;
+  int dies = 1;
+  int64_t die_blocks = 1;  ///< How many consecutive blocks go to one die.
 };
 
 /// Runs the warps [first, end) on this host thread.
@@ -64,9 +87,11 @@ void for_each_warp(const Where& where, const char* label, int64_t count, const K
     const int64_t fit = tuning::most_block_shared_bytes / larger<int64_t>(shape.shared_bytes, 1);
     const int64_t warps =
         std::clamp<int64_t>(smaller(shape.threads / Lanes, fit), 1, tuning::most_threads / Lanes);
+    const int64_t blocks = ceil_div(count, warps);
     launch_grid<tuning::most_threads, Registers>(
-        where, label, {ceil_div(count, warps), warps * Lanes, warps * shape.shared_bytes, !shape.runs_long},
-        WarpKernel<Lanes, Kernel>{kernel, count, static_cast<unsigned>(shape.shared_bytes)});
+        where, label, {blocks, warps * Lanes, warps * shape.shared_bytes, !shape.runs_long},
+        WarpKernel<Lanes, Kernel>{kernel, count, static_cast<unsigned>(shape.shared_bytes),
+                                  DieOrder(blocks, shape.dies, shape.die_blocks)});
   } else {
     for_each(where, label, count, [=](int64_t warp) { step_through_warps<Lanes>(warp, warp + 1, kernel); });
   }

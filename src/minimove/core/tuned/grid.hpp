@@ -5,7 +5,7 @@
 
 #include "minimove/core/gpu_api.hpp"
 #include "minimove/core/launch.hpp"
-#include "minimove/core/tuned/intrinsics.hpp"
+#include "minimove/core/tuned/lanes.hpp"
 #include "minimove/core/tuned/tuning.hpp"
 
 namespace minimove::detail {
@@ -22,7 +22,8 @@ constexpr int resident_blocks([[maybe_unused]] int threads, [[maybe_unused]] int
 #elif defined(KOKKOS_ENABLE_CUDA)
   return smaller(1024, (64 << 10) / registers) / threads;  // Some hold no more than 1024 threads.
 #else
-  return 1;  // For HIP, Kokkos 3.4 refuses the launch if that many blocks do not fit in the shared memory.
+  // HIP counts the warps of each of a compute unit's four parts. On CDNA, these make room for two blocks.
+  return hardware_lanes == 64 ? larger(1, 2 * threads / 64 / 4) : 1;
 #endif
 }
 

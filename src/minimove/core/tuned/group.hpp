@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minimove/core/tuned/intrinsics.hpp"
+#include "minimove/core/tuned/lanes.hpp"
 
 namespace minimove::detail {
 
@@ -70,17 +70,16 @@ class Group {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T broadcast(const Private<T>& values, int lane) const {
     static_assert(Threads == Lanes);
-    return on_gpu ? shuffle(values[lane], lane) : values[lane];
+    return on_gpu ? read_lane(values[lane], lane) : values[lane];
   }
 
   /// Combines the values of a warp in a fixed order; every lane gets the result.
   template <class T, class Combine>
   KOKKOS_FORCEINLINE_FUNCTION T reduce(Private<T> values, const Combine& combine) const {
     static_assert(Threads == Lanes);
-    MINIMOVE_UNROLL
+    if constexpr (on_gpu) return combine_lanes<Lanes>(values[0], thread_, combine);
     for (int step = Lanes / 2; step > 0; step /= 2) {
-      const Private<T> other = exchange(values, [&](int lane) { return lane ^ step; });
-      each([&](int lane) { values[lane] = combine(values[lane], other[lane]); });
+      for (int lane = 0; lane < step; ++lane) values[lane] = combine(values[lane], values[lane + step]);
     }
     return values[0];
   }
@@ -112,13 +111,13 @@ class Group {
   /// Each thread gets the sum of its own value and those of the lower lanes of its warp.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION Private<T> running_sum(Private<T> values) const {
-    MINIMOVE_UNROLL
-    for (int step = 1; step < Lanes; step *= 2) {
-      const Private<T> lower = exchange(values, [&](int lane) { return lane >= step ? lane - step : lane; });
-      each([&](int thread) {
-        if (thread % Lanes >= step) values[thread] += lower[thread];
-      });
-    }
+    each([&](int thread) {
+      if constexpr (on_gpu) {
+        values[thread] = sum_up_to_lane<Lanes>(values[thread], thread % Lanes);
+      } else if (thread % Lanes > 0) {
+        values[thread] += values[thread - 1];
+      }
+    });
     return values;
   }
 

@@ -1,4 +1,4 @@
-// Every vendor intrinsic that the kernels use, each with a CUDA, a HIP and a portable form.
+// The vendors' intrinsics for memory, each with a CUDA, a HIP and a portable form. lanes.hpp has the rest.
 #pragma once
 
 #include <cstring>
@@ -55,6 +55,13 @@ using Bits = std::conditional_t<
     std::conditional_t<Bytes == 8, uint2,
                        std::conditional_t<Bytes == 4, unsigned,
                                           std::conditional_t<Bytes == 2, unsigned short, unsigned char>>>>;
+#elif defined(__HIP_DEVICE_COMPILE__)
+template <int Bytes>
+struct BitsOf {
+  using Type __attribute__((vector_size(Bytes), aligned(4), may_alias)) = uint32_t;
+};
+template <int Bytes>
+using Bits = typename BitsOf<Bytes>::Type;
 #endif
 
 /// Loads read-only data that is used once, so that it does not push reused data out of the caches.
@@ -73,8 +80,10 @@ KOKKOS_FORCEINLINE_FUNCTION T load_streaming(const T* address) {
   if constexpr (std::is_arithmetic_v<T>) {
     return __builtin_nontemporal_load(address);
   } else {
-    const auto* parts = reinterpret_cast<const typename T::value_type*>(address);
-    return T(__builtin_nontemporal_load(parts), __builtin_nontemporal_load(parts + 1));
+    const auto bits = __builtin_nontemporal_load(reinterpret_cast<const Bits<sizeof(T)>*>(address));
+    T value;
+    __builtin_memcpy(static_cast<void*>(&value), &bits, sizeof(T));
+    return value;
   }
 #else
   return *address;
@@ -89,8 +98,7 @@ KOKKOS_FORCEINLINE_FUNCTION void load_streaming(const void* address, T* elements
   const auto bits = __ldcs(static_cast<const Bits<bytes>*>(address));
   memcpy(elements, &bits, bytes);
 #elif defined(__HIP_DEVICE_COMPILE__)
-  using Parts __attribute__((vector_size(bytes))) = uint32_t;
-  const Parts bits = __builtin_nontemporal_load(static_cast<const Parts*>(address));
+  const auto bits = __builtin_nontemporal_load(static_cast<const Bits<bytes>*>(address));
   __builtin_memcpy(static_cast<void*>(elements), &bits, bytes);
 #else
   std::memcpy(static_cast<void*>(elements), address, bytes);
@@ -107,6 +115,10 @@ KOKKOS_FORCEINLINE_FUNCTION void store_streaming(T* address, T value) {
     __stcs(reinterpret_cast<Bits<sizeof(T)>*>(address), bits);
     return;
   }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  Bits<sizeof(T)> bits;
+  __builtin_memcpy(&bits, static_cast<const void*>(&value), sizeof(T));
+  return __builtin_nontemporal_store(bits, reinterpret_cast<Bits<sizeof(T)>*>(address));
 #endif
   *address = value;
 }
@@ -149,25 +161,63 @@ KOKKOS_FORCEINLINE_FUNCTION uint32_t load_counter(const uint32_t* counter) {
 #endif
 }
 
-/// Adds 1 to a counter, after all that this thread has written. Unlike a fence, it leaves a GPU's L1 as it
+// Warps of different blocks hand on values by these four, in their order. On an AMD GPU a fence would write
+// back a die's whole L2, so there each word goes by an atomic access of its own.
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void publish(T* address, const T& value) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  uint32_t words[sizeof(T) / 4], before = 0;
+  __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
+  MINIMOVE_UNROLL
+  for (unsigned k = 0; k < sizeof(T) / 4; ++k)
+    before |= __hip_atomic_exchange(reinterpret_cast<uint32_t*>(address) + k, words[k], __ATOMIC_RELAXED,
+                                    __HIP_MEMORY_SCOPE_AGENT);
+  asm volatile("" : : "v"(before) : "memory");  // Once the old words have come, the new ones are in place.
+#else
+  *address = value;
+#endif
+}
+
+/// Adds 1 to a counter, after all that this warp has published. Unlike a fence, it leaves a GPU's L1 as it
 /// is.
 KOKKOS_FORCEINLINE_FUNCTION uint32_t arrive(uint32_t* counter) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   uint32_t before;
   asm volatile("atom.release.gpu.add.u32 %0, [%1], 1;" : "=r"(before) : "l"(counter) : "memory");
   return before;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __hip_atomic_fetch_add(counter, 1U, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 #else
   Kokkos::memory_fence();
   return Kokkos::atomic_fetch_add(counter, 1U);
 #endif
 }
 
-/// After it, a warp that arrive() has told is the last sees what the others wrote.
+/// For the warp that arrive() has told is the last.
 KOKKOS_FORCEINLINE_FUNCTION void see_arrivals() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   asm volatile("fence.acq_rel.gpu;" ::: "memory");
+#elif defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" ::: "memory");
 #else
   Kokkos::memory_fence();
+#endif
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_published(const T* address) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  uint32_t words[sizeof(T) / 4];
+  MINIMOVE_UNROLL
+  for (unsigned k = 0; k < sizeof(T) / 4; ++k)
+    words[k] = __hip_atomic_load(reinterpret_cast<const uint32_t*>(address) + k, __ATOMIC_RELAXED,
+                                 __HIP_MEMORY_SCOPE_AGENT);
+  T value;
+  __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
+  return value;
+#else
+  return *address;
 #endif
 }
 
@@ -190,104 +240,14 @@ KOKKOS_FORCEINLINE_FUNCTION void exchange_past_l1(T& a, T& b) {
     __stcg(second + none, from_a);
     return;
   }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  const T from_a = load_streaming(&a), from_b = load_streaming(&b);
+  store_streaming(&a, from_b);
+  return store_streaming(&b, from_a);
 #endif
   const T held = a;
   a = b;
   b = held;
-}
-
-/// The value that `lane` of this warp holds. Every lane of the warp must call it.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int lane) {
-#if MINIMOVE_DEVICE_PASS
-  if constexpr (std::is_arithmetic_v<T>) {
-#if defined(__CUDA_ARCH__)
-    return __shfl_sync(~0U, value, lane);
-#else
-    return __shfl(value, lane);
-#endif
-  } else {
-    return T(shuffle(value.real(), lane), shuffle(value.imag(), lane));
-  }
-#else
-  return value;
-#endif
-}
-
-/// Tells the compiler that every lane of this warp has the same value, which then needs no register a lane.
-KOKKOS_FORCEINLINE_FUNCTION unsigned same_in_warp(unsigned value) {
-#if defined(__HIP_DEVICE_COMPILE__)
-  return __builtin_amdgcn_readfirstlane(value);
-#else
-  return shuffle(value, 0);
-#endif
-}
-
-/// The same value. HIP's compiler then leaves what follows from it inside Kokkos's loop over teams, where it
-/// would otherwise hoist so much that it spills.
-KOKKOS_FORCEINLINE_FUNCTION unsigned unhoisted(unsigned value) {
-#if defined(__HIP_DEVICE_COMPILE__)
-  asm volatile("" : "+v"(value));
-#endif
-  return value;
-}
-
-/// One bit for each lane of this warp whose `vote` is true.
-KOKKOS_FORCEINLINE_FUNCTION uint64_t ballot(bool vote) {
-#if defined(__CUDA_ARCH__)
-  return __ballot_sync(~0U, vote);
-#elif defined(__HIP_DEVICE_COMPILE__)
-  return __ballot(vote);
-#else
-  return vote ? 1 : 0;
-#endif
-}
-
-/// A bit for each lane of a warp.
-template <int Lanes>
-using LaneMask = std::conditional_t<(Lanes > 32), uint64_t, uint32_t>;
-
-template <class Mask>
-KOKKOS_FORCEINLINE_FUNCTION int count_ones(Mask mask) {
-#if MINIMOVE_DEVICE_PASS
-  return sizeof(Mask) == 8 ? __popcll(mask) : __popc(static_cast<unsigned>(mask));
-#else
-  return __builtin_popcountll(mask);
-#endif
-}
-
-/// How many of the bits below `place` are set.
-template <class Mask>
-KOKKOS_FORCEINLINE_FUNCTION int ones_below(Mask mask, int place) {
-  const Mask below = mask & ((Mask{1} << place) - 1);
-#if defined(__HIP_DEVICE_COMPILE__)
-  // The halves are kept apart, since AMD's emulator drops the addend of a vector count of bits.
-  if constexpr (sizeof(Mask) == 8) return unhoisted(__popc(below)) + unhoisted(__popc(below >> 32));
-#endif
-  return count_ones(below);
-}
-
-/// The same below this thread's own `lane`, for which AMD has instructions.
-template <class Mask>
-KOKKOS_FORCEINLINE_FUNCTION int lanes_below(Mask mask, [[maybe_unused]] int lane) {
-#if defined(__HIP_DEVICE_COMPILE__)
-  const unsigned low = __builtin_amdgcn_mbcnt_lo(static_cast<unsigned>(mask), 0);
-  if constexpr (sizeof(Mask) == 8) return __builtin_amdgcn_mbcnt_hi(mask >> 32, low);
-  return low;
-#else
-  return ones_below(mask, lane);
-#endif
-}
-
-/// What a warp's lanes have written to shared memory, all of them may then read.
-KOKKOS_FORCEINLINE_FUNCTION void warp_barrier() {
-#if defined(__CUDA_ARCH__)
-  __syncwarp();
-#elif defined(__HIP_DEVICE_COMPILE__)
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
-  __builtin_amdgcn_wave_barrier();
-  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
-#endif
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void block_barrier() {
@@ -298,7 +258,11 @@ KOKKOS_FORCEINLINE_FUNCTION void block_barrier() {
 
 /// Fetch-and-add on a block's shared memory. On a host, one thread runs the whole block.
 KOKKOS_FORCEINLINE_FUNCTION uint32_t shared_fetch_add(uint32_t* counter, uint32_t amount) {
-#if MINIMOVE_DEVICE_PASS
+#if defined(__HIP_DEVICE_COMPILE__) && MINIMOVE_FOR_EMULATOR
+  uint32_t before = atomicAdd(counter, amount);
+  asm volatile("" : "+v"(before));  // AMD's emulator overwrites a register if the addition has no result.
+  return before;
+#elif MINIMOVE_DEVICE_PASS
   return atomicAdd(counter, amount);
 #else
   *counter += amount;

@@ -39,6 +39,10 @@ constexpr Row gpu_row(const char* name, TuningInfo info) {
   t.partition_share = 1;
   t.locality_share = 0.125;
   t.panel_share = 0.375;
+  t.kernel_copies = 1;
+  t.gather_bytes = 32;
+  t.swap_streaming_share = 1;
+  s.die_blocks = 1;
   return row;
 }
 
@@ -58,7 +62,9 @@ constexpr Row amd_row(const char* name, TuningInfo info, bool is_cdna) {
   s.swap_strided = s.scatter = {256, 4};
   s.task_threads = is_cdna ? 256 : 128;
   s.diagonals = {s.task_threads, 4};
-  s.inversion_blocks = 1;
+  s.inversion_blocks = 2;
+  s.die_blocks = 16;
+  row.thresholds.gather_bytes = 64;
   s.task_entries = is_cdna ? 2048 : 1024;
   s.task_rows = is_cdna ? 256 : 128;
   row.thresholds.near_cache_bytes = 2 * mib;
@@ -74,6 +80,7 @@ constexpr Row cpu_row() {
   t.chunks = 1;
   t.staging_bytes = 32 * mib;
   t.prefetch_bytes = 8 * kib;
+  t.gather_bytes = 32;
   t.streaming_share = 0.5;
   t.partition_share = 0.125;
   t.locality_share = 0.03125;
@@ -124,8 +131,8 @@ std::map<std::string, Method> table_methods(const Method& method) {
 std::vector<TunableField> tunable_fields(Method& method) {
   Shapes& s = method.shapes;
   Thresholds& t = method.thresholds;
-  const std::vector<double> shares{0.03125, 0.125, 0.25, 0.5, 1, 4};
-  const std::vector<double> panel_shares{0, 0.0625, 0.125, 0.25, 0.375, 0.75};
+  std::vector<double> shares{0.03125, 0.125, 0.25, 0.5, 1, 4};
+  std::vector<double> panel_shares{0, 0.0625, 0.125, 0.25, 0.375, 0.75};
   if (method.processor == Processor::cpu) {
     return {
         {{"transfer.streaming_share", shares}, &t.streaming_share},
@@ -137,31 +144,44 @@ std::vector<TunableField> tunable_fields(Method& method) {
         {{"product.panel_share", panel_shares}, &t.panel_share}};
   }
   const std::vector<double> threads{64, 128, 256, 512};
-  return {{{"swap.least_elements", {0, 1 << 15, 1 << 20}}, &t.swap_elements},
-          {{"swap.words.items", {1, 2, 4}}, &s.swap_words.items},
-          {{"swap.words.threads", threads}, &s.swap_words.threads},
-          {{"swap.strided.items", {1, 4}}, &s.swap_strided.items},
-          {{"swap.strided.threads", threads}, &s.swap_strided.threads},
-          {{"transfer.staging_bytes", {1 * mib, 8 * mib, 16 * mib, 32 * mib, 64 * mib}}, &t.staging_bytes},
-          {{"transfer.streaming_chunk_bytes", {0, 8 * mib, 32 * mib}}, &t.streaming_chunk_bytes},
-          {{"transfer.chunks", {4, 8, 16, 64}}, &t.chunks},
-          {{"transfer.least_chunk_bytes", {256 * kib, 1 * mib, 4 * mib}}, &t.least_chunk_bytes},
-          {{"transfer.direct_copy_bytes", {32 * kib, 256 * kib, 2 * mib}}, &t.direct_copy_bytes},
-          {{"transfer.engine_run_bytes", {1 * kib, 4 * kib, 64 * kib, 1 * mib}}, &t.engine_run_bytes},
-          {{"inversion.partition_share", shares}, &t.partition_share},
-          {{"inversion.blocks", {1, 2, 4, 8}}, &s.inversion_blocks},
-          {{"inversion.items", {4, 8}}, &s.inversion_items},
-          {{"inversion.scatter.items", {2, 4, 8}}, &s.scatter.items},
-          {{"inversion.scatter.threads", threads}, &s.scatter.threads},
-          {{"product.diagonals.items", {4, 8}}, &s.diagonals.items},
-          {{"product.diagonals.threads", threads}, &s.diagonals.threads},
-          {{"product.diagonals.warp_slots", {8, 16, 32, 64}}, &s.warp_slots},
-          {{"product.task_entries", {256, 512, 1024, 2048}}, &s.task_entries},
-          {{"product.task_rows", {64, 128, 256}}, &s.task_rows},
-          {{"product.task_threads", threads}, &s.task_threads},
-          {{"product.near_cache_bytes", {0, 16 * kib, 64 * kib, 128 * kib, 192 * kib, 2 * mib}},
-           &t.near_cache_bytes},
-          {{"product.panel_share", panel_shares}, &t.panel_share}};
+  const bool amd = on_hip || method.lanes == 64;
+  if (amd) {  // A die's L2 is 1/64 of the cache behind it.
+    shares.insert(shares.begin(), 0.015625);
+    panel_shares.insert(panel_shares.begin() + 1, {0.0078125, 0.015625});
+  }
+  std::vector<TunableField> fields{
+      {{"swap.least_elements", {0, 1 << 15, 1 << 20}}, &t.swap_elements},
+      {{"swap.words.items", {1, 2, 4}}, &s.swap_words.items},
+      {{"swap.words.threads", threads}, &s.swap_words.threads},
+      {{"swap.strided.items", {1, 4}}, &s.swap_strided.items},
+      {{"swap.strided.threads", threads}, &s.swap_strided.threads},
+      {{"transfer.staging_bytes", {1 * mib, 8 * mib, 16 * mib, 32 * mib, 64 * mib}}, &t.staging_bytes},
+      {{"transfer.streaming_chunk_bytes", {0, 8 * mib, 32 * mib}}, &t.streaming_chunk_bytes},
+      {{"transfer.chunks", {4, 8, 16, 64}}, &t.chunks},
+      {{"transfer.least_chunk_bytes", {256 * kib, 1 * mib, 4 * mib}}, &t.least_chunk_bytes},
+      {{"transfer.direct_copy_bytes", {32 * kib, 256 * kib, 2 * mib}}, &t.direct_copy_bytes},
+      {{"transfer.engine_run_bytes", {1 * kib, 4 * kib, 64 * kib, 1 * mib}}, &t.engine_run_bytes},
+      {{"transfer.kernel_copies", {0, 1, 2}}, &t.kernel_copies},
+      {{"inversion.partition_share", shares}, &t.partition_share},
+      {{"inversion.blocks", {1, 2, 4, 8}}, &s.inversion_blocks},
+      {{"inversion.items", {4, 8}}, &s.inversion_items},
+      {{"inversion.scatter.items", {2, 4, 8}}, &s.scatter.items},
+      {{"inversion.scatter.threads", threads}, &s.scatter.threads},
+      {{"product.diagonals.items", {4, 8}}, &s.diagonals.items},
+      {{"product.diagonals.threads", threads}, &s.diagonals.threads},
+      {{"product.diagonals.warp_slots", {8, 16, 32, 64}}, &s.warp_slots},
+      {{"product.task_entries", {256, 512, 1024, 2048}}, &s.task_entries},
+      {{"product.task_rows", {64, 128, 256}}, &s.task_rows},
+      {{"product.task_threads", threads}, &s.task_threads},
+      {{"product.near_cache_bytes", {0, 16 * kib, 64 * kib, 128 * kib, 192 * kib, 2 * mib}},
+       &t.near_cache_bytes},
+      {{"product.panel_share", panel_shares}, &t.panel_share}};
+  if (!amd) return fields;
+  // A kernel's parameters stay together.
+  fields.insert(fields.begin(), {{"swap.streaming_share", {0, 0.125, 1, 1024}}, &t.swap_streaming_share});
+  fields.push_back({{"product.gather_bytes", {32, 64, 128}}, &t.gather_bytes});
+  fields.push_back({{"product.die_blocks", {1, 4, 16, 64}}, &s.die_blocks});
+  return fields;
 }
 
 }  // namespace minimove::detail

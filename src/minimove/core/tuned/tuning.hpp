@@ -11,7 +11,9 @@ inline constexpr int most_threads = 512;        ///< In a block.
 inline constexpr int warp_block_threads = 256;  ///< A block of warps that work each on its own.
 /// Limits on a thread's registers, which let an NVIDIA multiprocessor hold 2048, 1536, 1024 and 512 threads.
 inline constexpr int few_registers = 32, more_registers = 40, some_registers = 64, ample_registers = 128;
-inline constexpr int most_warp_shared_bytes = on_gpu ? 4 << 10 : 16 << 10, most_block_shared_bytes = 32 << 10;
+inline constexpr int most_warp_shared_bytes = on_gpu ? 4 << 10 : 16 << 10;
+/// Two blocks must fit in an AMD compute unit's 64 KiB, each with the 4 KiB that Kokkos adds in a graph.
+inline constexpr int most_block_shared_bytes = on_hip ? 24 << 10 : 32 << 10;
 
 // Swap
 inline constexpr int least_swap_bytes = 8;  ///< What a GPU thread has in flight of each vector.

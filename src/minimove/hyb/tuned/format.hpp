@@ -123,6 +123,13 @@ void with_processor(const Method& method, const Use& use) {
   }
 }
 
+/// The shape of a product's launch, whose neighbouring blocks read the same parts of x.
+inline WarpShape product_shape(const Exec& exec, const Method& method, int64_t threads,
+                               int64_t shared_bytes = 0, bool runs_long = false) {
+  return {threads, shared_bytes, runs_long, on_hip ? traits_of(method, exec).dies : 1,
+          method.shapes.die_blocks};
+}
+
 /// What the slices before this one cost a CPU thread.
 struct SliceCost {
   Span<const int64_t> first_slots;

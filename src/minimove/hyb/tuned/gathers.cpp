@@ -12,10 +12,9 @@ KOKKOS_INLINE_FUNCTION int64_t sample_of(int64_t sample, int64_t count) {
 }
 
 /// The share of gathers that need a sector of x which none shortly before them needed.
-double new_sector_share(const Exec& exec, const EntryList& entries, int value_bytes) {
+double new_sector_share(const Exec& exec, const EntryList& entries, int per_sector) {
   const int64_t stretch = smaller<int64_t>(tuning::gather_stretch, entries.count);
   const int64_t samples = smaller<int64_t>(tuning::gather_samples, entries.count / stretch) * stretch;
-  const int per_sector = sector / value_bytes;
   const int64_t fresh = reduce<Reduction::sum>(
       exec, "minimove::plan::sample_sectors", samples, KOKKOS_LAMBDA(int64_t i)->int64_t {
         const int32_t* columns = &entries.columns(sample_of(i / stretch, entries.count - stretch + 1));
@@ -90,7 +89,7 @@ bool choose_hot_columns(const Exec& exec, const EntryList& entries, int64_t cols
 
 /// Sorts the rows by their first column. In a mesh, the rows that share one are all neighbours of that node,
 /// and so share many more, however the nodes are numbered. Every row must have an entry.
-bool choose_clusters(const Exec& exec, const EntryList& entries, int64_t cols, int value_bytes,
+bool choose_clusters(const Exec& exec, const EntryList& entries, int64_t cols, int per_sector,
                      double most_share, Gathers& gathers) {
   const int64_t rows = entries.rows;
   const auto counts = allocate<int64_t>("minimove::plan::cluster_begin", cols + 1, exec);
@@ -122,7 +121,7 @@ bool choose_clusters(const Exec& exec, const EntryList& entries, int64_t cols, i
         places(row) = static_cast<int32_t>(place);
       });
   const Entries clustered = reorder_rows(exec, entries, order);
-  if (new_sector_share(exec, clustered.list(), value_bytes) > most_share) return false;
+  if (new_sector_share(exec, clustered.list(), per_sector) > most_share) return false;
   gathers.row_places = row_places;
   gathers.clustered = clustered;
   return true;
@@ -151,7 +150,9 @@ Gathers choose_gathers(const Exec& exec, const EntryList& entries, int64_t cols,
   const int64_t rows = rows_with_entries(exec, entries);
   const int64_t mean = entries.count / rows;
   const bool spread = rows_are_spread(exec, entries, cols);
-  const double share = near_panels > 1 ? new_sector_share(exec, entries, value_bytes) : 0;
+  const auto per_sector =
+      static_cast<int>(std::clamp<int64_t>(method.thresholds.gather_bytes / value_bytes, 1, 64));
+  const double share = near_panels > 1 ? new_sector_share(exec, entries, per_sector) : 0;
   if (share > tuning::scattered_share) {
     if (spread &&
         near_panels <= std::min<int64_t>({tuning::most_near_panels, mean / tuning::least_near_entries,
@@ -168,7 +169,7 @@ Gathers choose_gathers(const Exec& exec, const EntryList& entries, int64_t cols,
     const double most_share =
         tuning::cluster_share * share - tuning::cluster_row_gathers / static_cast<double>(mean);
     if (countable && rows == entries.rows &&
-        choose_clusters(exec, entries, cols, value_bytes, most_share, gathers))
+        choose_clusters(exec, entries, cols, per_sector, most_share, gathers))
       return gathers;
   }
   const auto panels = std::min<int64_t>(

@@ -53,15 +53,14 @@ struct GpuSlices : SlicePass<T> {
         }
         MINIMOVE_UNROLL
         for (int k = 0; k < InFlight; ++k) {
-          const auto holder = [&](int lane) {
-            return ((slot + k - held_from) * per_slot + lane / 32) & (Lanes - 1);
-          };
-          const auto column = warp.exchange(columns, holder);
-          const auto bits = warp.exchange(present, holder);
+          const int holder = (slot + k - held_from) * per_slot & (Lanes - 1);
+          const int32_t column = warp.broadcast(columns, holder);
+          LaneMask<Lanes> bits = warp.broadcast(present, holder);
+          if constexpr (per_slot == 2) bits |= uint64_t{warp.broadcast(present, holder + 1)} << 32;
           warp.each([&](int lane) {
             // Padding must not touch x, which may hold NaN.
-            const bool real = slot + k < end && (bits[lane] >> lane % 32 & 1) != 0;
-            factors[k][lane] = real ? load_input(this->x.at(column[lane] + lane)) : T(0);
+            const bool real = slot + k < end && (bits >> lane & 1) != 0;
+            factors[k][lane] = real ? load_input(this->x.at(column + lane)) : T(0);
           });
         }
         MINIMOVE_UNROLL

@@ -39,7 +39,7 @@ void multiply_slices(const Queue& queue, const PlanData<T>& plan, const Factors<
           registers<T>(in_flight == 4 ? tuning::more_registers : tuning::some_registers);
       for_each_warp<width, most_registers>(queue, label, ceil_div(count, slices.slices_a_warp),
                                            GpuSlices<width, in_flight, T>{pass, count, slices.slices_a_warp},
-                                           {shape.threads});
+                                           product_shape(queue.exec(), plan.method, shape.threads));
     });
   });
 }
@@ -55,7 +55,8 @@ void multiply_even_rows(const Queue& queue, const PlanData<T>& plan, const Facto
       constexpr int width = decltype(lanes)::value, in_flight = decltype(items)::value;
       for_each_warp<width, registers<T>(in_flight == 2 ? tuning::few_registers : tuning::some_registers)>(
           queue, "minimove::hybmv::even_rows", ceil_div(plan.rows << even.sharer_bits, width),
-          GpuEvenRows<width, in_flight, T>{pass}, {tuning::warp_block_threads, 0, even.slots >= 16});
+          GpuEvenRows<width, in_flight, T>{pass},
+          product_shape(queue.exec(), plan.method, tuning::warp_block_threads, 0, even.slots >= 16));
     });
   });
 }
@@ -81,7 +82,7 @@ void multiply_tasks(const Queue& queue, const Panel<T>& panel, const TaskPass<T>
     constexpr int width = decltype(lanes)::value;
     for_each_piece<width, registers<T>(tuning::some_registers)>(
         queue, label, count, cost, GpuTasks<width, T>{pass},
-        {threads, round_up(panel.task_rows * sizeof(T), 16)});
+        product_shape(queue.exec(), method, threads, round_up(panel.task_rows * sizeof(T), 16)));
   });
 }
 

@@ -90,7 +90,7 @@ struct PartSums {
     const int64_t first = task - part.index;
     const bool is_last = warp.votes([&](int lane) {
       if (lane != 0) return false;
-      sums[task] = sum;
+      publish(sums + task, sum);
       return arrive(arrivals + first) + 1 == static_cast<uint32_t>(part.count);
     }) != 0;
     if (!is_last) return;
@@ -98,11 +98,11 @@ struct PartSums {
     warp_barrier();
     const T total = warp.sum(warp.template collect<T>([&](int lane) {
       T own = 0;
-      for (int i = lane; i < part.count; i += Lanes) own += sums[first + i];
+      for (int i = lane; i < part.count; i += Lanes) own += load_published(sums + first + i);
       return own;
     }));
     warp.once([&] {
-      arrivals[first] = 0;
+      publish(arrivals + first, 0U);
       Update<T>(output).store(row, total);
     });
   }

@@ -60,8 +60,7 @@ class Choice {
       MINIMOVE_UNROLL
       for (int k = 0; k < stretch; k += sharers)
         near |= distance(at[1 + k + thread % sharers], at[0]) < tuning::choice_line_entries ? 1 : 0;
-      // AMD's emulator overwrites a register if the addition has no result, so that is kept.
-      if (near != 0) unhoisted(shared_fetch_add(&shared.far[thread / sharers], 2));
+      if (near != 0) shared_fetch_add(&shared.far[thread / sharers], 2);
     });
     return enough_are_far(block, shared);
   }

@@ -13,7 +13,7 @@ KOKKOS_FORCEINLINE_FUNCTION void exchange(T& a, T& b) {
 }
 
 /// Each thread loads all of its elements before it stores any, to keep several accesses in flight.
-template <int Lanes, int PerThread, class T, class X, class Y>
+template <int Lanes, int PerThread, class T, bool Streaming = false, class X, class Y>
 KOKKOS_FORCEINLINE_FUNCTION void swap_interleaved(int64_t first, int64_t n, const X& x, const Y& y) {
   T from_x[PerThread] = {};
   T from_y[PerThread] = {};
@@ -21,15 +21,20 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_interleaved(int64_t first, int64_t n, cons
   for (int k = 0; k < PerThread; ++k) {
     const int64_t i = first + int64_t{k} * Lanes;
     if (i >= n) break;
-    from_x[k] = x(i);
-    from_y[k] = y(i);
+    from_x[k] = Streaming ? load_streaming(&x(i)) : x(i);
+    from_y[k] = Streaming ? load_streaming(&y(i)) : y(i);
   }
   MINIMOVE_UNROLL
   for (int k = 0; k < PerThread; ++k) {
     const int64_t i = first + int64_t{k} * Lanes;
     if (i >= n) break;
-    x(i) = from_y[k];
-    y(i) = from_x[k];
+    if constexpr (Streaming) {
+      store_streaming(&x(i), from_y[k]);
+      store_streaming(&y(i), from_x[k]);
+    } else {
+      x(i) = from_y[k];
+      y(i) = from_x[k];
+    }
   }
 }
 
@@ -63,11 +68,16 @@ struct SwapWords {
   static constexpr int tile = Lanes * PerThread;
   Span<Word<16>> x, y;
   int head, tail;
+  bool streams;  ///< Past an AMD GPU's caches.
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
     const auto words = static_cast<int64_t>(x.extent(0));
     warp.each([&](int lane) {
-      swap_interleaved<Lanes, PerThread, Word<16>>(index * tile + lane, words, x, y);
+      if (on_hip && streams) {
+        swap_interleaved<Lanes, PerThread, Word<16>, true>(index * tile + lane, words, x, y);
+      } else {
+        swap_interleaved<Lanes, PerThread, Word<16>>(index * tile + lane, words, x, y);
+      }
       if (index == 0 && lane < head + tail) {
         const int64_t edge = lane < head ? -1 - lane : 4 * words + lane - head;
         exchange(reinterpret_cast<Word<4>*>(x.data())[edge], reinterpret_cast<Word<4>*>(y.data())[edge]);

@@ -18,8 +18,9 @@ bool swap_words(const Queue& queue, void* x, void* y, int64_t bytes, const Metho
     with_count<1, 2, 4>(shape.items, [&](auto items) {
       constexpr int width = decltype(lanes)::value, count = decltype(items)::value;
       using Kernel = SwapWords<width, count>;
-      const Kernel kernel{aligned(x), aligned(y), static_cast<int>(head / 4),
-                          static_cast<int>((bytes - head) % 16 / 4)};
+      const Kernel kernel{
+          aligned(x), aligned(y), static_cast<int>(head / 4), static_cast<int>((bytes - head) % 16 / 4),
+          on_hip && 2 * bytes > cache_share(method, queue.exec(), method.thresholds.swap_streaming_share)};
       for_each_warp<width, (count > 2 ? tuning::some_registers : tuning::few_registers)>(
           queue, "minimove::swap::words", ceil_div(words, Kernel::tile), kernel, {shape.threads});
     });

@@ -57,34 +57,36 @@ class Chunks {
   int64_t run_, words_;
 };
 
-/// Moves a range between the device and pinned memory: by the copy engine where both sides are contiguous,
-/// and otherwise by a kernel that crosses the link and scatters in one step.
-void move_over_link(const Exec& exec, const Layout& to, const Layout& from, const WordRange& range) {
-  if (to.contiguous() && from.contiguous()) {
+/// Moves a range between the device and host memory that it can address. If either side has gaps, a kernel
+/// crosses the link and scatters in one step.
+struct Link {
+  const Exec& exec;
+  bool by_kernel;  ///< Even with no gaps, in place of the copy engine.
+
+  void move(const Layout& to, const Layout& from, const WordRange& range) const {
+    if (by_kernel || !to.contiguous() || !from.contiguous()) return copy_on_device(exec, to, from, range);
     copy_bytes(exec, to.data + to.offset(range.begin) * range.word_bytes,
                from.data + from.offset(range.begin) * range.word_bytes, range.bytes());
-  } else {
-    copy_on_device(exec, to, from, range);
   }
-}
+};
 
-void set_overlapped(const Exec& exec, const Chunks& chunks, const WordTransfer& t) {
+void set_overlapped(const Link& link, const Chunks& chunks, const WordTransfer& t) {
   // The host threads are about to read memory that earlier work on this instance may be writing.
-  fence(exec, "minimove::transfer::start");
+  fence(link.exec, "minimove::transfer::start");
   for (int64_t chunk = 0; chunk < chunks.count(); ++chunk) {
     chunks.released(chunk).wait();
     copy_runs_on_host(chunks.slot(chunk), t.host, chunks.range(chunk), chunks.streams);
-    move_over_link(exec, t.device, chunks.slot(chunk), chunks.range(chunk));
-    chunks.released(chunk).record(exec);
+    link.move(t.device, chunks.slot(chunk), chunks.range(chunk));
+    chunks.released(chunk).record(link.exec);
   }
 }
 
-void get_overlapped(const Exec& exec, const Chunks& chunks, const WordTransfer& t) {
+void get_overlapped(const Link& link, const Chunks& chunks, const WordTransfer& t) {
   const auto request = [&](int64_t chunk) {
     if (chunk >= chunks.count()) return;
     chunks.released(chunk).wait();  // An asynchronous set on another instance may still be reading the slot.
-    move_over_link(exec, chunks.slot(chunk), t.device, chunks.range(chunk));
-    chunks.released(chunk).record(exec);
+    link.move(chunks.slot(chunk), t.device, chunks.range(chunk));
+    chunks.released(chunk).record(link.exec);
   };
   for (int chunk = 0; chunk < slots; ++chunk) request(chunk);
   for (int64_t chunk = 0; chunk < chunks.count(); ++chunk) {
@@ -104,26 +106,29 @@ bool move_long_runs(const Exec& exec, const Layout& to, const Layout& from, cons
                    all.end / to.run);
 }
 
-/// Whether the device can be left to do the whole transfer by itself, and should be.
-bool goes_direct(const WordTransfer& t, const Thresholds& thresholds) {
-  if (t.contiguous() && t.all.bytes() <= thresholds.direct_copy_bytes) return true;
-  const bool suits_link = t.host.contiguous() || t.host.run * t.all.word_bytes >= thresholds.link_run_bytes;
-  return (!t.blocking || suits_link) && t.pinned();
-}
-
 }  // namespace
 
 void transfer_tuned(const Exec& exec, const WordTransfer& t, const Scratch& staging, const Method& method) {
   const Layout& to = t.to_device ? t.device : t.host;
   const Layout& from = t.to_device ? t.host : t.device;
-  if (!staging) {
-    copy_runs_on_host(to, from, t.all,
-                      t.all.bytes() > cache_share(method, exec, method.thresholds.streaming_share));
-  } else if (goes_direct(t, method.thresholds)) {
-    if (!move_long_runs(exec, to, from, t.all, method.thresholds)) move_over_link(exec, to, from, t.all);
-  } else {
-    (t.to_device ? set_overlapped : get_overlapped)(
-        exec, Chunks(take_staging(exec, staging), t, method.thresholds), t);
+  const Thresholds& thresholds = method.thresholds;
+  if (!staging)
+    return copy_runs_on_host(to, from, t.all,
+                             t.all.bytes() > cache_share(method, exec, thresholds.streaming_share));
+  const DeviceTraits& device = traits_of(method, exec);
+  const bool by_kernel = thresholds.kernel_copies >= (device.shares_host_memory ? 1 : 2);
+  if (t.contiguous() && t.all.bytes() <= thresholds.direct_copy_bytes)
+    return Link{exec, false}.move(to, from, t.all);
+  const bool suits_link = t.host.contiguous() || t.host.run * t.all.word_bytes >= thresholds.link_run_bytes;
+  // No call may return before it has done with pageable memory, so only one that blocks leaves that to the
+  // device.
+  const bool goes_direct = t.blocking ? suits_link && (device.addresses_pageable || t.pinned()) : t.pinned();
+  const Link link{exec, by_kernel};
+  if (!goes_direct) {
+    (t.to_device ? set_overlapped : get_overlapped)(link, Chunks(take_staging(exec, staging), t, thresholds),
+                                                    t);
+  } else if (by_kernel || !move_long_runs(exec, to, from, t.all, thresholds)) {
+    link.move(to, from, t.all);
   }
 }
 
