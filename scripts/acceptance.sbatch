@@ -5,6 +5,7 @@
 # Unless --ntasks-per-node and --cpus-per-task say otherwise, each GPU gets a rank, and the ranks share the
 # node's CPUs evenly. Every rank sees all the node's GPUs, and takes the one nearest to its cores.
 # MINIMOVE names the program if it is not on the PATH. MINIMOVE_LAUNCHER replaces srun, as in 'srun --mpi=pmix'.
+# The job asks for all of a node's memory, which --exclusive alone does not give.
 # Another launcher, such as mpirun, places the ranks itself, and each has the threads of --cpus-per-task.
 # A job that runs out of time keeps its finished cases; submit it again on the same nodes to go on.
 #
@@ -15,6 +16,7 @@
 # earlier one, so audit machine.json against a contract with `hosts`, and retest the nodes of --bad-hosts.
 #SBATCH --job-name=minimove
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --time=01:00:00
 set -euo pipefail
 deck=${1:?usage: sbatch [OPTIONS] acceptance.sbatch DECK RESULT.json [FLAGS...]}

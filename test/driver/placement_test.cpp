@@ -126,6 +126,7 @@ TEST_F(Placement, OnFrontierEachRankTakesTheDieNextToIt) {
   EXPECT_EQ(chosen, (Gpus{4, 5, 2, 3, 6, 7, 0, 1}));
   int far_by_local_rank = 0;
   for (int rank = 0; rank < 8; ++rank) {
+    EXPECT_EQ(likely_gpu(topology, dies(), ranks[rank], rank), chosen[rank]);
     EXPECT_EQ(is_far(topology, dies()[chosen[rank]], ranks[rank]), false);
     EXPECT_EQ(topology.domains_of(topology.cpus_next_to(dies()[chosen[rank]])), std::vector<int>{rank / 2});
     far_by_local_rank += is_far(topology, dies()[rank], ranks[rank]) == true ? 1 : 0;

@@ -55,6 +55,15 @@ TEST_F(SysfsGpu, TheSlowestLinkToTheHostCountsAsItIsNow) {
   EXPECT_EQ(readings_of(opened({}, "0000:00:00.0")), Readings{});
 }
 
+TEST_F(SysfsGpu, APartitionHasTheFilesOfItsGpu) {
+  sysfs.write(gpu + "current_compute_partition", "CPX\n");
+  sysfs.write(gpu + "current_memory_partition", "NPS4\n");
+  sysfs.write(gpu + "ras/umc_err_count", "ue: 1\nce: 2\n");
+  const Sensors sensors = opened({}, "0000:c3:00.6");
+  EXPECT_EQ(sensors.partition, "CPX, NPS4");
+  EXPECT_EQ(counts_of(sensors), CountPair(2, 1));
+}
+
 TEST_F(SysfsGpu, AmdgpuTellsTheRest) {
   const std::pair<const char*, const char*> files[] = {{"name", "amdgpu"},
                                                        {"temp2_input", "71000"},

@@ -106,7 +106,7 @@ int on_all_ranks(Control& control, const std::function<void()>& work) {
 }  // namespace
 
 int run_command(const DeckOptions& decks, RunOptions options, bool dry_run, const Invocation& invocation) {
-  const std::unique_ptr<Control> control = make_control(options.timeout);
+  const std::unique_ptr<Control> control = make_control(options.timeout, invocation.kokkos_flags);
   Deck deck;
   DeckFacts facts;
   Names settings;

@@ -16,6 +16,7 @@ namespace {
 // Kokkos itself is one to a process, and so is what lives as long as it does.
 std::unique_ptr<Queue> session_queue, session_second_queue;
 std::shared_ptr<std::byte> session_bounce;
+std::optional<int> early_gpu;
 
 #if MINIMOVE_GPU_RUNTIME
 MINIMOVE_GPU(Stream_t) session_stream, session_second_stream;
@@ -27,18 +28,25 @@ void require_visible(const std::string& setting, const char* number, size_t coun
         fmt::format("{}{} names no GPU: {} can be seen, from 0 on", setting, one_line(number), count));
 }
 
-void bind_to_gpu(Names& flags, const Session::GpuChoice& choose) {
+/// Adds a flag that names the GPU, unless the user has named one. Returns its number, unless Kokkos is to
+/// work that out.
+std::optional<int> bind_to_gpu(Names& flags, const Session::GpuChoice& choose) {
   const Names gpus = visible_gpus();
   const std::string id_flag = "--kokkos-device-id=";
   bool named = false;
+  const char* number = nullptr;
   for (const std::string& flag : flags) {
     named = named || flag.find("device") != std::string::npos;
-    if (flag.rfind(id_flag, 0) == 0) require_visible(id_flag, flag.c_str() + id_flag.size(), gpus.size());
+    if (flag.rfind(id_flag, 0) == 0)
+      require_visible(id_flag, number = flag.c_str() + id_flag.size(), gpus.size());
   }
-  if (!named) require_visible("KOKKOS_DEVICE_ID=", std::getenv("KOKKOS_DEVICE_ID"), gpus.size());
-  for (const char* variable : {"KOKKOS_DEVICE_ID", "KOKKOS_VISIBLE_DEVICES", "KOKKOS_MAP_DEVICE_ID_BY"})
-    named = named || std::getenv(variable) != nullptr;
-  if (!named) flags.push_back(fmt::format("{}{}", id_flag, choose && gpus.size() > 1 ? choose(gpus) : 0));
+  if (!named) require_visible("KOKKOS_DEVICE_ID=", number = std::getenv("KOKKOS_DEVICE_ID"), gpus.size());
+  if (std::getenv("KOKKOS_VISIBLE_DEVICES") != nullptr) return std::nullopt;
+  if (number != nullptr) return std::atoi(number);
+  if (named || std::getenv("KOKKOS_MAP_DEVICE_ID_BY") != nullptr) return std::nullopt;
+  const auto chosen = static_cast<int>(choose && gpus.size() > 1 ? choose(gpus) : 0);
+  flags.push_back(fmt::format("{}{}", id_flag, chosen));
+  return chosen;
 }
 #endif
 
@@ -123,6 +131,21 @@ Session::~Session() {
 #endif
   Kokkos::finalize();
 }
+
+void make_gpu_current([[maybe_unused]] Names kokkos_flags,
+                      [[maybe_unused]] const Session::GpuChoice& choose) {
+#if MINIMOVE_GPU_RUNTIME
+  try {
+    const std::optional<int> gpu = bind_to_gpu(kokkos_flags, choose);
+    if (gpu) MINIMOVE_GPU_CALL(SetDevice, *gpu);
+    early_gpu = gpu.value_or(0);
+  } catch (const std::exception&) {
+    early_gpu.reset();
+  }
+#endif
+}
+
+std::optional<int> gpu_made_current() { return early_gpu; }
 
 std::string backend() { return Exec::name(); }
 bool is_gpu() { return on_gpu; }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,11 +35,18 @@ class Session {
   Session& operator=(const Session&) = delete;
 };
 
+/// Makes current the GPU that a Session would take, since some MPIs pick their network card by it as they
+/// start. It leaves any fault for the Session to report.
+void make_gpu_current(std::vector<std::string> kokkos_flags, const Session::GpuChoice& choose);
+
+/// The one that was current when that returned, if it was called and there is a GPU.
+std::optional<int> gpu_made_current();
+
 /// What the runtime says of the GPU, which leaves out its place in the host. Only on a GPU back end.
 Device query_gpu();
 
-/// Their PCI addresses, in the runtime's order; only in a build with CUDA's or HIP's runtime, where it needs
-/// no Session. Throws MachineError if there is none.
+/// Their PCI addresses, in the runtime's order. It needs no Session, and throws MachineError if there is
+/// none. Empty in a build without CUDA's or HIP's runtime.
 std::vector<std::string> visible_gpus();
 
 /// The name of Kokkos's execution space.

@@ -95,7 +95,7 @@ auto named_environment() {
   for (const char* name :
        {"OMP_NUM_THREADS", "OMP_PROC_BIND", "OMP_PLACES", "OMP_WAIT_POLICY", "CUDA_VISIBLE_DEVICES",
         "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HSA_XNACK", "HSA_ENABLE_SDMA", "SLURM_JOB_ID",
-        "MPICH_GPU_SUPPORT_ENABLED", "FI_CXI_RX_MATCH_MODE"}) {
+        "MPICH_GPU_SUPPORT_ENABLED", "MPICH_OFI_NIC_POLICY", "FI_CXI_RX_MATCH_MODE"}) {
     if (const char* value = std::getenv(name)) values.emplace_back(name, value);
   }
   return values;
@@ -111,6 +111,8 @@ Device placed_gpu(const Cpus& cpus, Sensors& sensors) {
   }
   if (!gpu.ecc) gpu.ecc = sensors.ecc;
   gpu.kernel_driver = sensors.kernel_driver;
+  gpu.partition = sensors.partition;
+  gpu.ordinal_at_mpi_start = device::gpu_made_current();
   return device;
 }
 

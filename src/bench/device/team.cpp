@@ -71,9 +71,14 @@ void Team::wait(const Transits& transits, const std::function<void()>& meanwhile
   for (const auto& transit : transits) wait(*transit, Expect::soon, meanwhile);
 }
 
-bool Team::goes_direct(MpiRoute route) {
+bool Team::goes_direct(MpiRoute route, const std::function<double(bool)>& seconds_by) {
   if (route != MpiRoute::automatic) return route == MpiRoute::direct;
-  return !device::is_gpu() || largest(takes_device_memory() ? 0 : 1) == 0;
+  const auto usable = static_cast<Routes>(largest(static_cast<double>(routes())));
+  if (usable != Routes::both) return usable == Routes::direct;
+  // Links are compared only within a route, so noise must not decide between two that are alike.
+  constexpr double margin = 1.1;
+  const double direct = largest(seconds_by(true));
+  return direct <= margin * largest(seconds_by(false));
 }
 
 std::string Team::trade(size_t to, size_t from, std::string bytes) {

@@ -88,8 +88,9 @@ class Team {
   /// Runs another library's code, which may block in MPI.
   virtual void call_foreign(const std::function<void()>& call) { call(); }
 
-  /// Whether a case's messages go to MPI in device memory. Every rank calls it.
-  bool goes_direct(MpiRoute route);
+  /// Whether a case's messages go to MPI in device memory. Every rank calls it. Where both routes work,
+  /// seconds_by(direct) times each on this rank.
+  bool goes_direct(MpiRoute route, const std::function<double(bool)>& seconds_by);
 
   /// Sends to one rank, and receives from one.
   std::string trade(size_t to, size_t from, std::string bytes);
@@ -108,7 +109,9 @@ class Team {
   Mail deal(Mail outgoing);
 
  protected:
-  virtual bool takes_device_memory() const { return true; }
+  enum class Routes { direct, both, staged };
+  /// Those that are worth trying on this rank. Every rank calls it.
+  virtual Routes routes() { return Routes::direct; }
 };
 
 // Plain values travel as their bytes, since every rank runs the same program.

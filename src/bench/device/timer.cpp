@@ -1,5 +1,6 @@
 #include "bench/device/timer.hpp"
 
+#include <cmath>
 #include <map>
 
 #include "bench/device/ceilings.hpp"
@@ -13,6 +14,15 @@ double time_calls(const Call& call, int64_t calls) {
   for (int64_t i = 0; i < calls; ++i) call(queue);
   device::fence();
   return watch.seconds();
+}
+
+double least_seconds(Team& team, const Call& call) {
+  double least = HUGE_VAL;
+  for (int sample = 0; sample < 5; ++sample) {
+    team.meet();
+    least = std::min(least, time_calls(call, 2));
+  }
+  return least;
 }
 
 CaseTimer::CaseTimer(const Case& c, Problem& problem, int64_t cache_bytes)

@@ -9,6 +9,9 @@ namespace minimove::driver {
 /// The host's clock around `calls` calls, with the device fenced on both sides.
 double time_calls(const Call& call, int64_t calls);
 
+/// The best of a few calls, for choosing between two ways. Every rank of the team calls it.
+double least_seconds(Team& team, const Call& call);
+
 /// Times calls on one problem as its case asks: directly or as a graph, with a warm cache or a cold one. The
 /// ranks of a joint case start each batch together, and all get the time of the slowest.
 class CaseTimer {

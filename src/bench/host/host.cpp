@@ -1,10 +1,12 @@
 #include "bench/host/host.hpp"
 
 #include <sched.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -37,31 +39,42 @@ Cpus cpus_of_thread(pid_t thread) {
   return cpus;
 }
 
-/// Where a version of control groups keeps its limit, and what it calls the memory that cannot be dropped.
-struct MemoryController {
-  const char *root, *limit, *used;
-};
-
-/// A scheduler sets its limit on the job's group, somewhere above this process's own.
-std::int64_t room_in_group(std::filesystem::path group, const MemoryController& controller) {
-  std::int64_t room = INT64_MAX;
-  for (;; group = group.parent_path()) {
-    const std::filesystem::path folder = controller.root / group.relative_path();
-    if (const std::int64_t limit = leading_number(system_file(folder / controller.limit)); limit > 0)
-      room = std::min(room, limit - leading_number(field(folder / "memory.stat", controller.used)));
-    if (!group.has_relative_path()) return room;
-  }
-}
-
-/// The process's group in version 1, from a line such as "5:cpu,memory:/job".
-std::string first_version_group() {
-  std::ifstream file("/proc/self/cgroup");
+/// The process's group in version 1 of control groups, from a line such as "5:cpu,memory:/job".
+std::string first_version_group(const std::string& list) {
+  std::ifstream file(list);
   for (std::string number, controllers, group;
        std::getline(std::getline(std::getline(file, number, ':'), controllers, ':'), group);) {
     if (fmt::format(",{},", controllers).find(",memory,") != std::string::npos) return group;
   }
   return "/";
 }
+
+/// The least of the limits, and of what they leave. A scheduler sets its own on the job's group, somewhere
+/// above this process's.
+struct GroupMemory {
+  std::int64_t limit = INT64_MAX, room = INT64_MAX;
+
+  explicit GroupMemory(const std::string& root) {
+    const std::string list = root + "/proc/self/cgroup", mount = root + "/sys/fs/cgroup";
+    climb(mount, "/" + field(list, "0::/"), "memory.max", "anon ");
+    climb(mount + "/memory", first_version_group(list), "memory.limit_in_bytes", "total_rss ");
+  }
+
+  /// `used` names the memory that cannot be dropped.
+  void climb(const std::filesystem::path& mount, std::filesystem::path group, const char* limit_file,
+             const char* used) {
+    for (;; group = group.parent_path()) {
+      const std::filesystem::path folder = mount / group.relative_path();
+      if (const std::int64_t own = leading_number(system_file(folder / limit_file)); own > 0) {
+        limit = std::min(limit, own);
+        room = std::min(room, own - leading_number(field(folder / "memory.stat", used)));
+      }
+      if (!group.has_relative_path()) return;
+    }
+  }
+};
+
+std::atomic<pid_t> thread_aside{0};
 
 utsname identity() {
   utsname names{};
@@ -99,9 +112,23 @@ const Cpus& granted_cpus() {
 Cpus thread_cpus() {
   Cpus cpus;
   std::error_code ignored;
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored))
-    cpus |= cpus_of_thread(static_cast<pid_t>(leading_number(task.path().filename())));
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
+    const auto thread = static_cast<pid_t>(leading_number(task.path().filename()));
+    const Cpus own = cpus_of_thread(thread);
+    if (thread != thread_aside) cpus |= own;
+  }
   return cpus;
+}
+
+void step_aside() {
+  const Cpus others = granted_cpus() & ~cpus_of_thread(0);
+  if (others.none()) return;
+  thread_aside = static_cast<pid_t>(syscall(SYS_gettid));
+  cpu_set_t allowed{};
+  for (size_t cpu = 0; cpu < others.size(); ++cpu) {
+    if (others[cpu]) CPU_SET(cpu, &allowed);
+  }
+  sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 std::string cpu_list(const Cpus& cpus) {
@@ -138,11 +165,11 @@ std::int64_t memory_bytes() { return std::int64_t{sysconf(_SC_PHYS_PAGES)} * sys
 std::int64_t available_bytes() {
   std::int64_t available = leading_number(field("/proc/meminfo", "MemAvailable")) << 10;
   if (available == 0) available = memory_bytes();
-  return std::min(
-      {available,
-       room_in_group("/" + field("/proc/self/cgroup", "0::/"), {"/sys/fs/cgroup", "memory.max", "anon "}),
-       room_in_group(first_version_group(),
-                     {"/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "})});
+  return std::min(available, GroupMemory("").room);
+}
+
+std::int64_t usable_bytes(const std::string& root) {
+  return std::min(memory_bytes(), GroupMemory(root).limit);
 }
 
 }  // namespace minimove::driver::host

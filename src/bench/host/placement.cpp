@@ -23,6 +23,13 @@ Cpus sockets_around(const Topology& topology, const Cpus& cpus) {
   return around;
 }
 
+/// The shares of the CPUs that lie outside a GPU's NUMA domain, and outside its socket.
+using Distance = std::pair<double, double>;
+Distance distance(const Topology& topology, const std::string& gpu, const Cpus& cpus) {
+  const Cpus near = topology.cpus_next_to(gpu);
+  return {share_outside(cpus, near), share_outside(cpus, sockets_around(topology, near))};
+}
+
 }  // namespace
 
 Cpus Topology::cpus_next_to(const std::string& pci_address) const {
@@ -92,24 +99,30 @@ const Topology& host_topology() {
 }
 
 size_t nearest_gpu(const Topology& topology, const Names& gpus, const std::vector<Cpus>& ranks, size_t rank) {
-  std::vector<std::tuple<double, double, size_t, size_t>> pairs;
+  std::vector<std::tuple<Distance, size_t, size_t>> pairs;
   for (size_t gpu = 0; gpu < gpus.size(); ++gpu) {
-    const Cpus near = topology.cpus_next_to(gpus[gpu]);
-    const Cpus socket = sockets_around(topology, near);
     for (size_t other = 0; other < ranks.size(); ++other)
-      pairs.emplace_back(share_outside(ranks[other], near), share_outside(ranks[other], socket), other, gpu);
+      pairs.emplace_back(distance(topology, gpus[gpu], ranks[other]), other, gpu);
   }
   std::sort(pairs.begin(), pairs.end());
   std::vector<std::optional<size_t>> chosen(ranks.size());
   for (size_t placed = 0; placed < ranks.size() && !gpus.empty(); placed += gpus.size()) {
     std::vector<bool> taken(gpus.size());
-    for (const auto& [off_domain, off_socket, other, gpu] : pairs) {
+    for (const auto& [away, other, gpu] : pairs) {
       if (chosen[other] || taken[gpu]) continue;
       chosen[other] = gpu;
       taken[gpu] = true;
     }
   }
   return chosen.at(rank).value();
+}
+
+size_t likely_gpu(const Topology& topology, const Names& gpus, const Cpus& cpus, size_t rank) {
+  std::map<Distance, std::vector<size_t>> by_distance;
+  for (size_t gpu = 0; gpu < gpus.size(); ++gpu)
+    by_distance[distance(topology, gpus[gpu], cpus)].push_back(gpu);
+  const std::vector<size_t>& nearest = by_distance.begin()->second;
+  return nearest[rank % nearest.size()];
 }
 
 std::function<size_t(const Names&)> gpu_choice(std::vector<Cpus> ranks, size_t rank) {

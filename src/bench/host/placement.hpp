@@ -36,6 +36,10 @@ const Topology& host_topology();
 /// and within that rule the nearest pairs are made first. With no topology this is the rank modulo the count.
 size_t nearest_gpu(const Topology& topology, const Names& gpus, const std::vector<Cpus>& ranks, size_t rank);
 
+/// The same before MPI has started, when a rank knows only its own CPUs and its number on the host. It comes
+/// to the same if the ranks near a GPU have consecutive numbers.
+size_t likely_gpu(const Topology& topology, const Names& gpus, const Cpus& cpus, size_t rank);
+
 /// nearest_gpu on this host, for a device::Session.
 std::function<size_t(const Names&)> gpu_choice(std::vector<Cpus> ranks, size_t rank);
 

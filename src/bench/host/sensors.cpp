@@ -122,8 +122,15 @@ void add_cpu_files(Sensors& sensors, const std::string& sysfs, const Cpus& cpus)
 
 void add_gpu_files(Sensors& sensors, const std::string& sysfs, const std::string& pci_address) {
   std::error_code absent;
-  const Path device = std::filesystem::canonical(Path(sysfs) / "bus/pci/devices" / pci_address, absent);
+  const Path devices = Path(sysfs) / "bus/pci/devices";
+  Path device = std::filesystem::canonical(devices / pci_address, absent);
+  // ROCm numbers a GPU's partitions as its PCI functions, but Linux knows only the first.
+  if (absent) device = std::filesystem::canonical(devices / Path(pci_address).replace_extension("0"), absent);
   if (absent) return;
+  for (const char* mode : {"current_compute_partition", "current_memory_partition"}) {
+    if (const std::string name(trim(system_file(device / mode))); !name.empty())
+      sensors.partition += (sensors.partition.empty() ? "" : ", ") + name;
+  }
   if (sensors.serial.empty()) sensors.serial = serial_in(device / "serial_number");
   count_ecc(sensors, amdgpu_blocks(device / "ras"), amdgpu_counts);
   Path amdgpu;

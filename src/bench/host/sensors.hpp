@@ -19,7 +19,7 @@ struct Sensors {
   std::function<std::optional<double>()> joules = [] { return std::nullopt; };
   /// "none", the reasons, or "unavailable".
   std::function<std::string()> throttling = [] { return "unavailable"; };
-  std::string serial;
+  std::string serial, partition;
   std::function<Gauges()> gauges = [] { return Gauges(); };
   /// Running counts, or nothing.
   std::function<std::optional<EccCounts>()> ecc_counts = [] { return std::nullopt; };
@@ -42,7 +42,8 @@ Sensors nvml_sensors(const NvmlLookup& lookup, const std::string& pci_address);
 /// The host's serial number, hottest package and ECC counters, and the clock of the first of `cpus`.
 void add_cpu_files(Sensors& sensors, const std::string& sysfs, const Cpus& cpus);
 
-/// The link of any GPU, and the serial number, temperatures, clocks and ECC counters that amdgpu shows.
+/// The link of any GPU, and the serial number, partition modes, temperatures, clocks and ECC counters that
+/// amdgpu shows.
 void add_gpu_files(Sensors& sensors, const std::string& sysfs, const std::string& pci_address);
 
 }  // namespace minimove::driver

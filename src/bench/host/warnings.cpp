@@ -30,6 +30,11 @@ void warn_of_gpu_host(const HostCpu& cpu, const Gpu& gpu, int local_ranks, Names
         "one host thread packs every transfer; give each rank several cores, as with srun "
         "--cpus-per-task, and set OMP_NUM_THREADS to match");
   }
+  if (gpu.ordinal_at_mpi_start.value_or(gpu.ordinal) != gpu.ordinal) {
+    warnings.emplace_back(
+        "another GPU than the rank's was current when MPI started, so MPI may have taken a far network card; "
+        "give the ranks of a NUMA domain consecutive numbers, or name each rank's GPU in KOKKOS_DEVICE_ID");
+  }
   const std::optional<bool>& far = gpu.far_from_cpus;
   if (far == true) {
     warnings.emplace_back(

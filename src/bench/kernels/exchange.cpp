@@ -1,5 +1,6 @@
 // exchange: two ranks trade device vectors.
 #include "common/functions/exchange.hpp"
+#include "bench/device/timer.hpp"
 #include "bench/kernels/library.hpp"
 #include "bench/kernels/problems.hpp"
 #include "bench/reference/moves.hpp"
@@ -159,7 +160,12 @@ class ExchangeProblem : public Problem {
     if (is_peer(variant)) throw Skip(fmt::format("there is no {} peer for an exchange", name_of(variant)));
     const ExchangeOperands operands{*case_.team, partner, case_.precision, p_.n, x_, y_, p_.incx, p_.incy};
     if (variant == Contender::baseline) return only(baseline_exchange(operands));
-    const bool direct = case_.team->goes_direct(case_.route);
+    const bool direct = case_.team->goes_direct(case_.route, [&](bool directly) {
+      const std::optional<size_t> first = Pairing(p_.which, case_.team->hosts).partner(case_.team->rank, 0);
+      partner = first.value_or(0);
+      return least_seconds(*case_.team, first ? Call(Pipeline(operands, library_method(variant), directly))
+                                              : Call([](const Queue&) {}));
+    });
     return only({route_name(direct), Pipeline(operands, library_method(variant), direct)});
   }
 

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "bench/host/host.hpp"
+#include "bench/host/placement.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -67,14 +68,27 @@ Launched launched() {
   return {};
 }
 
+/// This rank's number on its host, as the launcher gives it; 0 if it does not.
+[[maybe_unused]] size_t launched_local_rank() {
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+                           "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"}) {
+    if (const char* rank = std::getenv(name)) return std::strtoul(rank, nullptr, 10);
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::string evidence_of_several_ranks() { return launched().evidence; }
 
-std::unique_ptr<Control> make_control([[maybe_unused]] double timeout) {
+std::unique_ptr<Control> make_control([[maybe_unused]] double timeout,
+                                      [[maybe_unused]] const Names& kokkos_flags) {
   const Launched job = launched();
   if (!job.maybe_several) return std::make_unique<LocalControl>();
 #ifdef MINIMOVE_HAVE_MPI
+  device::make_gpu_current(kokkos_flags, [cpus = host::granted_cpus()](const Names& gpus) {
+    return likely_gpu(host_topology(), gpus, cpus, launched_local_rank());
+  });
   return make_mpi_control(job.evidence, timeout);
 #else
   throw MachineError(

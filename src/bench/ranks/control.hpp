@@ -55,7 +55,7 @@ std::string evidence_of_several_ranks();
 
 /// Over MPI if this build has MPI and a launcher started the process, and otherwise by plain calls.
 /// `timeout` is the seconds for which a rank may be silent.
-std::unique_ptr<Control> make_control(double timeout);
+std::unique_ptr<Control> make_control(double timeout, const Names& kokkos_flags);
 
 /// `evidence` is the variable which shows that the launcher started several ranks, if one does.
 std::unique_ptr<Control> make_mpi_control(const std::string& evidence, double timeout);

@@ -114,6 +114,7 @@ class MpiControl : public Control {
   }
 
   void coordinate() {
+    host::step_aside();  // Or its work would fall in rank 0's samples.
     MpiChannel::Outbox outbox;
     const auto send = [&](int to, Message kind, const std::string& text) {
       channel_.post(outbox, to, kind, text);

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "bench/device/device.hpp"
+#include "common/model/system.hpp"
 #include "common/support/signals.hpp"
 
 namespace minimove::driver {
@@ -149,7 +150,28 @@ class MpiTeam : public Team {
     return transit;
   }
 
-  bool takes_device_memory() const override {
+  Routes routes() override {
+    if (!device::is_gpu()) return Routes::direct;
+    return sees_neighbours() && takes_device_memory() ? Routes::both : Routes::staged;
+  }
+
+  /// MPI copies between the GPUs of a host by mapping one into the other's process, and may abort if the
+  /// launcher has hidden it.
+  bool sees_neighbours() {
+    const std::string own = device::query_gpu().gpu.value().pci_address;
+    Mail outgoing;
+    for (size_t other = 0; other < size(); ++other) {
+      if (other != rank && hosts[other] == hosts[rank]) outgoing[other] = own;
+    }
+    const Mail neighbours = deal(std::move(outgoing));
+    Names visible = device::visible_gpus();
+    std::transform(visible.begin(), visible.end(), visible.begin(),
+                   [](const std::string& gpu) { return lower(gpu); });
+    return std::all_of(neighbours.begin(), neighbours.end(),
+                       [&](const auto& gpu) { return contains(visible, gpu.second); });
+  }
+
+  bool takes_device_memory() const {
     const bool nvidia = device::backend() == "Cuda";
     // Open MPI and MPICH have these; HPE Cray's MPI has only its variable.
     for (const char* name : {nvidia ? "MPIX_Query_cuda_support" : "MPIX_Query_rocm_support",

@@ -15,7 +15,7 @@ namespace minimove::driver {
 void Runner::require_memory(const Work& work, const Case& c) const {
   if (work.device_bytes + work.host_bytes < 64 << 20) return;  // Asking would take longer than the case.
   // A case that takes nearly all would pass on each rank, and then get them killed together.
-  const int64_t shared = c.function->must_run ? options_.host_bytes_at_start : host::memory_bytes();
+  const int64_t shared = c.function->must_run ? options_.host_bytes_at_start : host::usable_bytes();
   const int64_t host_share = std::min(host::available_bytes(), shared / options_.local_ranks);
   require_fit(
       work, c.memory,

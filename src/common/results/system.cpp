@@ -67,6 +67,8 @@ Json encode_device(const Device& device) {
   if (!device.gpu) return fields;
   const Gpu& gpu = *device.gpu;
   if (gpu.visible > 0) fields.update({{"ordinal", gpu.ordinal}, {"visible", gpu.visible}});
+  if (gpu.ordinal_at_mpi_start) fields["ordinal_at_mpi_start"] = *gpu.ordinal_at_mpi_start;
+  if (!gpu.partition.empty()) fields["partition"] = gpu.partition;
   if (gpu.lanes > 0) fields.update({{"multiprocessors", gpu.multiprocessors}, {"lanes", gpu.lanes}});
   fields.update({{"pci_address", or_unknown(gpu.pci_address)},
                  {"numa_domains", or_unknown(gpu.numa_domains)},
@@ -84,6 +86,9 @@ Json encode_device(const Device& device) {
 Gpu decode_gpu(const Json& fields) {
   Gpu gpu;
   gpu.ordinal = fields.value("ordinal", 0);
+  if (fields.contains("ordinal_at_mpi_start"))
+    gpu.ordinal_at_mpi_start = fields["ordinal_at_mpi_start"].get<int>();
+  gpu.partition = fields.value("partition", "");
   gpu.visible = fields.value("visible", 0);
   gpu.pci_address = fields.value("pci_address", "");
   gpu.numa_domains = known_domains(field_at(fields, "/numa_domains"));

@@ -30,11 +30,10 @@ Sensors sensors_of(amdsmi_processor_handle gpu) {
     if (!ok(amdsmi_get_energy_count(gpu, &ticks, &microjoules_a_tick, &time))) return std::nullopt;
     return 1e-6 * microjoules_a_tick * static_cast<double>(ticks);
   };
-  sensors.throttling = [=] {
+  sensors.throttling = amd_throttling([=] {
     amdsmi_gpu_metrics_t metrics{};
-    return amd_throttling(ok(amdsmi_get_gpu_metrics_info(gpu, &metrics)) ? metrics.throttle_status
-                                                                         : UINT32_MAX);
-  };
+    return ok(amdsmi_get_gpu_metrics_info(gpu, &metrics)) ? AmdThrottle::of(metrics, 0) : AmdThrottle();
+  });
   return sensors;
 }
 

@@ -19,11 +19,11 @@ Sensors sensors_of(std::uint32_t gpu) {
     if (!succeeded(rsmi_dev_energy_count_get(gpu, &ticks, &microjoules_a_tick, &time))) return std::nullopt;
     return 1e-6 * microjoules_a_tick * static_cast<double>(ticks);
   };
-  sensors.throttling = [=] {
+  sensors.throttling = amd_throttling([=] {
     rsmi_gpu_metrics_t metrics{};
-    return amd_throttling(succeeded(rsmi_dev_gpu_metrics_info_get(gpu, &metrics)) ? metrics.throttle_status
-                                                                                  : UINT32_MAX);
-  };
+    return succeeded(rsmi_dev_gpu_metrics_info_get(gpu, &metrics)) ? AmdThrottle::of(metrics, 0)
+                                                                   : AmdThrottle();
+  });
   return sensors;
 }
 

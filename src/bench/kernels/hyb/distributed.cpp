@@ -2,6 +2,7 @@
 #include <cstring>
 #include <deque>
 
+#include "bench/device/timer.hpp"
 #include "bench/kernels/hyb/hyb.hpp"
 #include "bench/kernels/hyb/peer_products.hpp"
 #include "bench/kernels/hyb/product.hpp"
@@ -270,7 +271,6 @@ class DistributedProblem : public ProductProblem {
   /// The figures of the plans are the ranks' mean, as the byte model is, and their time the longest.
   Implementation ours(const Method& method) const {
     const bool tuned = method.tuned();
-    const bool direct = tuned ? team_.goes_direct(case_.route) : !on_gpu;
     const SplitRows rows(*host_, case_.precision);
     const auto products_by = [&](const Method& which) {
       return with_library_type(case_.precision, [&](auto type) {
@@ -278,6 +278,11 @@ class DistributedProblem : public ProductProblem {
       });
     };
     const TwoProducts products = products_by(method);
+    const auto seconds_by = [&](bool directly) {
+      return least_seconds(team_, whole_call(team_, Halo(case_, part_, x_, directly), products, true,
+                                             std::make_shared<PhaseLog>()));
+    };
+    const bool direct = tuned ? team_.goes_direct(case_.route, seconds_by) : !on_gpu;
     const auto log = std::make_shared<PhaseLog>();
     const double matrix_bytes = team_.mean(products.matrix_bytes);
     const double moved = matrix_bytes + vector_bytes();
