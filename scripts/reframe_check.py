@@ -45,9 +45,10 @@ class MiniMoveCheck(rfm.RunOnlyRegressionTest):  # type: ignore[misc]
         # Another launcher may bind a rank to fewer CPUs than it was given, and OpenMP counts those itself.
         if self.num_cpus_per_task and partition.launcher_type.registered_name.startswith("srun"):
             self.env_vars.update(OMP_NUM_THREADS=str(self.num_cpus_per_task), SRUN_CPUS_PER_TASK=str(self.num_cpus_per_task))
-        # num_gpus_per_node alone asks for nothing, unless the site has defined a resource for it.
-        if gpus and partition.scheduler.registered_name in ("slurm", "squeue"):
-            self.job.options += [f"--gpus-per-node={gpus}"]
+        # An exclusive job gets only the memory that it asks for. num_gpus_per_node alone asks for nothing, unless the site has
+        # defined a resource for it.
+        if partition.scheduler.registered_name in ("slurm", "squeue"):
+            self.job.options += ["--mem=0"] + ([f"--gpus-per-node={gpus}"] if gpus else [])
 
     @run_before("run")
     def name_the_deck(self) -> None:
@@ -69,4 +70,7 @@ class MiniMoveCheck(rfm.RunOnlyRegressionTest):  # type: ignore[misc]
 
     @performance_function("GB/s")
     def tuned_score(self) -> Any:
-        return self.summary()["score"]["tuned"]
+        summary = self.summary()
+        if "unmeasured_launch" in summary["codes"]:
+            self.logger.warning("the tuned score is from unmeasured launch parameters")
+        return summary["score"]["tuned"]

@@ -2,11 +2,14 @@
 import hashlib
 import json
 import re
+import signal
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from support import DriverTest
+from simulated import SimulatedTest
+from support import BIN, DriverTest, notes
 
 SMALL = ("--size", "32K")
 CASES = ("function: hybmv, matrix: {kind: rmat, scale: 9}", "function: swap, n: 5000")
@@ -127,6 +130,33 @@ class Tune(DriverTest):
 
     def test_keeps_to_its_time_limit(self):
         self.assertIn("--time-limit", self.minimove("tune", "--json", "t.json", "--time-limit", "0", *SMALL, status=3))
+
+    def test_an_interrupted_search_keeps_what_it_has_found(self):
+        with subprocess.Popen([BIN / "minimove", "tune", "--json", "t.json", "--size", "8M"], cwd=self.folder, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as search:
+            name, chosen = next(filter(None, (re.search(r"\] (\S+) .*\[(.*)\]", line) for line in search.stdout))).groups()
+            search.send_signal(signal.SIGTERM)
+            self.assertIn("best values so far are kept", search.stdout.read())
+        self.assertEqual(search.returncode, 128 + signal.SIGTERM)
+        self.assertEqual(self.read("t.json")["parameters"][name], float(chosen))
+        self.assertNotIn("product.panel_share", self.read("t.json")["relative_times"])
+        self.run_deck(self.deck(*CASES), "--tuning", "t.json")
+
+
+class Unmeasured(SimulatedTest):
+    def test_a_score_from_an_unmeasured_row_says_so_wherever_it_is_shown(self):
+        run, remark = self.measured(), "with unmeasured launch parameters"
+        self.write("bids.yaml", "reference: {name: old, result: a.json, devices: 1}\nbids: [{name: new, result: a.json, devices: 2}]\n")
+        for row, more, says in (("AMD CDNA (unmeasured)", {}, True), ("NVIDIA Hopper", {}, False),
+                                ("AMD CDNA (unmeasured)", {"tuning_sha256": "ab" * 32}, False)):
+            run["system"].update(more)
+            run["system"]["device"].update(kind="gpu", tuning=row)
+            self.simulate("a.json", run, 100)
+            self.assertEqual("unmeasured_launch" in notes(self.findings("a.json")), says)
+            self.assertEqual(f"Score, tuned: 100 GB/s, {remark}" in self.printed, says)
+            for shown in (self.minimove("compare", "a.json", "a.json"), self.minimove("rank", "bids.yaml"), self.report("a.json"),
+                          self.report("bids.yaml", output="bids.html")):
+                self.assertEqual(remark in shown, says)
 
 
 if __name__ == "__main__":

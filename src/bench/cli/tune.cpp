@@ -76,9 +76,14 @@ int tune_command(const TuneOptions& options, const Invocation& invocation) {
   } catch (const WrongCandidate& wrong) {
     std::cerr << "minimove: " << one_line(wrong.what()) << "; no tuning was written\n";
     return exit_wrong;
-  } catch (const Interrupted&) {
-    std::cerr << "minimove: stopped by signal " << stop_signal() << "; no tuning was written\n";
-    return 128 + stop_signal();
+  }
+  const int status = stop_signal() != 0 ? 128 + stop_signal() : exit_ok;
+  if (status != exit_ok) {
+    std::cerr << fmt::format("minimove: stopped by signal {}; {}\n", stop_signal(),
+                             search.trials.empty()
+                                 ? "no trial had ended, so no tuning was written"
+                                 : "the best values so far are kept, and --from goes on from them");
+    if (search.trials.empty()) return status;
   }
   const LaunchTuning found = launch_in_use();
   if (search.trials.empty())
@@ -96,7 +101,7 @@ int tune_command(const TuneOptions& options, const Invocation& invocation) {
   std::cout << one_line(fmt::format("Changed {} of {} parameters. Use them with --tuning {}", changed,
                                     found.parameters.size(), options.json))
             << '\n';
-  return exit_ok;
+  return status;
 }
 
 }  // namespace minimove::driver

@@ -61,7 +61,7 @@ class Trials {
   double elapsed() const { return watch_.seconds(); }
 
   /// The candidates' times on each workload that their parameters bear on, from up to `most_rounds` rounds
-  /// where it is noisy. There are none if time ran out. The values in use stay as they are.
+  /// where it is noisy. There are none if time ran out, or a signal came. The values in use stay as they are.
   Times time(const std::vector<LaunchValues>& candidates, size_t most_rounds) {
     const LaunchValues held = launch_in_use().parameters;
     Times times;
@@ -83,6 +83,8 @@ class Trials {
         for (const size_t place : places) times.back().seconds.push_back(measured.seconds[place]);
       }
     } catch (const OutOfTime&) {
+      times.clear();
+    } catch (const Interrupted&) {
       times.clear();
     }
     use_launch_values(held, Location("tune"));
@@ -245,7 +247,8 @@ Search search_launch_values(const std::vector<Workload>& workloads, const Device
   Trials trials(workloads, device, tamper);
   const auto choices = launch_choices();
   const auto show = [&](size_t place, const std::string& text) {
-    progress(fmt::format("[{:>2}/{}, {:3.0f} s] {}", place, choices.size(), trials.elapsed(), text));
+    if (stop_signal() == 0)
+      progress(fmt::format("[{:>2}/{}, {:3.0f} s] {}", place, choices.size(), trials.elapsed(), text));
   };
   Search search;
   for (size_t first = 0, end = 0; first < choices.size(); first = end) {

@@ -35,8 +35,8 @@ struct Search {
 using SearchProgress = std::function<void(const std::string&)>;
 
 /// For each kernel, tries one parameter at a time and then close values together. It starts from the
-/// values in use, leaves the best in use, and starts no candidate after `seconds`. `progress` gets a line for
-/// each trial.
+/// values in use, leaves the best in use, and starts no candidate after `seconds` or a signal to stop.
+/// `progress` gets a line for each trial.
 Search search_launch_values(const std::vector<Workload>& workloads, const Device& device, double seconds,
                             const Tamper& tamper, const SearchProgress& progress);
 

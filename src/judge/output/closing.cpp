@@ -184,7 +184,8 @@ void print_closing(std::ostream& out, const Run& run, const Judgement& judgement
   if (!run.complete()) out << "; INCOMPLETE, with " << counts.missing << " not run";
   out << '\n';
   for (const auto& [tier, score] : scores_of(run))
-    out << "Score, " << name_of(tier) << ": " << (score ? rate_text(*score) + " GB/s" : "none") << '\n';
+    out << "Score, " << name_of(tier) << ": " << (score ? rate_text(*score) + " GB/s" : "none")
+        << remark_on_score(score_is_unmeasured(run, tier)) << '\n';
   print_verdict(out, judgement.verdict);
 }
 

@@ -1,5 +1,6 @@
 #include "judge/output/runs.hpp"
 #include "judge/output/verdict.hpp"
+#include "judge/rules/scores.hpp"
 
 namespace minimove::driver {
 
@@ -15,9 +16,9 @@ void print_comparison(std::ostream& out, const Comparison& comparison) {
   Names counts;
   for (const auto& [call, count] : comparison.tally) counts.push_back(fmt::format("{} {}", count, call));
   out << fmt::format("\n{}, at a tolerance of {:g}%\n", join(counts, ", "), 100 * comparison.tolerance);
-  for (const auto& [tier, before, after] : comparison.scores)
-    out << fmt::format("Score ratio, {}: {:.3f} ({:.4g} GB/s against {:.4g})\n", name_of(tier),
-                       after / before, after, before);
+  for (const auto& [tier, before, after, unmeasured] : comparison.scores)
+    out << fmt::format("Score ratio, {}: {:.3f} ({:.4g} GB/s against {:.4g}){}\n", name_of(tier),
+                       after / before, after, before, remark_on_score(unmeasured));
   print_verdict(out, comparison.verdict);
 }
 

@@ -2,6 +2,7 @@
 
 #include "judge/output/runs.hpp"
 #include "judge/output/verdict.hpp"
+#include "judge/rules/scores.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -41,10 +42,10 @@ void print_tier(std::ostream& out, const Ranking& ranking, Contender tier) {
   const auto add_row = [&](const std::string& label, const RankedBid& ranked) {
     const auto found = ranked.tiers.find(tier);
     const TierFigures f = found == ranked.tiers.end() ? TierFigures() : found->second;
-    totals.push_back({label, std::to_string(ranked.bid.devices), figure_text("{:.4g}", f.score),
-                      figure_text("{:.3f}", f.ratio), figure_text("{:.3f}", f.ratio_per_cost),
-                      figure_text("{:.3f}", f.ratio_per_watt), figure_text("{:.4g}", f.per_cost),
-                      figure_text("{:.4g}", f.per_watt)});
+    totals.push_back({label + remark_on_score(f.unmeasured_launch), std::to_string(ranked.bid.devices),
+                      figure_text("{:.4g}", f.score), figure_text("{:.3f}", f.ratio),
+                      figure_text("{:.3f}", f.ratio_per_cost), figure_text("{:.3f}", f.ratio_per_watt),
+                      figure_text("{:.4g}", f.per_cost), figure_text("{:.4g}", f.per_watt)});
     if (f.kernels.empty() || &ranked == &ranking.reference) return;
     kernels.push_back({label});
     for (const auto& kernel : f.kernels) kernels.back().push_back(figure_text("{:.3f}", kernel.second));

@@ -101,6 +101,10 @@ void judge_builds(const Run& run, const Terms& terms, Findings& found) {
     if (contract != nullptr && lower(build.commit).rfind(contract->commit, 0) != 0)
       found.of_rank(Code::other_commit, rank).with(quote(build.commit));
   }
+  if (score_is_unmeasured(run, Contender::tuned)) found.of_run(Code::unmeasured_launch);
+  note_odd_ranks(
+      run, "partition modes", [](const System& s) { return s.device.gpu ? s.device.gpu->partition : ""; },
+      found);
   note_odd_ranks(
       run, "commit", [](const System& s) { return s.build.commit; }, found);
   note_odd_ranks(

@@ -54,6 +54,7 @@ MINIMOVE_CODE(loose_arithmetic, terms, "the build's arithmetic is not IEEE's: {d
 MINIMOVE_CODE(modified_build, note, "the build was modified: its sources differ from commit {detail}")
 MINIMOVE_CODE(other_commit, fail, "the revision is {detail}, which is not the contract's commit")
 MINIMOVE_CODE(unknown_commit, note, "the build is of an unknown revision")
+MINIMOVE_CODE(unmeasured_launch, note, "the tuned score is from launch parameters that were never measured on this kind of GPU; minimove tune measures them")
 MINIMOVE_CODE(setups_differ, note, "the runs differ in their {detail}")
 MINIMOVE_CODE(sizes_differ, note, "ran at other sizes, from {value:.4g} to {limit:.4g} bytes, since the devices differ in memory or cache")
 

@@ -58,6 +58,14 @@ std::map<Contender, std::optional<double>> scores_of(const Run& run) {
   return scores;
 }
 
+bool score_is_unmeasured(const Run& run, Contender tier) {
+  const auto is_unmeasured = [](const std::optional<System>& system) {
+    return system && system->launch_is_unmeasured();
+  };
+  return tier == Contender::tuned && std::any_of(run.systems.begin(), run.systems.end(), is_unmeasured) &&
+         scores_of(run)[tier];
+}
+
 std::optional<size_t> fastest_peer(const Run& run, size_t first, size_t end) {
   std::optional<size_t> fastest;
   for (size_t i = first; i < end; ++i) {

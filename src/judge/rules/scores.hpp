@@ -19,6 +19,13 @@ Counts counts_of(const Run& run);
 /// is missing.
 std::map<Contender, std::optional<double>> scores_of(const Run& run);
 
+/// Whether a tier has a score, and that is from launch parameters that were never measured on the GPU's kind.
+bool score_is_unmeasured(const Run& run, Contender tier);
+/// What follows a score wherever it is printed.
+inline const char* remark_on_score(bool unmeasured) {
+  return unmeasured ? ", with unmeasured launch parameters" : "";
+}
+
 /// Each of these is averaged over the ranks that timed the case, and is 0 if none did.
 double mean_rate(const Run& run, size_t index);
 double mean_seconds(const Run& run, size_t index);

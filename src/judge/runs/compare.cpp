@@ -186,7 +186,9 @@ Comparison compare(const Run& reference, const Run& fresh, double tolerance) {
   if (comparer.compare_cases()) {
     auto before = scores_of(reference);
     for (const auto& [tier, score] : scores_of(fresh)) {
-      if (score && before[tier]) result.scores.push_back({tier, *before[tier], *score});
+      if (score && before[tier])
+        result.scores.push_back({tier, *before[tier], *score,
+                                 score_is_unmeasured(reference, tier) || score_is_unmeasured(fresh, tier)});
     }
   }
   comparer.compare_hosts();

@@ -14,6 +14,7 @@ struct Comparison {
   struct Scores {
     Contender tier;
     double before, after;
+    bool unmeasured_launch;  ///< In either run.
   };
 
   double tolerance = 0;

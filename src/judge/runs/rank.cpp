@@ -131,6 +131,7 @@ void Ranker::add_figures(const Run& run, RankedBid& ranked) const {
     const double base_total = static_cast<double>(base.devices) * *base_score;
     TierFigures& f = ranked.tiers[tier];
     f.measured = *measured;
+    f.unmeasured_launch = score_is_unmeasured(run, tier);
     f.score = f.measured * weighted_mean(cases, tier, "", [&](size_t i) { return ranked.factors[i]; });
     f.total = static_cast<double>(ranked.bid.devices) * f.score;
     f.ratio = f.total / base_total;

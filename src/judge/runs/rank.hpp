@@ -11,6 +11,7 @@ struct TierFigures {
   double measured = 0, score = 0;  ///< In GB/s for each device.
   double total = 0;                ///< The devices times the score.
   double ratio = 0;                ///< The total over the reference's.
+  bool unmeasured_launch = false;
   /// The total over the cost and the watts, and each of those over the reference's.
   std::optional<double> per_cost, per_watt, ratio_per_cost, ratio_per_watt;
   /// The ratio over each kernel's cases alone, in the deck's order.

@@ -23,7 +23,8 @@ def systems_of(ranking: Json) -> List[Json]:
         is_reference, out = system is ranking["reference"], not system["qualifies"]
         place = ("reference, not sound" if out else "reference") if is_reference else "does not qualify" if out else f"place {number}"
         moods = {"base": is_reference, "wary": system["projected"], "out": out}
-        systems.append({**system, "label": system["name"] + (" (projected)" if system["projected"] else ""),
+        systems.append({**system, "label": system["name"] + (" (projected)" if system["projected"] else "")
+                        + verdict.remark_on_score(system, "tuned"),
                         "place": place + (", unconfirmed" if ranking["doubt"] else ""), "mood": " ".join(filter(moods.get, moods))})
     return systems
 

@@ -89,7 +89,8 @@ def results(run: Run) -> Html:
 def section(name: str, run: Run) -> Parts:
     summary, facts = run.file["summary"], machine.health_facts(run)
     yield from (tag("h2", f"{run.file['deck']['name']} ({name})"), tag("p", about(run)), *verdict.opening(run.file))
-    yield from (tile(f"Score, {tier}", f"{score:.4g} GB/s" if score else "none") for tier, score in summary["score"].items())
+    yield from (tile(f"Score, {tier}{verdict.remark_on_score(run.file, tier)}", f"{score:.4g} GB/s" if score else "none")
+                for tier, score in summary["score"].items())
     yield from (tile(state.capitalize(), summary[state], "bad" if state in ("failed", "missing") else "")
                 for state in ("passed", "failed", "skipped", "unverified", "missing") if summary[state])
     yield from verdict.findings(run.file, facts, machine.FACTS)

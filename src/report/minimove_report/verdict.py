@@ -13,6 +13,11 @@ def edits(file: Json) -> List[str]:
     return [finding["text"] for finding in file["findings"] if finding["code"] == "edited"]
 
 
+def remark_on_score(file: Json, tier: str) -> str:
+    unmeasured = tier == "tuned" and any(finding["code"] == "unmeasured_launch" for finding in file["findings"])
+    return ", with unmeasured launch parameters" if unmeasured else ""
+
+
 def refusal(name: str, file: Json) -> Parts:
     """The whole section of a file that was edited."""
     yield from (tag("h2", name), *opening(file))
