@@ -28,9 +28,6 @@ archive_of() {
     offered && $NF == "Packages" && !done++ { sub(/\/[^\/]*$/, " &", $3); sub(/ \//, " ", $3); print $2, $3 }'
 }
 
-# Prints the OpenMP package of the Clang behind hipcc.
-openmp_for_hipcc() { hipcc --version 2>/dev/null | sed -n 's/.*clang version \([0-9]*\).*/libomp-\1-dev/p'; }
-
 # Returns 1, having named the packages, when they cannot be installed from here.
 install_packages() {
   local missing as_root=()

@@ -36,10 +36,10 @@ class Minimove(CMakePackage, CudaPackage, ROCmPackage):  # type: ignore[misc]
     depends_on("py-matplotlib@3.6:", type="run", when="+plots")
 
     for arch in CudaPackage.cuda_arch_values:
-        depends_on(f"kokkos@4: +cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+        depends_on(f"kokkos@4.5: +cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
     for target in ROCmPackage.amdgpu_targets:
-        depends_on(f"kokkos@4: +rocm amdgpu_target={target}", when=f"+rocm amdgpu_target={target}")
-        for library in ("rocblas", "rocsparse"):
+        depends_on(f"kokkos@4.5: +rocm amdgpu_target={target}", when=f"+rocm amdgpu_target={target}")
+        for library in ("rocblas", "rocsparse", "rocprim"):
             depends_on(f"{library} amdgpu_target={target}", when=f"+rocm +peers amdgpu_target={target}")
     depends_on("kokkos ~cuda", when="~cuda")
     depends_on("kokkos ~rocm", when="~rocm")
