@@ -17,6 +17,7 @@ void call_wrongly(const Exec& exec, const HybPlan<double>& plan, HybPlan<double>
   hybmv(exec, 1, plan, single, 0, y);                     // hybmv: x must
   hybmv(exec, 1, plan, plain, 0, y);                      // hybmv: x must
   hybmv(exec, Operation::none, 1, a, x, 0, constant);     // hybmv: y must
+  hybmv(exec, 1, plan, table, 0, y);                      // hybmv: y must
   hybmv(exec, x, plan, x, 0, y);                          // hybmv: alpha must
   hybmv(exec, 1, plan, x, "zero", y);                     // hybmv: beta must
   changing.update_values(exec, single);                   // update_values: val must

@@ -5,29 +5,6 @@
 namespace minimove::test {
 namespace {
 
-/// Between them these reach every encoding: see ThePlansOfTheseMatricesUseEveryEncoding.
-template <class T>
-std::vector<TestMatrix<T>> varied_matrices() {
-  TestMatrix<T> unsorted = scattered<T>(300, 5000, 5, [](int64_t, Draw& d) { return d.between(0, 80); });
-  std::reverse(unsorted.col.begin(), unsorted.col.end());
-  return {stencil<T>(37, 19),
-          stencil<T>(70, 65, 100),
-          scattered<T>(1100, 70, 1,
-                       [](int64_t row, Draw& d) {
-                         return row == 1007 ? 9000 : row % 200 == 7 ? 2500 : d.between(0, 9);
-                       }),
-          scattered<T>(130, 700000, 2, [](int64_t, Draw&) { return 3; }),
-          scattered<T>(260, 9000, 3, [](int64_t, Draw&) { return 16; }),
-          scattered<T>(1, 1, 4, [](int64_t, Draw&) { return 1; }),
-          runs_of_columns<T>(150, 20),
-          scattered<T>(90, 600, 6, [](int64_t, Draw& d) { return d.between(10, 80); }),
-          scattered<T>(60, 100, 7, [](int64_t, Draw& d) { return d.between(18, 20); }),
-          scattered<T>(4, 100, 8, [](int64_t, Draw& d) { return d.between(60, 64); }),
-          with_hubs<T>(900),
-          unordered_ring<T>(800),
-          unsorted};
-}
-
 template <class T>
 class Hybmv : public testing::Test {};
 TYPED_TEST_SUITE(Hybmv, ValueTypes);
@@ -38,21 +15,9 @@ TYPED_TEST_SUITE(HybmvLarge, ValueTypes);
 
 TYPED_TEST(Hybmv, TheSmallestMatricesWithEveryEncodingAgreeWithTheCsr) {
   using T = TypeParam;
-  const auto ragged =
-      scattered<T>(200, 16, 1, [](int64_t row, Draw& d) { return row == 7 ? 8300 : d.between(0, 9); });
-  const std::pair<TestMatrix<T>, Operation> products[] = {
-      {stencil<T>(64, 20, 70), Operation::none},
-      {ragged, Operation::none},
-      {ragged, Operation::conjugate_transpose},  // Its rows are of the lengths that a GPU sorts.
-      {runs_of_columns<T>(40, 18), Operation::none},
-      {scattered<T>(60, 100, 7, [](int64_t, Draw& d) { return d.between(18, 20); }), Operation::none},
-      {scattered<T>(4, 100, 8, [](int64_t, Draw& d) { return d.between(60, 64); }), Operation::none},
-      {with_hubs<T>(400), Operation::none},
-      {unordered_ring<T>(800), Operation::none},
-      {scattered<T>(70, 9000, 3, [](int64_t, Draw& d) { return d.between(5, 20); }), Operation::none}};
   const T alpha = some_number<T>(2, -1), beta = some_number<T>(-3, 1);
   PlanCensus census;
-  for (const auto& [a, op] : products) {
+  for (const auto& [a, op] : smallest_products<T>()) {
     const auto x = Draw(1).numbers<T>(op == Operation::none ? a.cols : a.rows);
     const auto y = Draw(2).numbers<T>(op == Operation::none ? a.rows : a.cols);
     const HybMatrix<T> hyb = a.to_hyb();

@@ -58,6 +58,7 @@ struct Calls {
     } else {
       HybPlan<double>(*plan).update_values(queue, a);
       hybmv(queue, 2, *plan, x, 1, y);
+      hybmv(queue, 2, *plan, xs, 1, ys);
     }
     inverse_permutation(queue, n, p, q, 0, workspace);
     apply_permutation(queue, q, y, x);
@@ -68,6 +69,8 @@ struct Calls {
   Method method;
   HybMatrix<double> a;
   std::optional<HybPlan<double>> plan;
+  Kokkos::View<double**, Kokkos::LayoutRight, DeviceSpace> xs{"xs", static_cast<size_t>(n), 2},
+      ys{"ys", static_cast<size_t>(n), 2};
   PermutationWorkspace workspace;
   Vector<double> x = upload(Draw(1).numbers<double>(n)), y = upload(Draw(2).numbers<double>(n));
   Vector<int32_t> p = upload(Draw(3).permutation<int32_t>(n, 0)), q{"q", static_cast<size_t>(n)};

@@ -39,6 +39,11 @@ inline constexpr bool is_input =
 template <class View, class T = ValueOf<View>>
 inline constexpr bool is_output = is_input<View, T>&& Argument<View>::writable;
 
+/// The same, or a rank-2 View whose columns are such vectors.
+template <class View, class T>
+inline constexpr bool holds_vectors = (Argument<View>::rank == 1 || Argument<View>::rank == 2) &&
+                                      Argument<View>::on_device&& std::is_same_v<ValueOf<View>, T>;
+
 template <class View>
 inline constexpr bool is_integer_input = is_input<View>&& std::is_integral_v<ValueOf<View>>;
 

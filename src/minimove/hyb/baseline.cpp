@@ -8,8 +8,8 @@
 //
 // A Product holds x, y, alpha and beta. The last two may lie in device memory, so a kernel reads them with
 // get(). A Span is an unmanaged rank-1 View, and a Range is a RangePolicy on the caller's execution space
-// instance. The Queue matters only while a Kokkos graph is being recorded. hybmv.cpp checks the arguments and
-// calls this.
+// instance. The Queue matters only while a Kokkos graph is being recorded. hybmv.cpp checks the arguments,
+// and calls this for each vector.
 #include "minimove/core/runtime.hpp"
 #include "minimove/hyb/tiers.hpp"
 

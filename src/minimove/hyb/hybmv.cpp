@@ -19,8 +19,23 @@ void check_plan_method(const Method& method) {
 
 template <class T>
 void scale_y(const Queue& queue, int64_t n, const Product<T>& product) {
-  in_ranges(queue.exec(), "minimove::hybmv::scale", n,
-            [&](const Range& rows) { scale_baseline(queue, rows, product); });
+  for (int64_t v = 0; v < product.vectors; ++v)
+    in_ranges(queue.exec(), "minimove::hybmv::scale", n,
+              [&](const Range& rows) { scale_baseline(queue, rows, product.of_vector(v)); });
+}
+
+/// The vectors may be columns of one array, so where their spans meet, each pair is looked at.
+template <class T>
+void require_apart(int64_t rows, int64_t cols, const Product<T>& p) {
+  const int64_t x_stride = stride_of(p.x), y_stride = stride_of(p.y), last = p.vectors - 1;
+  if (!share_an_element(sizeof(T), {p.x.data(), (cols - 1) * x_stride + last * p.x_step + 1, 1},
+                        {p.y.data(), (rows - 1) * y_stride + last * p.y_step + 1, 1}))
+    return;
+  for (int64_t i = 0; i <= last; ++i) {
+    for (int64_t j = 0; j <= last; ++j)
+      require_disjoint("hybmv", "x and y", sizeof(T), {p.x.data() + i * p.x_step, cols, x_stride},
+                       {p.y.data() + j * p.y_step, rows, y_stride});
+  }
 }
 
 /// Checks a product with a rows x cols op(A), and returns whether it still has to read the matrix.
@@ -28,7 +43,7 @@ template <class T>
 bool begin_product(const Queue& queue, int64_t rows, int64_t cols, bool empty, const Product<T>& product) {
   const char* routine = "hybmv";
   require_not_left_out(routine, queue);
-  if (rows == 0) return false;
+  if (rows == 0 || product.vectors == 0) return false;
   if (!empty && product.alpha.is_null()) throw InvalidPointer(routine, "alpha is a null View");
   if (product.beta.is_null()) throw InvalidPointer(routine, "beta is a null View");
   if (!empty) {
@@ -40,8 +55,7 @@ bool begin_product(const Queue& queue, int64_t rows, int64_t cols, bool empty, c
     scale_y(queue, rows, product);
     return false;
   }
-  require_disjoint(routine, "x and y", sizeof(T), {product.x.data(), cols, stride_of(product.x)},
-                   {product.y.data(), rows, stride_of(product.y)});
+  require_apart(rows, cols, product);
   return true;
 }
 
@@ -71,10 +85,13 @@ void multiply(const Queue& queue, Operation op, const HybMatrix<T>& a, const Pro
     return;
   queue.keep(a);
   if (transposed) scale_y(queue, a.cols, product);
-  in_ranges(queue.exec(), "minimove::hybmv::ell", a.rows,
-            [&](const Range& rows) { ell_baseline(queue, rows, op, a, product); });
-  in_ranges(queue.exec(), "minimove::hybmv::coo", a.coo_nnz,
-            [&](const Range& entries) { coo_baseline(queue, entries, op, a, product); });
+  for (int64_t v = 0; v < product.vectors; ++v) {
+    const Product<T> one = product.of_vector(v);
+    in_ranges(queue.exec(), "minimove::hybmv::ell", a.rows,
+              [&](const Range& rows) { ell_baseline(queue, rows, op, a, one); });
+    in_ranges(queue.exec(), "minimove::hybmv::coo", a.coo_nnz,
+              [&](const Range& entries) { coo_baseline(queue, entries, op, a, one); });
+  }
 }
 
 }  // namespace detail
@@ -122,7 +139,11 @@ void HybPlan<T>::multiply(const Queue& queue, const detail::Product<T>& product)
   const detail::Region region("minimove::hybmv");
   if (!detail::begin_product(queue, facts_.rows, facts_.cols, data_ == nullptr, product)) return;
   queue.keep(data_);
-  if constexpr (has_tuned) detail::multiply_tuned(queue, *data_, scratch_, product);
+  if constexpr (has_tuned) {
+    if (product.vectors > 1 && detail::multiply_vectors_tuned(queue, *data_, scratch_, product)) return;
+    for (int64_t v = 0; v < product.vectors; ++v)
+      detail::multiply_tuned(queue, *data_, scratch_, product.of_vector(v));
+  }
 }
 
 template <class T>

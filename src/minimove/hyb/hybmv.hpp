@@ -58,8 +58,15 @@ using CoefficientOf = typename std::enable_if<true, Coefficient<T>>::type;
 template <class T>
 struct Product {
   Coefficient<T> alpha, beta;
-  StridedSpan<const T> x;
+  StridedSpan<const T> x;  ///< The first vector.
   StridedSpan<T> y;
+  int64_t vectors = 1;
+  int64_t x_step = 0, y_step = 0;  ///< From one vector to the next.
+
+  Product of_vector(int64_t v) const {
+    return {alpha, beta, StridedSpan<const T>(x.data() + v * x_step, x.layout()),
+            StridedSpan<T>(y.data() + v * y_step, y.layout())};
+  }
 };
 
 template <class T, class Alpha, class X, class Beta, class Y>
@@ -71,15 +78,25 @@ Product<T> product_of(const Queue& queue, const Alpha& alpha, const X& x, const 
       "minimove::hybmv: alpha must be a number, or a rank-0 device View of the matrix's value type");
   static_assert(!alpha_fits || scalars_fit,
                 "minimove::hybmv: beta must be a number, or a rank-0 device View of the matrix's value type");
-  static_assert(!scalars_fit || is_input<X, T>,
-                "minimove::hybmv: x must be a rank-1 device View of the matrix's value type");
-  static_assert(!scalars_fit || !is_input<X, T> || is_output<Y, T>,
-                "minimove::hybmv: y must be a writable rank-1 device View of the matrix's value type");
-  if constexpr (scalars_fit && is_input<X, T> && is_output<Y, T>) {
+  constexpr bool x_fits = scalars_fit && holds_vectors<X, T>;
+  constexpr bool y_fits =
+      holds_vectors<Y, T> && Argument<Y>::writable && Argument<Y>::rank == Argument<X>::rank;
+  static_assert(!scalars_fit || x_fits,
+                "minimove::hybmv: x must be a rank-1 or rank-2 device View of the matrix's value type");
+  static_assert(
+      !x_fits || y_fits,
+      "minimove::hybmv: y must be a writable device View of the matrix's value type, with the rank of x");
+  if constexpr (x_fits && y_fits) {
     queue.keep(x, y);
     if constexpr (is_scalar_view<Alpha, T>) queue.keep(alpha);
     if constexpr (is_scalar_view<Beta, T>) queue.keep(beta);
-    return {alpha, beta, strided_span_of<const T>(x), strided_span_of<T>(y)};
+    Product<T> product{alpha, beta, strided_span_of<const T>(x), strided_span_of<T>(y)};
+    if constexpr (Argument<X>::rank == 2) {
+      product.vectors = same_extent("hybmv", "the second extents of x and y", x.extent(1), y.extent(1));
+      product.x_step = static_cast<int64_t>(x.stride(1));
+      product.y_step = static_cast<int64_t>(y.stride(1));
+    }
+    return product;
   } else {
     return {0, 0, {}, {}};
   }
@@ -164,7 +181,8 @@ class HybPlan {
 };
 
 // Both products are asynchronous, and take anything that makes a Coefficient as alpha and beta. beta = 0
-// overwrites y without reading it. x and y may have any strides, and must share no element.
+// overwrites y without reading it. x and y are vectors, or rank-2 Views with a vector in each column. They
+// may have any strides, and must share no element.
 
 /// The tuned product. Its result is the same, bit for bit, on every call with the same plan, and for
 /// Operation::none with every plan made from the same arrays, with the same Method, on the same device or

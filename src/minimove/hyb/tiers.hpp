@@ -29,6 +29,10 @@ TunedPlan<T> analyse_tuned(const Exec& exec, Operation op, const HybMatrix<T>& a
 template <class T>
 void multiply_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
                     const Product<T>& product);
+/// Several vectors at once. Returns false, having done nothing, where one at a time is faster.
+template <class T>
+bool multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
+                            const Product<T>& product);
 template <class T>
 void update_tuned(const Queue& queue, const PlanData<T>& plan, const Span<const T>& ell_val,
                   const Span<const T>& coo_val);

@@ -29,6 +29,11 @@ class Group {
     return static_cast<T*>(shared_);
   }
 
+  /// The same group, for one turn of a loop whose unrolled indices would otherwise all be kept in registers.
+  KOKKOS_FORCEINLINE_FUNCTION Group afresh() const {
+    return Group(static_cast<int>(opaque(thread_) % Threads), shared_);
+  }
+
   /// This thread's warp, for work that every warp of a block does alike.
   KOKKOS_FORCEINLINE_FUNCTION Group<Lanes, Lanes> own_warp() const {
     return Group<Lanes, Lanes>(thread_ % Lanes);

@@ -5,6 +5,17 @@
 
 namespace minimove::detail {
 
+/// A value made of move(word) for each of its 32-bit words.
+template <class T, class Move>
+KOKKOS_FORCEINLINE_FUNCTION T move_words(T value, const Move& move) {
+  int words[sizeof(T) / 4];
+  memcpy(words, static_cast<const void*>(&value), sizeof value);
+  MINIMOVE_UNROLL
+  for (int& word : words) word = move(word);
+  memcpy(static_cast<void*>(&value), words, sizeof value);
+  return value;
+}
+
 /// The value that `lane` of this warp holds. Every lane of the warp must call it.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int lane) {
@@ -16,7 +27,7 @@ KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int lane) {
     return __shfl(value, lane);
 #endif
   } else {
-    return T(shuffle(value.real(), lane), shuffle(value.imag(), lane));
+    return move_words(value, [&](int word) { return shuffle(word, lane); });
   }
 #else
   return value;
@@ -25,17 +36,6 @@ KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int lane) {
 
 #if defined(__HIP_DEVICE_COMPILE__)
 // A shuffle goes through the shared-memory unit. These moves stay in the vector unit.
-
-/// A value made of move(word) for each of its 32-bit words.
-template <class T, class Move>
-KOKKOS_FORCEINLINE_FUNCTION T move_words(T value, const Move& move) {
-  int words[sizeof(T) / 4];
-  __builtin_memcpy(words, static_cast<const void*>(&value), sizeof value);
-  MINIMOVE_UNROLL
-  for (int& word : words) word = move(word);
-  __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
-  return value;
-}
 
 /// A DPP move within each row of 16 lanes. A lane that has no source gets 0.
 template <int Control, class T>
@@ -110,14 +110,18 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned same_in_warp(unsigned value) {
 #endif
 }
 
-/// The same value. HIP's compiler then leaves what follows from it inside Kokkos's loop over teams, where it
-/// would otherwise hoist so much that it spills.
-KOKKOS_FORCEINLINE_FUNCTION unsigned unhoisted(unsigned value) {
+/// The same value, of which the compiler then knows nothing, and so hoists nothing out of a loop.
+KOKKOS_FORCEINLINE_FUNCTION unsigned opaque(unsigned value) {
 #if defined(__HIP_DEVICE_COMPILE__)
   asm volatile("" : "+v"(value));
+#elif defined(__CUDA_ARCH__)
+  asm volatile("" : "+r"(value));
 #endif
   return value;
 }
+
+/// That for HIP alone, whose compiler would hoist so much out of Kokkos's loop over teams that it spills.
+KOKKOS_FORCEINLINE_FUNCTION unsigned unhoisted(unsigned value) { return on_hip ? opaque(value) : value; }
 
 /// One bit for each lane of this warp whose `vote` is true.
 KOKKOS_FORCEINLINE_FUNCTION uint64_t ballot(bool vote) {

@@ -22,11 +22,11 @@ constexpr Row gpu_row(const char* name, TuningInfo info) {
   Row row{name, info};
   Shapes& s = row.shapes;
   s.swap_words = {256, 2};
-  s.inversion_items = 8;
+  s.inversion_items = 16;
   s.warp_slots = 32;
-  s.task_threads = 256;
-  s.task_entries = 1024;
-  s.task_rows = 128;
+  s.task_threads = 128;
+  s.task_entries = 2048;
+  s.task_rows = 256;
   Thresholds& t = row.thresholds;
   t.swap_length = 32;
   t.direct_copy_bytes = 256 * kib;
@@ -65,8 +65,6 @@ constexpr Row amd_row(const char* name, TuningInfo info, bool is_cdna) {
   s.inversion_blocks = 2;
   s.die_blocks = 16;
   row.thresholds.gather_bytes = 64;
-  s.task_entries = is_cdna ? 2048 : 1024;
-  s.task_rows = is_cdna ? 256 : 128;
   row.thresholds.near_cache_bytes = 2 * mib;
   return row;
 }
@@ -164,7 +162,7 @@ std::vector<TunableField> tunable_fields(Method& method) {
       {{"transfer.kernel_copies", {0, 1, 2}}, &t.kernel_copies},
       {{"inversion.partition_share", shares}, &t.partition_share},
       {{"inversion.blocks", {1, 2, 4, 8}}, &s.inversion_blocks},
-      {{"inversion.items", {4, 8}}, &s.inversion_items},
+      {{"inversion.items", {4, 8, 16}}, &s.inversion_items},
       {{"inversion.scatter.items", {2, 4, 8}}, &s.scatter.items},
       {{"inversion.scatter.threads", threads}, &s.scatter.threads},
       {{"product.diagonals.items", {4, 8}}, &s.diagonals.items},

@@ -32,6 +32,9 @@ inline constexpr int choice_misses = 16;  ///< The samples that must miss the ca
 inline constexpr int choice_line_entries = 8;
 inline constexpr int choice_windows = 16;  ///< A write is never local to one that is 1/16 of q away.
 inline constexpr int gpu_tile_bits = 13;   ///< A tile of q is finished in shared memory.
+/// What a block sorts there at a time. A batch or a tile that is larger takes several rounds.
+inline constexpr int sorting_bytes = on_hip ? 16 << 10 : 32 << 10;
+inline constexpr int fine_pass_items = 8;  ///< More would not fit in a thread's registers.
 inline constexpr int64_t cpu_runs_ahead = 6;
 
 // Conversion. A GPU thread takes a sector's worth of one row; a CPU thread a few cache lines' worth of each
@@ -51,6 +54,8 @@ inline constexpr int cpu_slice_rows = 16;
 /// first.
 inline constexpr double usual_slots = 1.25, most_slots = 3;
 inline constexpr int most_warp_slices = 8;
+/// A row that slices leave to tasks costs as much as moving this many values.
+inline constexpr int left_row_values = 16;
 /// One lane works through a row alone, so it may have only its share of all entries, within these bounds.
 inline constexpr int lane_entries_least = 8, lane_entries_most = 512;
 
@@ -75,14 +80,19 @@ inline constexpr int64_t cpu_short_prefetch_bytes = 2048, cpu_small_l2_bytes = 5
 inline constexpr int cpu_entries_to_prefetch_y = 12;
 inline constexpr int listing_run = on_gpu ? 4 : 1024;
 
+// Several vectors
+inline constexpr int pass_bytes = 128;     ///< Of a row of x, that one pass over the matrix takes.
+inline constexpr int cpu_rows_ahead = 48;  ///< How many entries ahead a CPU prefetches the rows of x.
+
 // A plan's gathers
 inline constexpr int gather_samples = 128, gather_stretch = 256;
-inline constexpr double scattered_share =
-    0.75;                                    ///< Of the gathers in a stretch, those that need a new sector.
+/// Shares of the gathers in a stretch that need a new sector. Above the first they are arranged anew, and
+/// above the second, vectors that lie apart go one at a time.
+inline constexpr double scattered_share = 0.75, missing_share = 0.5;
 inline constexpr int gather_gain_bytes = 4;  ///< What an entry saves when its gather hits, against a launch.
 inline constexpr int most_far_panels = 8, most_near_panels = 16;
 /// The entries of a mean row in each panel, which costs a pass over y.
-inline constexpr int least_far_entries = 4, least_near_entries = 8;
+inline constexpr int least_far_entries = 2, least_near_entries = 8;
 inline constexpr int spread_parts = 4;  ///< A row is spread if its middle half spans 1/4 of the columns.
 inline constexpr int hot_samples = 1 << 22, most_columns_an_entry = 2;
 inline constexpr double least_hot_share = 0.25;  ///< Of the entries, in the columns that fit the near cache.

@@ -10,12 +10,14 @@ template <class T>
 void add_panels(const Exec& exec, Entries entries, const ValueWriter<T>& writer, PlanData<T>& plan) {
   const Method& method = plan.method;
   const Gathers gathers = choose_gathers(exec, entries.list(), plan.cols, sizeof(T), method);
+  plan.scattered = gathers.often_miss || gathers.panels > 1;
   if (plan.diagonals.first_slots.extent(0) == 0) {
     plan.even = try_even_rows(exec, entries.list(), gathers.stay_scattered, writer, method);
     if (plan.even.slots > 0) return;
   }
   plan.hot_columns = gathers.hot_columns;
   plan.row_places = gathers.row_places;
+  plan.row_order = gathers.row_order;
   const bool clustered = plan.row_places.extent(0) > 0;
   if (clustered) entries = gathers.clustered;
   const auto add = [&](const Entries& own) {
@@ -43,15 +45,14 @@ int64_t bytes_of(const Views&... views) {
 
 template <class T>
 ScratchLayout scratch_layout(const PlanData<T>& plan) {
-  int64_t tasks = 0;  // Each task of a panel that splits a row has a sum and a count.
-  for (const Panel<T>& panel : plan.panels)
-    tasks = larger<int64_t>(tasks, panel.has_parts ? panel.tasks.extent(0) : 0);
+  int64_t parts = 0;  // Each has a count, and a sum for each vector of a pass.
+  for (const Panel<T>& panel : plan.panels) parts = larger(parts, panel.parts);
   constexpr auto size = static_cast<int64_t>(sizeof(T));
   ScratchLayout at;
   at.row_sums = at.hot_x + static_cast<int64_t>(plan.hot_columns.extent(0)) * size;
   at.part_sums = at.row_sums + static_cast<int64_t>(plan.row_places.extent(0)) * size;
-  at.arrivals = at.part_sums + tasks * size;
-  at.end = at.arrivals + tasks * 4;
+  at.arrivals = at.part_sums + parts * tuning::pass_bytes;
+  at.end = at.arrivals + parts * 4;
   return at;
 }
 
@@ -68,7 +69,7 @@ void count_sizes(const PlanData<T>& plan, PlanFacts& facts) {
   const Slices<T>& slices = plan.diagonals;
   facts.bytes = plan.scratch.end + bytes_of(slices.first_slots, slices.diagonals, slices.stored.values,
                                             plan.even.columns, plan.even.stored.values, plan.hot_columns,
-                                            plan.row_places);
+                                            plan.row_places, plan.row_order);
   facts.update_bytes = bytes_of(slices.stored.origins, plan.even.stored.origins);
   facts.panels = 1;
   for (const Panel<T>& panel : plan.panels) {

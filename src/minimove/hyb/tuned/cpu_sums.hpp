@@ -14,17 +14,17 @@ inline constexpr int cpu_vector_bytes = 32;
 inline constexpr int cpu_vector_bytes = 16;
 #endif
 
-/// As many real values as a vector register holds; one complex value.
-template <class T, bool = std::is_floating_point_v<T>>
+/// `Size` real values in a vector register; or one value. By default, as many as the register holds.
+template <class T, int Size = std::is_floating_point_v<T> ? cpu_vector_bytes / sizeof(T) : 1>
 struct CpuVector {
-  using Type = T;
-  static constexpr int size = 1;
+  using Type __attribute__((vector_size(Size * sizeof(T)))) = T;
+  static constexpr int size = Size;
 };
 
 template <class T>
-struct CpuVector<T, true> {
-  using Type __attribute__((vector_size(cpu_vector_bytes))) = T;
-  static constexpr int size = cpu_vector_bytes / sizeof(T);
+struct CpuVector<T, 1> {
+  using Type = T;
+  static constexpr int size = 1;
 };
 
 template <class T, int Lanes>
@@ -193,8 +193,8 @@ struct CpuTasks : TaskPass<T> {
     }
   }
 
-  void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
-    const Task task = this->tasks[index];
+  /// Leaves the sum of a part in the warp's shared memory, and stores any others.
+  void sum_task(const Warp<cpu_lanes>& warp, const Task& task) const {
     const unsigned char* indices = this->indices + task.first_byte();
     const auto header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
     T* sums = warp.shared<T>();
@@ -210,8 +210,15 @@ struct CpuTasks : TaskPass<T> {
     } else if constexpr (!Strided) {
       sum_rows<int32_t, true>(task, header, indices, sums);
     }
-    if (task.is_part == 0) return Update<T>(this->output).store_rows(task.row, task.rows, sums);
-    this->parts.join(warp, index, *reinterpret_cast<const Part*>(indices), sums[0], task.row, this->output);
+    if (task.is_part != 0) return;
+    const Update<T> update(this->output);
+    update.store_rows(task.row, task.rows, sums);
+  }
+
+  void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
+    const Task task = this->tasks[index];
+    sum_task(warp, task);
+    if (task.is_part != 0) this->join(warp, task, warp.shared<T>(), 1);
   }
 };
 

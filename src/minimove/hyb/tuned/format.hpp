@@ -79,6 +79,7 @@ struct alignas(16) Task {
 /// The parts of a row are consecutive tasks.
 struct Part {
   int32_t index, count;
+  int32_t first;  ///< How many parts of other rows the panel has before them.
 };
 
 /// Tasks for some of the entries of every row. Most plans have a single panel, or none.
@@ -88,7 +89,7 @@ struct Panel {
   Vector<unsigned char> indices;
   StoredValues<T> stored;
   int task_rows = 0;  ///< The most in any task.
-  bool has_parts = false;
+  int64_t parts = 0;
   bool adds = false;  ///< An earlier pass has written y, so rows without entries need no task.
   bool hot = false;   ///< Its columns count along the plan's hot columns.
 };
@@ -109,8 +110,9 @@ struct PlanData {
   /// The most used columns, whose elements of x each product first packs together.
   Vector<int32_t> hot_columns;
   /// If the tasks take the rows in clusters, each row's place among them.
-  Vector<int32_t> row_places;
+  Vector<int32_t> row_places, row_order;
   ScratchLayout scratch;
+  bool scattered = false;  ///< Whether its gathers miss the nearest cache, or have been arranged not to.
 };
 
 /// Calls use(std::integral_constant<int, lanes>, std::integral_constant<Processor, processor>).

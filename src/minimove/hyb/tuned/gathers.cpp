@@ -103,9 +103,10 @@ bool choose_clusters(const Exec& exec, const EntryList& entries, int64_t cols, i
   if (columns_used_at_least(exec, cursors, tuning::most_cluster_rows + 1) > 0) return false;
   exclusive_scan(exec, "minimove::plan::scan_clusters", cursors);
 
-  const auto orders = allocate<int32_t>("minimove::plan::cluster_rows", 2 * rows, exec);
+  const auto orders = allocate<int32_t>("minimove::plan::cluster_rows", rows, exec);
+  const auto row_order = allocate<int32_t>("minimove::plan::row_order", rows, exec);
   const auto row_places = allocate<int32_t>("minimove::plan::row_places", rows, exec);
-  const Span<int32_t> members(orders.data(), rows), order(orders.data() + rows, rows), places = row_places;
+  const Span<int32_t> members = orders, order = row_order, places = row_places;
   for_each(
       exec, "minimove::plan::fill_clusters", rows, KOKKOS_LAMBDA(int64_t row) {
         members(Kokkos::atomic_fetch_add(&cursors(entries.columns(entries.row_begin(row))), int64_t{1})) =
@@ -123,6 +124,7 @@ bool choose_clusters(const Exec& exec, const EntryList& entries, int64_t cols, i
   const Entries clustered = reorder_rows(exec, entries, order);
   if (new_sector_share(exec, clustered.list(), per_sector) > most_share) return false;
   gathers.row_places = row_places;
+  gathers.row_order = row_order;
   gathers.clustered = clustered;
   return true;
 }
@@ -153,6 +155,7 @@ Gathers choose_gathers(const Exec& exec, const EntryList& entries, int64_t cols,
   const auto per_sector =
       static_cast<int>(std::clamp<int64_t>(method.thresholds.gather_bytes / value_bytes, 1, 64));
   const double share = near_panels > 1 ? new_sector_share(exec, entries, per_sector) : 0;
+  gathers.often_miss = share > tuning::missing_share;
   if (share > tuning::scattered_share) {
     if (spread &&
         near_panels <= std::min<int64_t>({tuning::most_near_panels, mean / tuning::least_near_entries,

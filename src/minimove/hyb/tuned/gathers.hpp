@@ -9,6 +9,8 @@ namespace minimove::detail {
 struct Gathers {
   /// Whether the gathers are scattered, and no more than panels for the nearest cache was found for them.
   bool stay_scattered = false;
+  /// Whether so many miss the nearest cache that several vectors which lie apart would crowd the last one.
+  bool often_miss = false;
 
   // At most one of the rest is chosen.
 
@@ -18,7 +20,7 @@ struct Gathers {
   Vector<int32_t> hot_columns;
   Vector<int64_t> hot_before;
   /// Rows that share columns, brought together: each row's new place, and the entries in that order.
-  Vector<int32_t> row_places;
+  Vector<int32_t> row_places, row_order;
   Entries clustered;
 };
 

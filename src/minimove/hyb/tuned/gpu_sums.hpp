@@ -1,8 +1,7 @@
-// The kernels of the tuned product on a GPU.
+// The kernels of the tuned product of one vector on a GPU.
 #pragma once
 
-#include "minimove/hyb/tuned/gpu_tasks.hpp"
-#include "minimove/hyb/tuned/operands.hpp"
+#include "minimove/hyb/tuned/gpu_task_reader.hpp"
 
 namespace minimove::detail {
 
@@ -113,155 +112,20 @@ struct GpuEvenRows : EvenPass<T> {
   }
 };
 
-/// Each lane sums a segment. Sums of whole rows go to shared memory, and from there to y together; what is
-/// left of a lane's sum is passed on to the next lane that ends a row.
+/// Sums of whole rows go to shared memory, and from there to y together.
 template <int Lanes, class T>
-struct GpuTasks : TaskPass<T> {
+struct GpuTasks : GpuTaskReader<Lanes, T> {
   template <class U>
   using Each = typename Warp<Lanes>::template Private<U>;
 
-  struct Segment {
-    uint32_t words[lane_entries];  ///< The columns, as they are stored.
-    int32_t columns[lane_entries];
-    T values[lane_entries];
-    unsigned marks;
-  };
-
-  /// Lanes past the step's end load its last segment again, and end no row.
-  KOKKOS_FORCEINLINE_FUNCTION void load(const Task& task, const GpuIndices& at, int step, int lane,
-                                        Segment& own) const {
-    const unsigned char* indices = this->indices + task.first_byte();
-    const int lanes = smaller(Lanes, at.segments - step);
-    const int loader = smaller(lane, lanes - 1), segment = step + loader;
-    if (task.columns() == Columns::runs) {
-      load_streaming<2>(indices + at.columns + segment * 8, own.words);
-      own.marks = load_streaming(reinterpret_cast<const uint16_t*>(indices + at.marks) + segment);
-    } else {
-      if (task.columns() == Columns::narrow) {
-        load_streaming<4>(indices + at.columns + segment * 16, own.words);
-      } else {
-        load_streaming<4>(indices + at.columns + (step + segment) * 16, own.words);
-        load_streaming<4>(indices + at.columns + (step + lanes + segment) * 16, own.words + 4);
-      }
-      own.marks = load_streaming(indices + at.marks + segment);
-    }
-    const T* values = this->values + task.first_value() + step * lane_entries;
-    constexpr int per_word = 16 / sizeof(T);
-    MINIMOVE_UNROLL
-    for (int k = 0; k < lane_entries; k += per_word)
-      load_streaming<per_word>(values + place_in_step<T>(lanes, loader, k), own.values + k);
-    if (lane >= lanes) own.marks &= ~0xFFU;
-  }
-
-  /// Turns each lane's first `Count` 16-bit words into columns. Lane w holds the start of window w.
-  template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION static void widen(const Warp<Lanes>& warp, const Each<int32_t>& windows,
-                                                Each<Segment>& held) {
-    MINIMOVE_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      const auto word = [&](int lane) {
-        return static_cast<int>(held[lane].words[k / 2] >> k % 2 * 16 & 0xFFFF);
-      };
-      const auto starts = warp.exchange(windows, [&](int lane) { return word(lane) >> window_bits; });
-      warp.each(
-          [&](int lane) { held[lane].columns[k] = starts[lane] + (word(lane) & ((1 << window_bits) - 1)); });
-    }
-  }
-
-  /// From the first columns of its runs to all of a segment's. Padding may run on past the last column.
-  KOKKOS_FORCEINLINE_FUNCTION void expand_runs(Segment& own) const {
-    static_assert(segment_runs == 4);
-    int32_t next = own.columns[1], second = own.columns[2];
-    const int32_t third = own.columns[3];
-    MINIMOVE_UNROLL
-    for (int k = 1; k < lane_entries; ++k) {
-      const bool starts = (own.marks >> (8 + k) & 1) != 0;
-      own.columns[k] = starts ? next : smaller(own.columns[k - 1] + 1, this->last_column);
-      next = starts ? second : next;
-      second = starts ? third : second;
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void decode(const Warp<Lanes>& warp, Columns kind, const Each<int32_t>& windows,
-                                          Each<Segment>& held) const {
-    if (kind == Columns::runs) {
-      widen<segment_runs>(warp, windows, held);
-      warp.each([&](int lane) { expand_runs(held[lane]); });
-    } else if (kind == Columns::narrow) {
-      widen<lane_entries>(warp, windows, held);
-    } else {
-      warp.each([&](int lane) {
-        MINIMOVE_UNROLL
-        for (int k = 0; k < lane_entries; ++k)
-          held[lane].columns[k] = static_cast<int32_t>(held[lane].words[k]);
-      });
-    }
-  }
-
-  /// Sums one step. `ended` counts the rows so far; lane 0's `carry` is the sum of the one that is still
-  /// open.
-  KOKKOS_FORCEINLINE_FUNCTION void add_up(const Warp<Lanes>& warp, Each<Segment>& held, int& ended,
-                                          Each<T>& carry) const {
-    T* sums = warp.template shared<T>();
-    struct Gathered {
-      T at[lane_entries];
-    };
-    Each<Gathered> factors;
-    Each<int> first_row;
-    warp.each([&](int lane) {
-      MINIMOVE_UNROLL
-      for (int k = 0; k < lane_entries; ++k)
-        factors[lane].at[k] = load_input(this->x.at(held[lane].columns[k]));
-      first_row[lane] = ended;
-    });
-    const auto ends =
-        warp.template collect<int>([&](int lane) { return count_ones(held[lane].marks & 0xFFU); });
-    MINIMOVE_UNROLL
-    for (int bit = 0; 1 << bit <= lane_entries; ++bit) {
-      const auto votes = warp.votes([&](int lane) { return (ends[lane] >> bit & 1) != 0; });
-      warp.each([&](int lane) { first_row[lane] += lanes_below(votes, lane) << bit; });
-      ended += count_ones(votes) << bit;
-    }
-    auto open = warp.template collect<T>([&](int lane) {
-      T sum = lane == 0 ? carry[lane] : T(0);
-      int row = first_row[lane];
-      MINIMOVE_UNROLL
-      for (int k = 0; k < lane_entries; ++k) {
-        sum += held[lane].values[k] * factors[lane].at[k];
-        if ((held[lane].marks >> k & 1) == 0) continue;
-        sums[row++] = sum;
-        sum = 0;
-      }
-      return sum;
-    });
-    // A lane's bit stays set while no row ends in it or in the distance - 1 lanes below it.
-    auto within_row = warp.votes([&](int lane) { return ends[lane] == 0 && lane > 0; });
-    MINIMOVE_NO_UNROLL
-    for (int distance = 1; distance < Lanes && within_row != 0; distance *= 2) {
-      const auto lower = warp.exchange(open, [&](int lane) { return (lane - distance) & (Lanes - 1); });
-      warp.each([&](int lane) {
-        if ((within_row >> lane & 1) != 0) open[lane] += lower[lane];
-      });
-      within_row &= within_row << distance;
-    }
-    carry = warp.exchange(open, [](int lane) { return (lane - 1) & (Lanes - 1); });
-    warp.each([&](int lane) {
-      if (ends[lane] > 0 && lane > 0) sums[first_row[lane]] += carry[lane];
-    });
-  }
-
-  /// Lane w holds word w of the bits of the rows that have entries.
   KOKKOS_FORCEINLINE_FUNCTION void store(const Warp<Lanes>& warp, const Task& task,
                                          const Each<uint32_t>& used_rows) const {
     const T* sums = warp.template shared<T>();
     const Update<T> update(this->output);
     MINIMOVE_NO_UNROLL
     for (int first = 0; first < task.rows; first += Lanes) {
-      auto used = ~LaneMask<Lanes>{0};
-      if (task.has_empty_rows != 0) {
-        const auto words = warp.exchange(used_rows, [&](int lane) { return (first + lane) / 32; });
-        used = warp.votes([&](int lane) { return (words[lane] >> lane % 32 & 1) != 0; });
-      }
+      const auto used =
+          task.has_empty_rows != 0 ? this->used_from(warp, used_rows, first) : ~LaneMask<Lanes>{0};
       warp.each([&](int lane) {
         const bool has_sum = (used >> lane & 1) != 0;
         if (first + lane >= task.rows || (!has_sum && this->output.adds)) return;
@@ -273,30 +137,15 @@ struct GpuTasks : TaskPass<T> {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
     const Task task = load_constant(this->tasks + index);
-    const GpuIndices at(task);
-    const auto* words = reinterpret_cast<const uint32_t*>(this->indices + task.first_byte());
-    const auto used_rows = warp.template collect<uint32_t>([&](int lane) {
-      return task.has_empty_rows != 0
-                 ? load_streaming(words + at.used_rows / 4 + lane % (tuning::gpu_task_rows / 32))
-                 : 0;
-    });
-    const auto windows = warp.template collect<int32_t>([&](int lane) {
-      return static_cast<int32_t>(
-          task.columns() != Columns::wide ? load_streaming(words + at.windows / 4 + lane % window_count) : 0);
-    });
+    const auto used_rows = this->load_used_rows(warp, task);
+    T* sums = warp.template shared<T>();
     auto carry = warp.template collect<T>([](int) { return T(0); });
-    int ended = 0;
-    MINIMOVE_NO_UNROLL
-    for (int step = 0; step < at.segments; step += Lanes) {
-      Each<Segment> held;
-      warp.each([&](int lane) { load(task, at, step, lane, held[lane]); });
-      decode(warp, task.columns(), windows, held);
-      add_up(warp, held, ended, carry);
-    }
+    this->template for_each_step<true>(warp, task, [&](const auto& step, int ended) {
+      this->add_up(warp, step, this->x, sums + ended, carry);
+    });
     warp_barrier();
     if (task.is_part == 0) return store(warp, task, used_rows);
-    this->parts.join(warp, index, *reinterpret_cast<const Part*>(words), *warp.template shared<T>(), task.row,
-                     this->output);
+    this->join(warp, task, sums, 1);
   }
 };
 

@@ -11,9 +11,12 @@ struct Factors {
   static constexpr bool strided = Strided;
   const T* data;
   int64_t stride;
+  int64_t step = 0;  ///< To the next vector.
+
   KOKKOS_FORCEINLINE_FUNCTION const T* at(int64_t column) const {
     return data + (Strided ? column * stride : column);
   }
+  KOKKOS_FORCEINLINE_FUNCTION Factors of_vector(int64_t v) const { return {data + v * step, stride, step}; }
 };
 
 /// Where one pass puts its row sums. The first applies beta, and the others add to its result.
@@ -23,6 +26,11 @@ struct Output {
   T* y;
   int64_t stride;
   bool transposed, adds;
+  int64_t step = 0;  ///< To the next vector.
+
+  KOKKOS_FORCEINLINE_FUNCTION Output of_vector(int64_t v) const {
+    return {alpha, beta, y + v * step, stride, transposed, adds, step};
+  }
 };
 
 /// An Output whose coefficients have been read.
@@ -40,8 +48,16 @@ class Update {
 
   template <bool Streaming = false>
   KOKKOS_FORCEINLINE_FUNCTION void store(int64_t row, T sum) const {
-    T* y = y_ + row * stride_;
-    if (beta_ == T(0) && !ignores_matrix_) {
+    store_at<Streaming>(y_ + row * stride_, sum);
+  }
+
+  /// Whether an element of y becomes alpha() times its sum.
+  KOKKOS_FORCEINLINE_FUNCTION bool overwrites() const { return beta_ == T(0) && !ignores_matrix_; }
+  KOKKOS_FORCEINLINE_FUNCTION T alpha() const { return alpha_; }
+
+  template <bool Streaming = false>
+  KOKKOS_FORCEINLINE_FUNCTION void store_at(T* y, T sum) const {
+    if (overwrites()) {
       if constexpr (Streaming) {
         store_streaming(y, alpha_ * sum);
       } else {
@@ -55,12 +71,17 @@ class Update {
     }
   }
 
-  /// CPU: consecutive rows. The common cases are loops with no branch.
-  void store_rows(int64_t first, int count, const T* __restrict__ sums) const {
+  /// CPU: consecutive rows.
+  void store_rows(int64_t first, int count, const T* sums) const {
+    if (stride_ == 1) return store_run(y_ + first, count, sums);
+    for (int i = 0; i < count; ++i) store(first + i, sums[i]);
+  }
+
+  /// CPU: neighbouring elements. The common cases are loops with no branch.
+  void store_run(T* __restrict__ y, int count, const T* __restrict__ sums) const {
     const T alpha = alpha_, beta = beta_;
-    T* __restrict__ y = y_ + first * stride_;
-    if (stride_ != 1 || ignores_matrix_) {
-      for (int i = 0; i < count; ++i) store(first + i, sums[i]);
+    if (ignores_matrix_) {
+      for (int i = 0; i < count; ++i) store_at(y + i, sums[i]);
     } else if (beta == T(0)) {
       for (int i = 0; i < count; ++i) y[i] = alpha * sums[i];
     } else if (beta == T(1)) {
@@ -83,28 +104,32 @@ struct PartSums {
   T* sums;
   uint32_t* arrivals;
 
-  /// The part that comes last adds them all, in a fixed order, so a long row needs no second launch.
+  /// The part that comes last adds them all, in a fixed order, so a long row needs no second launch. `own`
+  /// has this part's sum for each vector.
   template <int Lanes>
-  KOKKOS_FORCEINLINE_FUNCTION void join(const Warp<Lanes>& warp, int64_t task, Part part, T sum, int64_t row,
-                                        const Output<T>& output) const {
-    const int64_t first = task - part.index;
-    const bool is_last = warp.votes([&](int lane) {
-      if (lane != 0) return false;
-      publish(sums + task, sum);
-      return arrive(arrivals + first) + 1 == static_cast<uint32_t>(part.count);
-    }) != 0;
-    if (!is_last) return;
+  KOKKOS_FORCEINLINE_FUNCTION void join(const Warp<Lanes>& warp, Part part, const T* own, int vectors,
+                                        int64_t row, const Output<T>& output) const {
+    T* of_row = sums + int64_t{part.first} * vectors;
+    warp.each([&](int lane) {
+      for (int v = lane; v < vectors; v += Lanes) publish(of_row + v * part.count + part.index, own[v]);
+    });
+    warp_barrier();
+    const auto is_last = [&](int lane) {
+      return lane == 0 && arrive(arrivals + part.first) + 1 == static_cast<uint32_t>(part.count);
+    };
+    if (warp.votes(is_last) == 0) return;
     see_arrivals();
     warp_barrier();
-    const T total = warp.sum(warp.template collect<T>([&](int lane) {
-      T own = 0;
-      for (int i = lane; i < part.count; i += Lanes) own += load_published(sums + first + i);
-      return own;
-    }));
-    warp.once([&] {
-      publish(arrivals + first, 0U);
-      Update<T>(output).store(row, total);
-    });
+    warp.once([&] { publish(arrivals + part.first, 0U); });
+    MINIMOVE_NO_UNROLL
+    for (int v = 0; v < vectors; ++v) {
+      const T total = warp.sum(warp.template collect<T>([&](int lane) {
+        T sum = 0;
+        for (int i = lane; i < part.count; i += Lanes) sum += load_published(of_row + v * part.count + i);
+        return sum;
+      }));
+      warp.once([&] { Update<T>(output.of_vector(v)).store(row, total); });
+    }
   }
 };
 
@@ -140,6 +165,68 @@ struct TaskPass {
   Factors<T> x;
   Output<T> output;
   PartSums<T> parts;
+  const int32_t* row_order;  ///< For clusters, whose sums go straight to y if x lies row by row.
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t row_of(const Task& task, int k) const {
+    return row_order == nullptr ? task.row + k : load_constant(row_order + task.row + k);
+  }
+
+  /// For a task that is a part of a row, with its sum for each vector.
+  template <int Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION void join(const Warp<Lanes>& warp, const Task& task, const T* sums,
+                                        int vectors) const {
+    parts.join(warp, *reinterpret_cast<const Part*>(indices + task.first_byte()), sums, vectors,
+               row_of(task, 0), output);
+  }
 };
+
+/// What every pass of one call has in common.
+template <class T>
+struct Passes {
+  Passes(const Queue& queue, const PlanData<T>& data, const Scratch& scratch, const Product<T>& p)
+      : plan(data),
+        memory(scratch ? static_cast<char*>(scratch.take(queue)) : nullptr),
+        x{p.x.data(), stride_of(p.x), p.x_step},
+        y{p.alpha, p.beta, p.y.data(), stride_of(p.y), plan.op != Operation::none, false, p.y_step} {}
+
+  template <class U = T>
+  U* scratch_at(int64_t offset) const {
+    return reinterpret_cast<U*>(memory + offset);
+  }
+
+  int64_t slice_count() const { return static_cast<int64_t>(plan.diagonals.first_slots.extent(0)) - 1; }
+  SlicePass<T> slices() const {
+    const Slices<T>& own = plan.diagonals;
+    return {own.first_slots.data(), own.diagonals.data(), own.stored.values.data(), plan.rows, x, y};
+  }
+  EvenPass<T> even_rows() const {
+    const EvenRows<T>& own = plan.even;
+    return {own.columns.data(), own.stored.values.data(), plan.rows, own.slots, own.sharer_bits, x, y};
+  }
+  TaskPass<T> tasks(const Panel<T>& panel) const {
+    Output<T> output = y;
+    output.adds = panel.adds;
+    return {
+        panel.tasks.data(),
+        panel.indices.data(),
+        panel.stored.values.data(),
+        static_cast<int32_t>((panel.hot ? static_cast<int64_t>(plan.hot_columns.extent(0)) : plan.cols) - 1),
+        x,
+        output,
+        {scratch_at(plan.scratch.part_sums), scratch_at<uint32_t>(plan.scratch.arrivals)},
+        plan.row_order.data()};
+  }
+
+  const PlanData<T>& plan;
+  char* memory;
+  Factors<T> x;
+  Output<T> y;
+};
+
+/// 16-byte values need twice the registers.
+template <class T>
+constexpr int registers(int for_8_bytes) {
+  return smaller(tuning::ample_registers, sizeof(T) == 16 ? 2 * for_8_bytes : for_8_bytes);
+}
 
 }  // namespace minimove::detail

@@ -117,8 +117,10 @@ SliceChoice choose(const Exec& exec, const RowSource& source, int64_t nnz, int v
     if (left > 0 || static_cast<double>(slots * Lanes) > tuning::usual_slots * static_cast<double>(nnz))
       try_slices(tuning::usual_slots);
   }
-  // An entry saves its 2 bytes of index. Beside tasks, slices cost a launch and a pass over the tasks' rows.
-  const int64_t cost = left > 0 ? method.thresholds.launch_bytes + 2 * left * Lanes * value_bytes : 0;
+  // An entry saves its 2 bytes of index. Beside tasks, slices cost a launch, and more for each row that they
+  // leave.
+  const int64_t cost =
+      left > 0 ? method.thresholds.launch_bytes + tuning::left_row_values * left * Lanes * value_bytes : 0;
   if (2 * slots * Lanes <= cost) return {};
   return {first_slots, slots, Lanes, left > 0};
 }

@@ -18,8 +18,13 @@ TaskLimits task_limits(const Exec& exec, const EntryList& entries, const Method&
       larger<int64_t>(1, traits_of(method, exec).resident_lanes / (gpu ? method.lanes : 1)) *
       (gpu ? tuning::gpu_tasks_a_warp : tuning::cpu_tasks_a_thread);
   const int64_t most_steps = tuning::most_task_entries / step;
-  const int64_t steps =
-      std::clamp<int64_t>(smaller(entries.count / tasks, method.shapes.task_entries) / step, 1, most_steps);
+  const int64_t share = entries.count / tasks / step;
+  // The last wave of a GPU's tasks leaves it part idle, so only a matrix of many waves gets long ones.
+  int64_t wanted = smaller(method.shapes.task_entries / step, gpu ? smaller(share, 4 + share / 5) : share);
+  // A task that its rows cut short would leave most lanes of its last step idle.
+  if (gpu)
+    wanted = smaller(wanted, (method.shapes.task_rows * entries.count / entries.rows + step / 8) / step);
+  const int64_t steps = std::clamp<int64_t>(wanted, 1, most_steps);
   // A GPU's rows take shared memory from its nearest cache, so long ones get no more than they can fill.
   const int64_t fill =
       gpu ? round_up(tuning::task_row_room * steps * step * entries.rows / (entries.count + 1) + 1, 32)
@@ -28,8 +33,7 @@ TaskLimits task_limits(const Exec& exec, const EntryList& entries, const Method&
   const int64_t rows = smaller(fill, method.shapes.task_rows * (sparse ? 2 : 1));
   // Joining a row's parts empties that cache too, so they are as long as a warp's share of the work allows.
   const int64_t part_steps =
-      gpu ? larger(steps, smaller<int64_t>(4 + entries.count / tasks / step, tuning::most_part_steps))
-          : steps;
+      gpu ? larger(steps, smaller<int64_t>(1 + share, tuning::most_part_steps)) : steps;
   return {static_cast<int>(steps * step),
           static_cast<int>(std::clamp<int64_t>(rows, 1, gpu ? tuning::gpu_task_rows : tuning::cpu_task_rows)),
           static_cast<int>(smaller(part_steps, most_steps) * step)};
@@ -44,7 +48,7 @@ struct CutTasks {
   EntryList entries;
   TaskLimits limits;
   bool adds;
-  Span<int64_t> first_tasks;  ///< For each region; and last, how many rows are in parts.
+  Span<int64_t> first_tasks;  ///< For each region.
   Span<Task> tasks;
   Span<int64_t> first_entries;
 
@@ -86,7 +90,6 @@ struct CutTasks {
         row = partition_point(row, end, [&](int64_t r) { return entries.row_begin(r + 1) == first; });
       } else if (length > limits.entries) {
         const bool split = length > limits.part_entries;
-        if (split && !writes) Kokkos::atomic_add(&first_tasks(first_tasks.extent(0) - 1), int64_t{1});
         for (int64_t at = 0; at < length; at += limits.part_entries)
           add(row, 1, first + at, smaller<int64_t>(limits.part_entries, length - at), split);
         ++row;
@@ -103,7 +106,7 @@ struct CutTasks {
   }
 };
 
-/// Chooses each task's encoding, and leaves the sizes of its values and then of its indices.
+/// Chooses each task's encoding, and leaves three lists of sizes: of the parts, the values and the indices.
 template <int Lanes, class Encoder>
 struct MeasureTasks {
   TaskDraft draft;
@@ -115,8 +118,9 @@ struct MeasureTasks {
     warp_barrier();
     warp.once([&] {
       draft.tasks(index) = task;
-      sizes(index) = ceil_div(task.count, lane_entries);
-      sizes(draft.tasks.extent(0) + index) = ceil_div(bytes, sector);
+      sizes(index) = task.is_part;
+      sizes(draft.tasks.extent(0) + index) = ceil_div(task.count, lane_entries);
+      sizes(2 * draft.tasks.extent(0) + index) = ceil_div(bytes, sector);
     });
   }
 };
@@ -124,50 +128,54 @@ struct MeasureTasks {
 template <int Lanes, class Encoder, class T>
 struct FillTasks {
   TaskDraft draft;
+  Span<const int64_t> parts_before;
   Span<unsigned char> indices;
   ValueWriter<T> writer;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
     const Task task = draft.tasks(index);
     unsigned char* own = indices.data() + task.first_byte();
-    if (task.is_part != 0) warp.once([&] { *reinterpret_cast<Part*>(own) = draft.part_of(index); });
+    if (task.is_part != 0)
+      warp.once([&] { *reinterpret_cast<Part*>(own) = draft.part_of(index, parts_before(index)); });
     Encoder::fill(warp, draft, index, own, writer);
   }
 };
 
 struct PanelSizes {
-  int64_t values, index_bytes;
+  int64_t parts, values, index_bytes;
 };
 
 /// Gives each task its offsets.
 PanelSizes place_tasks(const Exec& exec, const Span<Task>& tasks, const Span<int64_t>& sizes) {
   const auto count = static_cast<int64_t>(tasks.extent(0));
   const int64_t total = exclusive_scan(exec, "minimove::plan::scan_sizes", sizes);
-  const int64_t values = fetch(exec, sizes, count);
-  if (larger(values, total - values) > UINT32_MAX)
+  const int64_t parts = fetch(exec, sizes, count), values = fetch(exec, sizes, 2 * count) - parts;
+  const int64_t sectors = total - values - parts;
+  if (larger(values, sectors) > UINT32_MAX)
     throw InvalidSize("HybPlan", "irregular rows with ", values * lane_entries,
                       " entries are more than a plan holds");
   for_each(
       exec, "minimove::plan::place_tasks", count, KOKKOS_LAMBDA(int64_t index) {
-        tasks(index).value_begin = static_cast<uint32_t>(sizes(index));
-        tasks(index).index_begin = static_cast<uint32_t>(sizes(count + index) - values);
+        tasks(index).value_begin = static_cast<uint32_t>(sizes(count + index) - parts);
+        tasks(index).index_begin = static_cast<uint32_t>(sizes(2 * count + index) - values - parts);
       });
-  return {values * lane_entries, (total - values) * sector};
+  return {parts, values * lane_entries, sectors * sector};
 }
 
 template <int Lanes, class Encoder, class T>
 void encode(const Exec& exec, const TaskDraft& draft, const ValueWriter<T>& writer, Panel<T>& panel) {
   const auto count = static_cast<int64_t>(draft.tasks.extent(0));
   const WarpShape shape{tuning::warp_block_threads, Encoder::shared_bytes};
-  const auto sizes = allocate<int64_t>("minimove::plan::sizes", 2 * count, exec);
+  const auto sizes = allocate<int64_t>("minimove::plan::sizes", 3 * count, exec);
   for_each_warp<Lanes>(exec, "minimove::plan::measure_tasks", count,
                        MeasureTasks<Lanes, Encoder>{draft, sizes}, shape);
   const PanelSizes placed = place_tasks(exec, draft.tasks, sizes);
+  panel.parts = placed.parts;
   panel.indices = allocate<unsigned char>("minimove::plan::indices", placed.index_bytes, exec);
-  for_each_piece<Lanes>(
-      exec, "minimove::plan::fill_tasks", count, TaskCost{draft.tasks, panel.adds},
-      FillTasks<Lanes, Encoder, T>{draft, panel.indices, writer.into(exec, placed.values, panel.stored)},
-      shape);
+  for_each_piece<Lanes>(exec, "minimove::plan::fill_tasks", count, TaskCost{draft.tasks, panel.adds},
+                        FillTasks<Lanes, Encoder, T>{draft, sizes, panel.indices,
+                                                     writer.into(exec, placed.values, panel.stored)},
+                        shape);
   fence(exec, "minimove::plan::fill_tasks");
 }
 
@@ -178,16 +186,13 @@ Panel<T> make_panel(const Exec& exec, const EntryList& entries, bool adds, const
                     const Method& method) {
   CutTasks cut{entries, task_limits(exec, entries, method), adds, {}, {}, {}};
   const int64_t regions = cut.regions();
-  const auto first_tasks = allocate<int64_t>("minimove::plan::first_tasks", regions + 1, exec);
-  Kokkos::deep_copy(exec, first_tasks, 0);
+  const auto first_tasks = allocate<int64_t>("minimove::plan::first_tasks", regions, exec);
   cut.first_tasks = first_tasks;
   for_each(exec, "minimove::plan::count_tasks", regions, cut);
-  const int64_t count =
-      exclusive_scan(exec, "minimove::plan::scan_tasks", Span<int64_t>(first_tasks.data(), regions));
+  const int64_t count = exclusive_scan(exec, "minimove::plan::scan_tasks", first_tasks);
 
   Panel<T> panel;
   panel.task_rows = cut.limits.rows;
-  panel.has_parts = fetch(exec, first_tasks, regions) > 0;
   panel.adds = adds;
   if (count == 0) return panel;
   const auto first_entries = allocate<int64_t>("minimove::plan::first_entries", count, exec);

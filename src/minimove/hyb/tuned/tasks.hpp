@@ -12,10 +12,11 @@ struct TaskDraft {
   Span<const int64_t> first_entries;  ///< Where each task starts in the list.
   int part_entries;
 
-  KOKKOS_FORCEINLINE_FUNCTION Part part_of(int64_t index) const {
+  KOKKOS_FORCEINLINE_FUNCTION Part part_of(int64_t index, int64_t parts_before) const {
     const int64_t row = tasks(index).row;
-    return {static_cast<int32_t>((first_entries(index) - entries.row_begin(row)) / part_entries),
-            static_cast<int32_t>(ceil_div(entries.length(row), part_entries))};
+    const int64_t own = (first_entries(index) - entries.row_begin(row)) / part_entries;
+    return {static_cast<int32_t>(own), static_cast<int32_t>(ceil_div(entries.length(row), part_entries)),
+            static_cast<int32_t>(parts_before - own)};
   }
 
   /// Where a task's row ends among its entries. Row -1 gives 0.

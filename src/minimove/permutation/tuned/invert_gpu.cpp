@@ -69,7 +69,7 @@ struct ChooseAndPartition {
     typename Choice<I>::Shared choice;
     uint32_t step;
     union {
-      PassShared<Lanes, threads, Items> pass;
+      PassShared<Lanes, threads> pass;
       typename FinishTiles<Lanes, threads, I>::Shared tile;
     };
   };
@@ -90,7 +90,7 @@ struct ChooseAndPartition {
     const Steps steps{counts + 1, counts + choice_bytes / 8};
     const PartitionPass<Lanes, threads, Items, I, true> coarse{
         call, moves, offsets, cursors.data(), tile_bits + low_bits, coarse_bits};
-    const PartitionPass<Lanes, threads, Items, I, false> fine{
+    const PartitionPass<Lanes, threads, smaller(Items, tuning::fine_pass_items), I, false> fine{
         call, moves, offsets, cursors.data() + most_buckets, tile_bits, low_bits};
     const FinishTiles<Lanes, threads, I> last{call, offsets};
     const auto next = [&](bool finishes) {
@@ -155,7 +155,7 @@ template <class I>
 void invert_gpu(const Queue& queue, const Inversion<I>& call, char* scratch, const Method& method) {
   with_lanes(method, [&](auto lanes) {
     if (call.partitioned != nullptr) {
-      with_count<4, 8>(method.shapes.inversion_items, [&](auto items) {
+      with_count<4, 8, 16>(method.shapes.inversion_items, [&](auto items) {
         choose_and_partition<decltype(lanes)::value, decltype(items)::value>(queue, call, scratch, method);
       });
     }

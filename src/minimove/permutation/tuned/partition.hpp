@@ -23,8 +23,8 @@ struct PartitionLayout {
   explicit PartitionLayout(int64_t n) : tiles(ceil_div(n, tile_size)) {
     int bits = 0;
     while ((int64_t{1} << bits) < tiles) ++bits;
-    coarse_bits = bits / 2;
-    fine_bits = bits - coarse_bits;
+    fine_bits = bits / 2;
+    coarse_bits = bits - fine_bits;
     cursor_count = most_buckets + (int64_t{1} << bits);
     offsets_at = round_up(n * static_cast<int64_t>(sizeof(Move)), 256);
     cursors_at = offsets_at + round_up(n * 2, 256);
@@ -33,9 +33,10 @@ struct PartitionLayout {
   int coarse_bits, fine_bits;
 };
 
-template <int Lanes, int Threads, int Items>
+template <int Lanes, int Threads>
 struct PassShared {
-  Move sorted[Threads * Items];
+  static constexpr int room = tuning::sorting_bytes / sizeof(Move);
+  Move sorted[room];
   uint32_t start[Threads];  // First the buckets' sizes, then where they start in `sorted`.
   uint32_t shift[Threads];  // From a place in `sorted` to one in the output.
   uint32_t warp_total[Threads / Lanes];
@@ -48,14 +49,17 @@ template <int Lanes, int Threads, int Items, class I, bool Coarse>
 struct PartitionPass {
   static constexpr int threads = Threads;
   static constexpr int items = Items;
-  static constexpr int batch = threads * items;
+  static constexpr int batch = threads * items, room = smaller(batch, PassShared<Lanes, Threads>::room);
   static_assert(threads >= most_buckets, "a thread looks after a bucket");
-  static_assert(tile_size % batch == 0, "a fine batch must lie within one coarse bucket");
+  static_assert(Coarse || tile_size % batch == 0, "a fine batch must lie within one coarse bucket");
   using Block = Group<threads, Lanes>;
-  using Shared = PassShared<Lanes, Threads, Items>;
+  using Shared = PassShared<Lanes, Threads>;
   struct Held {
     Move move[items];
-    uint32_t rank[items];
+    uint32_t places[items / 2];  ///< 16 bits each: first within the move's bucket, and then within the batch.
+
+    KOKKOS_FORCEINLINE_FUNCTION uint32_t place(int k) const { return places[k / 2] >> k % 2 * 16 & 0xFFFF; }
+    KOKKOS_FORCEINLINE_FUNCTION void advance(int k, uint32_t by) { places[k / 2] += by << k % 2 * 16; }
   };
 
   Inversion<I> call;
@@ -68,11 +72,11 @@ struct PartitionPass {
     return move.target >> bucket_shift & ((1U << bucket_bits) - 1);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Move load(uint32_t i) const {
+  KOKKOS_FORCEINLINE_FUNCTION Move load(uint32_t first, int i, bool exists) const {
     if constexpr (Coarse) {
-      return {static_cast<uint32_t>(call.p(i) - call.base), i};
+      return {static_cast<uint32_t>((exists ? (call.p.data() + first)[i] : 0) - call.base), first + i};
     } else {
-      return moves(i);
+      return exists ? (moves.data() + first)[i] : Move{};
     }
   }
 
@@ -110,34 +114,46 @@ struct PartitionPass {
     return places;
   }
 
+  /// An item past the batch's end is counted in no bucket.
   KOKKOS_FORCEINLINE_FUNCTION void partition(const Block& block, Shared& shared, uint32_t first,
                                              int count) const {
     typename Block::template Private<Held> held;
     const auto each_item = [&](const auto& phase) {
       block.each([&](int thread) {
         MINIMOVE_UNROLL
-        for (int k = 0; k < items; ++k) {
-          if (thread + k * threads < count) phase(held[thread], k, thread + k * threads);
-        }
+        for (int k = 0; k < items; ++k) phase(held[thread], k, thread + k * threads);
       });
     };
-    each_item([&](Held& own, int k, int i) { own.move[k] = load(first + i); });
+    each_item([&](Held& own, int k, int i) {
+      own.move[k] = load(first, i, i < count);
+      own.places[k / 2] = 0;
+    });
     block.each([&](int bucket) { shared.start[bucket] = 0; });
     block_barrier();
-    each_item([&](Held& own, int k, int) {
-      own.rank[k] = shared_fetch_add(&shared.start[bucket_of(own.move[k])], 1);
+    each_item([&](Held& own, int k, int i) {
+      own.advance(k, shared_fetch_add(&shared.start[bucket_of(own.move[k])], i < count ? 1 : 0));
     });
     block_barrier();
     const auto places = reserve(block, shared, first);
-    each_item([&](Held& own, int k, int) {
-      shared.sorted[shared.start[bucket_of(own.move[k])] + own.rank[k]] = own.move[k];
-    });
-    block.each([&](int bucket) { shared.shift[bucket] = places[bucket] - shared.start[bucket]; });
-    block_barrier();
-    each_item([&](Held&, int, int i) {
-      const Move move = shared.sorted[i];
-      store(shared.shift[bucket_of(move)] + i, move);
-    });
+    each_item([&](Held& own, int k, int) { own.advance(k, shared.start[bucket_of(own.move[k])]); });
+    MINIMOVE_UNROLL
+    for (int from = 0; from < batch; from += room) {
+      if (from > 0) block_barrier();
+      each_item([&](Held& own, int k, int i) {
+        if (i < count && (batch == room || own.place(k) - from < room))
+          shared.sorted[own.place(k) - from] = own.move[k];
+      });
+      if (from == 0)
+        block.each([&](int bucket) { shared.shift[bucket] = places[bucket] - shared.start[bucket]; });
+      block_barrier();
+      block.each([&](int thread) {
+        MINIMOVE_UNROLL
+        for (int k = 0; k < room; k += threads) {
+          const Move move = shared.sorted[k + thread];
+          if (from + k + thread < count) store(shared.shift[bucket_of(move)] + from + k + thread, move);
+        }
+      });
+    }
   }
 
   /// One of `shares` equal parts of the pass.
@@ -145,53 +161,62 @@ struct PartitionPass {
                                        uint32_t shares) const {
     const auto n = static_cast<uint32_t>(call.n);
     for (uint32_t first = share * batch; first < n; first += shares * batch)
-      partition(block, shared, first, static_cast<int>(smaller<uint32_t>(batch, n - first)));
+      partition(block.afresh(), shared, first, static_cast<int>(smaller<uint32_t>(batch, n - first)));
   }
 };
 
 /// Puts the entries of each tile of q in their places.
 template <int Lanes, int Threads, class I>
 struct FinishTiles {
-  static constexpr int threads = Threads;
-  static constexpr int items = tile_size / threads;
+  static constexpr int items = tile_size / Threads, room = tuning::sorting_bytes / 4;
+  using Block = Group<Threads, Lanes>;
   struct Shared {
-    uint32_t sources[tile_size];
+    uint32_t sources[room];
+  };
+  struct Held {
+    uint32_t sources[items], places[items];
   };
   Inversion<I> call;
   Span<const uint16_t> offsets;
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Group<threads, Lanes>& block, Shared& shared, int64_t first,
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Block& block, Shared& shared, int64_t first,
                                           int count) const {
-    block.each([&](int thread) {
-      uint32_t source[items];
-      uint16_t offset[items];
+    I* q = call.q.data() + first;
+    const auto held = block.template collect<Held>([&](int thread) {
+      Held own;
       MINIMOVE_UNROLL
       for (int k = 0; k < items; ++k) {
-        const int i = smaller(thread + k * threads, count - 1);
-        source[k] = static_cast<uint32_t>(call.q(first + i));
-        offset[k] = offsets(first + i);
+        const int i = thread + k * Threads;
+        own.sources[k] = i < count ? static_cast<uint32_t>(q[i]) : 0;
+        own.places[k] = i < count ? (offsets.data() + first)[i] : tile_size;
       }
-      MINIMOVE_UNROLL
-      for (int k = 0; k < items; ++k) {
-        const int i = thread + k * threads;
-        shared.sources[i < count ? offset[k] % tile_size : i] = source[k];
-      }
+      return own;
     });
-    block_barrier();
-    block.each([&](int thread) {
-      MINIMOVE_UNROLL
-      for (int k = 0; k < items; ++k) {
-        const int i = thread + k * threads;
-        if (first + i < call.n) call.q(first + i) = static_cast<I>(int64_t{shared.sources[i]} + call.base);
-      }
-    });
-    block_barrier();
+    MINIMOVE_UNROLL
+    for (int from = 0; from < tile_size; from += room) {
+      block.each([&](int thread) {
+        MINIMOVE_UNROLL
+        for (int k = 0; k < items; ++k) {
+          const uint32_t place = held[thread].places[k] - from;
+          if (place < room) shared.sources[place] = held[thread].sources[k];
+        }
+      });
+      block_barrier();
+      block.each([&](int thread) {
+        MINIMOVE_UNROLL
+        for (int k = 0; k < room; k += Threads) {
+          if (from + k + thread < count)
+            q[from + k + thread] = static_cast<I>(int64_t{shared.sources[k + thread]} + call.base);
+        }
+      });
+      block_barrier();
+    }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void run(const Group<threads, Lanes>& block, Shared& shared, int64_t share,
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Block& block, Shared& shared, int64_t share,
                                        int64_t shares) const {
     for (int64_t first = share * tile_size; first < call.n; first += shares * tile_size)
-      finish(block, shared, first, static_cast<int>(smaller<int64_t>(tile_size, call.n - first)));
+      finish(block.afresh(), shared, first, static_cast<int>(smaller<int64_t>(tile_size, call.n - first)));
   }
 };
 

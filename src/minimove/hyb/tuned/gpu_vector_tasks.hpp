@@ -1,0 +1,183 @@
+// The GPU's kernels for several vectors, on tasks.
+#pragma once
+
+#include "minimove/hyb/tuned/gpu_task_reader.hpp"
+#include "minimove/hyb/tuned/gpu_vectors.hpp"
+
+namespace minimove::detail {
+
+/// A warp's shared memory has the sums of a part of a row; the row of y for each sum of a task; and then the
+/// kernel's own.
+template <int Lanes, class T>
+struct GpuTasksOfVectors : GpuTaskReader<Lanes, T> {
+  Packs packs;
+  int task_rows;  ///< The most in any task, up to a multiple of 4.
+
+  KOKKOS_FORCEINLINE_FUNCTION int own_offset() const { return tuning::pass_bytes + 4 * task_rows; }
+  template <class U>
+  KOKKOS_FORCEINLINE_FUNCTION static U* shared_at(const Warp<Lanes>& warp, int offset) {
+    return reinterpret_cast<U*>(warp.template shared<char>() + offset);
+  }
+
+  /// Lists the rows that have entries, and calls scale(row, lane) for each other, on as many lanes as share
+  /// an entry.
+  template <class Scale>
+  KOKKOS_FORCEINLINE_FUNCTION const int32_t* list_rows(const Warp<Lanes>& warp, const Task& task,
+                                                       const Scale& scale) const {
+    const auto used_rows = this->load_used_rows(warp, task);
+    auto* list = shared_at<int32_t>(warp, tuning::pass_bytes);
+    MINIMOVE_NO_UNROLL
+    for (int first = 0, listed = 0; first < task.rows; first += Lanes) {
+      const int rows = smaller(Lanes, task.rows - first);
+      const auto used =
+          task.has_empty_rows != 0 ? this->used_from(warp, used_rows, first) : ~LaneMask<Lanes>{0};
+      warp.each([&](int lane) {
+        if (lane < rows && (used >> lane & 1) != 0)
+          list[listed + lanes_below(used, lane)] = static_cast<int32_t>(this->row_of(task, first + lane));
+        if (task.has_empty_rows == 0 || this->output.adds) return;
+        MINIMOVE_NO_UNROLL
+        for (int row = lane >> packs.bits; row < rows; row += Lanes >> packs.bits) {
+          if ((used >> row & 1) == 0) scale(task.row + first + row, lane);
+        }
+      });
+      listed += count_ones(used);
+    }
+    warp_barrier();
+    return list;
+  }
+};
+
+/// x lies row by row. The lanes that share an entry go through their own segments together, and store each
+/// row as it ends. Only their first has to wait, in shared memory, for what the lanes below them leave open.
+template <int Lanes, int Size, class T>
+struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
+  template <class U>
+  using Each = typename Warp<Lanes>::template Private<U>;
+  using Step = typename GpuTaskReader<Lanes, T>::Step;
+  using Sum = Pack<T, Size>;
+  static constexpr int in_flight = 4;
+  const int32_t* hot_columns;  ///< Null unless the panel counts along those.
+
+  /// Adds entries [From, From + in_flight) of the segment of lane holder(lane), and calls end_row(lane) after
+  /// each that is marked.
+  template <int From, class Holder, class EndRow>
+  KOKKOS_FORCEINLINE_FUNCTION void add_entries(const Warp<Lanes>& warp, const Step& step,
+                                               const Holder& holder, const Each<unsigned>& marks,
+                                               Each<Sum>& open, const EndRow& end_row) const {
+    Each<Sum> factors[in_flight];
+    MINIMOVE_UNROLL
+    for (int k = 0; k < in_flight; ++k) {
+      const auto columns = warp.exchange(
+          warp.template collect<int32_t>([&](int lane) { return step.held[lane].columns[From + k]; }),
+          holder);
+      warp.each([&](int lane) {
+        const PackColumn<const Sum> x(
+            this->x.data + smaller(this->packs.of_lane(lane), this->packs.count - 1) * Size, this->x.stride);
+        factors[k][lane] = load_input(x.at(columns[lane]));
+      });
+    }
+    MINIMOVE_UNROLL
+    for (int k = 0; k < in_flight; ++k) {
+      const auto values = warp.exchange(
+          warp.template collect<T>([&](int lane) { return step.held[lane].values[From + k]; }), holder);
+      warp.each([&](int lane) {
+        open[lane].add(values[lane], factors[k][lane]);
+        if ((marks[lane] >> (From + k) & 1) != 0) end_row(lane);
+      });
+    }
+    if constexpr (From + in_flight < lane_entries)
+      add_entries<From + in_flight>(warp, step, holder, marks, open, end_row);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
+    const Task task = load_constant(this->tasks + index);
+    const Packs packs = this->packs;
+    const int sharers = 1 << packs.bits;
+    const Update<T> update(this->output);
+    const auto store = [&](int32_t row, int lane, const Sum& sum) {
+      const PackColumn<Sum> y(this->output.y + packs.of_lane(lane) * Size, this->output.stride);
+      if (packs.of_lane(lane) < packs.count) store_pack(update, y.at(row), sum);
+    };
+    const int32_t* rows = this->list_rows(warp, task, [&](int32_t row, int lane) { store(row, lane, {}); });
+    Sum* first_sums = this->template shared_at<Sum>(warp, this->own_offset());
+    auto open = warp.template collect<Sum>([](int) { return Sum{}; });
+    this->for_each_step(warp, task, [&](Step& step, int ended) {
+      const auto first_rows =
+          warp.exchange(step.first_row, [&](int lane) { return lane - packs.of_lane(lane); });
+      auto next_rows = first_rows;
+      const auto marks = warp.template collect<unsigned>([&](int lane) {
+        MINIMOVE_UNROLL
+        for (int32_t& column : step.held[lane].columns)
+          column = hot_columns != nullptr ? load_constant(hot_columns + column) : column;
+        return step.held[lane].marks;
+      });
+      MINIMOVE_NO_UNROLL
+      for (int sharer = 0; sharer < sharers; ++sharer) {
+        const auto holder = [&](int lane) { return lane - packs.of_lane(lane) + sharer; };
+        add_entries<0>(warp, step, holder, warp.exchange(marks, holder), open, [&](int lane) {
+          if (next_rows[lane] == first_rows[lane]) {
+            first_sums[lane] = open[lane];
+          } else {
+            store(rows[ended + next_rows[lane]], lane, open[lane]);
+          }
+          ++next_rows[lane];
+          open[lane] = {};
+        });
+      }
+      const auto ends_row = [&](int lane) { return next_rows[lane] > first_rows[lane]; };
+      open = this->template pass_on<Sum>(
+          warp, open, warp.votes([&](int lane) { return !ends_row(lane) && lane >= sharers; }), sharers);
+      warp.each([&](int lane) {
+        Sum sum = lane >= sharers ? open[lane] : Sum{};
+        if (lane >= sharers) open[lane] = {};
+        if (!ends_row(lane)) return;
+        sum += first_sums[lane];
+        if (task.is_part == 0) return store(rows[ended + first_rows[lane]], lane, sum);
+        warp.template shared<Sum>()[packs.of_lane(lane)] = sum;
+      });
+    });
+    warp_barrier();
+    if (task.is_part != 0) this->join(warp, task, warp.template shared<T>(), packs.count * Size);
+  }
+};
+
+/// x lies vector by vector. Each step is read once, and summed for one vector after another. Lane v keeps the
+/// open row's sum for vector v.
+template <int Lanes, class T>
+struct GpuTasksByVectors : GpuTasksOfVectors<Lanes, T> {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
+    const Task task = load_constant(this->tasks + index);
+    const int vectors = this->packs.count;
+    const Update<T> update(this->output);
+    const auto store = [&](int32_t row, int v, T sum) {
+      update.template store_at<true>(PackColumn<T>(this->output.of_vector(v).y, this->output.stride).at(row),
+                                     sum);
+    };
+    const int32_t* rows = this->list_rows(warp, task, [&](int32_t row, int) {
+      for (int v = 0; v < vectors; ++v) store(row, v, T(0));
+    });
+    T* part_sums = warp.template shared<T>();
+    T* sums = this->template shared_at<T>(warp, this->own_offset());
+    auto carries = warp.template collect<T>([](int) { return T(0); });
+    this->for_each_step(warp, task, [&](const auto& step, int ended) {
+      MINIMOVE_NO_UNROLL
+      for (int v = 0; v < vectors; ++v) {
+        auto carry = warp.exchange(carries, [&](int) { return v; });
+        this->add_up(warp, step, PackColumn<const T>(this->x.of_vector(v).data, this->x.stride),
+                     task.is_part != 0 ? part_sums + v : sums, carry);
+        const T open = warp.broadcast(carry, 0);
+        warp_barrier();
+        warp.each([&](int lane) {
+          if (lane == v) carries[lane] = open;
+          MINIMOVE_NO_UNROLL
+          for (int k = lane; k < step.rows && task.is_part == 0; k += Lanes)
+            store(rows[ended + k], v, sums[k]);
+        });
+        warp_barrier();
+      }
+    });
+    if (task.is_part != 0) this->join(warp, task, part_sums, vectors);
+  }
+};
+
+}  // namespace minimove::detail
