@@ -29,6 +29,7 @@ cases:
   - {function: [csr2hyb, hyb2csr], matrix: &graph {kind: rmat, scale: 7, per_row: 8}, base: 1}
   - {function: hybmv, matrix: *graph, trans: [N, C], alpha: {re: 2, im: -1}, beta: 0.5}
   - {function: hybmv, precision: f64_r, matrix: {kind: stencil27, grid: 6}, trans: [N, T]}
+  - {function: hybmv, precision: [f64_r, f32_c], matrix: *graph, vectors: 4, layout: [right, left]}
   - {function: hybmv, precision: f64_r, matrix: *graph, distributed: true}
 
   # A GPU takes its tuned inversion only from millions of entries on. `ctest -L small` runs it on tiny ones.

@@ -40,7 +40,7 @@ if(minimove_has_kokkos_kernels)
   target_compile_definitions(library_tests PRIVATE MINIMOVE_HAVE_KOKKOS_KERNELS)
   target_link_libraries(library_tests PRIVATE Kokkos::kokkoskernels)
 endif()
-minimove_add_suites(library_tests Swap Transfer Conversion Hybmv Permutation Views Plan Graph Copies Manners Tuning)
+minimove_add_suites(library_tests Swap Transfer Conversion Hybmv Vectors Permutation Views Plan Graph Copies Manners Tuning)
 minimove_add_test(library_tests.Large large ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:library_tests>
   --gtest_filter=*Large*)
 

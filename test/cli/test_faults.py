@@ -30,6 +30,8 @@ class Faults(DriverTest):
         for case in (SWAP, *TRANSFERS):
             self.caught("last", case, r"\[999\]: expected .*, found")
         self.caught("last", PRODUCT, r"y\[99\]: expected")
+        for layout in ("right", "left"):
+            self.caught("last", f"{PRODUCT}, vectors: 3, layout: {layout}", r"y\[99\] of vector 2: expected")
         self.caught("last", INVERSION, r"q\[99999\]: expected \d+, found \d+")
 
     def test_a_nan(self):

@@ -67,6 +67,23 @@ std::vector<Entry> entries_of(const HostMatrix& a) {
   return entries;
 }
 
+TEST(Peers, OnlyWholeDenseBlocksAreOffered) {
+  const auto sizes = [](std::vector<int32_t> last_row) {
+    std::vector<int32_t> columns{0, 1, 2, 3, 0, 1, 2, 3, 2, 3};
+    columns.insert(columns.end(), last_row.begin(), last_row.end());
+    const int64_t starts[] = {0, 4, 8, 10, static_cast<int64_t>(columns.size())};
+    Csr csr{4, 4, Buffer<int64_t>(5), Buffer<int32_t>(starts[4])};
+    std::copy_n(starts, 5, csr.row_ptr.begin());
+    std::copy(columns.begin(), columns.end(), csr.col.begin());
+    Names names;
+    for (const Blocks& blocks : dense_blocks_of(csr)) names.push_back(blocks.name());
+    return names;
+  };
+  EXPECT_EQ(sizes({2, 3}), (Names{"BSR 2x2 by columns", "BSR 2x2 by rows"}));
+  EXPECT_EQ(sizes({1, 2}), Names());
+  EXPECT_EQ(sizes({3}), Names());
+}
+
 TEST(Peers, ATransposedCopyHasEveryEntryInOrder) {
   // Many bands of rows; more bands than rows; and one band, with empty columns.
   for (const Case& c : {product_case(1001, 37, 5), product_case(9, 9, 9), product_case(7, 500, 3)}) {

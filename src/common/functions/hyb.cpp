@@ -131,10 +131,13 @@ Work ConversionParameters::work(const Case& c, const MatrixShape& shape) const {
 
 Keys ProductParameters::keys() {
   static const Names operations{"N", "T", "C"};
+  static const Names layouts{"right", "left"};
   Keys all = MatrixParameters::keys();
   all.insert(all.begin() + 1,
              {{"trans", slot::Choice(&trans, operations)}, {"alpha", &alpha}, {"beta", &beta}});
-  all.insert(all.end(), {{"x", slot::File{&x}},
+  all.insert(all.end(), {{"vectors", slot::Count{&vectors, 1, 1024}, Shown::named, false},
+                         {"layout", slot::Choice(&layout, layouts), Shown::named, false},
+                         {"x", slot::File{&x}},
                          {"y", slot::File{&y}},
                          {"save", slot::File{&save, slot::File::Use::written}},
                          {"tolm", slot::Amount{&tolm}, Shown::hidden}});
@@ -142,6 +145,11 @@ Keys ProductParameters::keys() {
 }
 
 void ProductParameters::complete(Case& c) {
+  if (vectors == 1 && std::exchange(layout, VectorLayout::right) != VectorLayout::right)
+    c.dropped.emplace_back("layout", "needs 'vectors' of 2 or more");
+  if (vectors > 1 && (c.distributed || !(x + y + save).empty()))
+    throw KeyError("vectors",
+                   "a product of several vectors cannot be distributed, nor take 'x', 'y' or 'save'");
   complete_distribution(c, *this);
   MatrixParameters::complete(c);
   for (const auto& [key, value] : {std::pair{"alpha", alpha}, std::pair{"beta", beta}}) {
@@ -167,7 +175,7 @@ void ProductParameters::check_files(const Case& c) {
 }
 
 double ProductParameters::vector_bytes(Precision precision, const MatrixShape& shape) const {
-  return size_of(precision) *
+  return size_of(precision) * static_cast<double>(vectors) *
          static_cast<double>(shape.rows + shape.cols + (beta != 0.0 ? y_length(shape) : 0));
 }
 
@@ -176,18 +184,21 @@ Work ProductParameters::work(const Case& c, const MatrixShape& shape) const {
   const auto ends = static_cast<double>(shape.rows + shape.cols);
   const double size = size_of(c.precision);
   const double entries = nnz * (4 + size);
+  const auto count = static_cast<double>(vectors);
   Work work;
   work.bytes = entries + vector_bytes(c.precision, shape);
   // A format may do without its indices, no entry may need most of x, and with beta = 1 an empty row leaves y
   // alone.
-  work.least_bytes = size * (nnz + (beta != 1.0 ? static_cast<double>(y_length(shape)) : 0));
-  work.flops = (is_complex(c.precision) ? 4 : 1) *
+  work.least_bytes = size * (nnz + (beta != 1.0 ? count * static_cast<double>(y_length(shape)) : 0));
+  work.flops = count * (is_complex(c.precision) ? 4 : 1) *
                (2 * nnz + (beta != 0.0 ? static_cast<double>(y_length(shape)) : 0));
-  work.working_set = entries + size * ends;
+  work.working_set = entries + count * size * ends;
   // The device holds the HYB matrix with its padding, and beside it the CSR or a plan. While a plan is built,
   // it also lists the entries, and again those of one panel.
-  work.device_bytes = (trans == Trans::n ? 2.5 : 3.5) * entries + 18 * nnz + (24 + size) * ends;
-  work.host_bytes = entries + 8 * nnz + (48 + 2 * size) * ends;
+  work.device_bytes = (trans == Trans::n ? 2.5 : 3.5) * entries + 18 * nnz + (24 + count * size) * ends;
+  work.host_bytes = entries + 8 * nnz + count * (48 + 2 * size) * ends;
+  // The vectors' references are made side by side, and a transposed one has a running sum for each element.
+  if (trans != Trans::n) work.host_bytes += (count - 1) * 48 * ends;
   // The transposed copy, and the counts from which it is made.
   if (is_peer(c.variant) && trans != Trans::n) work.host_bytes += entries + 4 * nnz + 16 * ends;
   // A plan, or a peer's matrix and what its analysis makes of it.

@@ -5,6 +5,8 @@
 namespace minimove::driver {
 
 enum class Trans { n, t, c };
+/// As Kokkos names them: several vectors lie row by row, or one after another.
+enum class VectorLayout { right, left };
 enum class HybPartition { automatic, user, max };
 const std::string& name_of(HybPartition partition);
 
@@ -52,11 +54,18 @@ struct ProductParameters : MatrixParameters {
   int64_t x_length(const MatrixShape& shape) const { return trans == Trans::n ? shape.cols : shape.rows; }
   int64_t y_length(const MatrixShape& shape) const { return trans == Trans::n ? shape.rows : shape.cols; }
 
+  /// Where element i of vector v lies, in an x or y whose vectors have `length` elements.
+  int64_t place(int64_t i, int64_t v, int64_t length) const {
+    return layout == VectorLayout::right ? i * vectors + v : v * length + i;
+  }
+
   /// The bytes of x and y that any product moves.
   double vector_bytes(Precision precision, const MatrixShape& shape) const;
 
   Trans trans = Trans::n;
   std::complex<double> alpha = 1, beta = 0;
+  int64_t vectors = 1;
+  VectorLayout layout = VectorLayout::right;
   std::string x, y, save;
   double tolm = 0;
 };

@@ -75,6 +75,8 @@ struct Key {
                slot::File, slot::Choice, Precision*, bool*, std::string*, std::complex<double>*, MatrixSpec*>
       slot;
   Shown shown = Shown::named;
+  bool kept_if_usual =
+      true;  ///< Whether a case's parameters, and so its deck's hash, have it even at its default.
 };
 
 using Keys = std::vector<Key>;

@@ -86,10 +86,13 @@ Settings settings_of(const Case& c, std::initializer_list<std::pair<Role, Defaul
   Settings settings;
   for (const auto& [role, defaults] : roles) {
     const Keys keys = keys_to_read(c, role);
-    const Keys usual = defaults == Defaults::kept ? Keys() : keys_to_read(plain, role);
+    const auto is_kept = [keeps = defaults == Defaults::kept](const Key& key) {
+      return keeps && key.kept_if_usual;
+    };
+    const Keys usual = std::all_of(keys.begin(), keys.end(), is_kept) ? Keys() : keys_to_read(plain, role);
     for (size_t i = 0; i < keys.size(); ++i) {
       ValueOf::Found value = std::visit(ValueOf(), keys[i].slot);
-      if (!value || (!usual.empty() && value == std::visit(ValueOf(), usual[i].slot))) continue;
+      if (!value || (!is_kept(keys[i]) && value == std::visit(ValueOf(), usual[i].slot))) continue;
       const auto* file = std::get_if<slot::File>(&keys[i].slot);
       settings.push_back({keys[i].name, std::move(*value), keys[i].shown});
       if (file != nullptr) settings.back().file = file->use;

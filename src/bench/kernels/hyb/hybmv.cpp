@@ -24,8 +24,9 @@ class HybmvProblem : public ProductProblem {
     prepare_y(contender);
     if (is_peer(contender)) {
       hyb_.reset();
-      return peers_.candidates(contender, {case_.precision, own_.trans, own_.alpha, own_.beta, *host_,
-                                           x_.data(), y_.data(), own_.vector_bytes(case_.precision, shape)});
+      return peers_.candidates(
+          contender, {case_.precision, own_.trans, own_.alpha, own_.beta, *host_, x_.data(), y_.data(),
+                      own_.vector_bytes(case_.precision, shape), own_.vectors, own_.layout});
     }
     const Method variant = library_method(contender);
     if (!hyb_) hyb_ = convert<T>(device::queue().exec(), *host_, DeviceCsr(case_, *host_), Variant::baseline);
@@ -33,6 +34,14 @@ class HybmvProblem : public ProductProblem {
   }
 
  private:
+  template <class U>
+  auto vectors_in(const Array& array) const {
+    const int64_t length = array.count() / own_.vectors;
+    return Kokkos::View<U**, Kokkos::LayoutStride, DeviceSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(
+        array.data<U>(), Kokkos::LayoutStride(length, own_.place(1, 0, length), own_.vectors,
+                                              std::max<int64_t>(1, own_.place(0, 1, length))));
+  }
+
   auto on_device(int which) const {
     return Kokkos::View<const T, DeviceSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(
         reinterpret_cast<const T*>(scalars_.data) + which);
@@ -52,9 +61,9 @@ class HybmvProblem : public ProductProblem {
   Implementation baseline() const {
     Implementation ours = with_both_scalar_modes(
         [this, hyb = *hyb_](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
-          hybmv(queue, op_, alpha, hyb, view_of<const T>(x_), beta, view_of<T>(y_));
+          hybmv(queue, op_, alpha, hyb, vectors_in<const T>(x_), beta, vectors_in<T>(y_));
         },
-        static_cast<double>(shape.nnz * (4 + sizeof(T)) + shape.coo_nnz * 4));
+        static_cast<double>(own_.vectors * (shape.nnz * (4 + sizeof(T)) + shape.coo_nnz * 4)));
     ours.reproducible = false;
     return ours;
   }
@@ -65,7 +74,7 @@ class HybmvProblem : public ProductProblem {
     const int64_t later_passes = 2 * y_.bytes() * (plan->panels() - 1);
     Implementation ours = with_both_scalar_modes(
         [this, plan](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
-          hybmv(queue, alpha, *plan, view_of<const T>(x_), beta, view_of<T>(y_));
+          hybmv(queue, alpha, *plan, vectors_in<const T>(x_), beta, vectors_in<T>(y_));
         },
         static_cast<double>(plan->bytes() + later_passes));
     ours.without_plan = baseline().call;

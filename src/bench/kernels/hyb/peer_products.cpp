@@ -7,7 +7,7 @@ namespace minimove::driver {
 namespace {
 
 PeerMatrix upload(const std::vector<int32_t>& first, const int32_t* columns, const std::byte* values,
-                  int64_t stored, int64_t size) {
+                  int64_t stored, int64_t size, int64_t values_an_index = 1) {
   PeerMatrix matrix;
   const auto send = [&](const void* host, int64_t bytes) {
     auto memory = device::allocate(device::Space::device, "peer_matrix", bytes);
@@ -20,7 +20,7 @@ PeerMatrix upload(const std::vector<int32_t>& first, const int32_t* columns, con
     return memory;
   };
   matrix.first = send(first.data(), static_cast<int64_t>(first.size()) * 4);
-  matrix.columns = send(columns, stored * 4);
+  matrix.columns = send(columns, stored / values_an_index * 4);
   matrix.values = send(values, stored * size);
   matrix.stored = stored;
   return matrix;
@@ -31,7 +31,48 @@ PeerMatrix upload_with(const std::vector<int32_t>& first, const SpmvOperands& op
   return upload(first, a.csr.col.data(), a.values.data(), a.csr.nnz(), size_of(operands.precision));
 }
 
+bool has_dense_blocks(const Csr& csr, int64_t size) {
+  if (csr.rows % size != 0 || csr.cols % size != 0) return false;
+  for (int64_t row = 0; row < csr.rows; ++row) {
+    const int64_t top = row - row % size, length = csr.row_ptr[row + 1] - csr.row_ptr[row];
+    if (length % size != 0 || length != csr.row_ptr[top + 1] - csr.row_ptr[top]) return false;
+    for (int64_t k = 0; k < length; ++k) {
+      const int32_t corner = csr.col[csr.row_ptr[top] + k - k % size];
+      if (corner % size != 0 || csr.col[csr.row_ptr[row] + k] != corner + k % size) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
+
+std::vector<Blocks> dense_blocks_of(const Csr& csr) {
+  std::vector<Blocks> found;
+  for (int64_t size = 8; size > 1; --size) {
+    if (has_dense_blocks(csr, size)) found.insert(found.end(), {{size, false}, {size, true}});
+  }
+  return found;
+}
+
+PeerMatrix upload_bsr(const SpmvOperands& operands, const Blocks& blocks) {
+  const Csr& csr = operands.a.csr;
+  const int64_t size = size_of(operands.precision), side = blocks.size, area = side * side;
+  std::vector<int32_t> first(csr.rows / side + 1), columns(csr.nnz() / area);
+  for (size_t i = 0; i < first.size(); ++i)
+    first[i] = static_cast<int32_t>(csr.row_ptr[static_cast<int64_t>(i) * side] / area);
+  Bytes values(csr.nnz() * size);
+  parallel_shares(csr.rows, [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      for (int64_t e = csr.row_ptr[row], k = 0; e < csr.row_ptr[row + 1]; ++e, ++k) {
+        const int64_t block = first[row / side] + k / side, down = row % side, across = k % side;
+        if (down == 0 && across == 0) columns[block] = static_cast<int32_t>(csr.col[e] / side);
+        const int64_t at = block * area + (blocks.by_rows ? down * side + across : across * side + down);
+        std::memcpy(&values[at * size], &operands.a.values[e * size], size);
+      }
+    }
+  });
+  return upload(first, columns.data(), values.data(), csr.nnz(), size, area);
+}
 
 PeerMatrix upload_csr(const SpmvOperands& operands) {
   return upload_with({operands.a.csr.row_ptr.begin(), operands.a.csr.row_ptr.end()}, operands);
@@ -99,8 +140,9 @@ Candidates PeerProducts::candidates(Contender variant, const SpmvOperands& opera
   Candidates own = peers_.candidates(variant, operands);
   if (operands.trans == Trans::n) return own;
   if (!transpose_) transpose_ = transpose_of(operands.a, operands.precision, operands.trans == Trans::c);
-  const SpmvOperands untransposed{operands.precision, Trans::n,   operands.alpha, operands.beta,
-                                  *transpose_,        operands.x, operands.y,     operands.vector_bytes};
+  const SpmvOperands untransposed{operands.precision, Trans::n,       operands.alpha, operands.beta,
+                                  *transpose_,        operands.x,     operands.y,     operands.vector_bytes,
+                                  operands.vectors,   operands.layout};
   // The copy mostly wins, so it goes first: a candidate that is far behind an earlier one gets few samples.
   Candidates all;
   for (auto& make : peers_.candidates(variant, untransposed)) {

@@ -1,9 +1,11 @@
 #include "bench/kernels/hyb/product.hpp"
 
+#include <atomic>
 #include <cmath>
 
 #include "bench/device/team.hpp"
 #include "common/functions/input_files.hpp"
+#include "common/support/parallel.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -38,7 +40,7 @@ Bytes first_contents(const Case& c, Operands operands, const ProductParameters& 
   return materialise(!a.share ? fill
                      : is_x   ? with_halo(fill, *a.share, size)
                               : shifted(fill, a.share->first_row),
-                     count, size);
+                     count * own.vectors, size);
 }
 
 template <class I>
@@ -69,17 +71,20 @@ ProductProblem::ProductProblem(Case c, ProductParameters own, std::shared_ptr<co
       host_(std::move(host)),
       first_x_(first_contents(case_, operands, own_, *host_, Stream::x)),
       first_y_(first_contents(case_, operands, own_, *host_, Stream::y)),
-      x_(case_, "x", device_space(case_), case_.precision, own_.x_length(host_->shape),
+      x_(case_, "x", device_space(case_), case_.precision, own_.x_length(host_->shape) * own_.vectors,
          copied(first_x_.data(), size_of(case_.precision))),
-      y_(case_, "y", device_space(case_), case_.precision, own_.y_length(host_->shape),
+      y_(case_, "y", device_space(case_), case_.precision, own_.y_length(host_->shape) * own_.vectors,
          copied(first_y_.data(), size_of(case_.precision))) {
   shape = host_->shape;
 }
 
 void ProductProblem::prepare_y(Contender variant) {
   if (own_.beta != 0.0) return;
-  numbers(case_.precision, is_peer(variant) ? Init::random : Init::nan, case_.seed, Stream::y, 0)(
-      first_y_.data(), 0, y_.count());
+  const Fill fill =
+      numbers(case_.precision, is_peer(variant) ? Init::random : Init::nan, case_.seed, Stream::y, 0);
+  parallel_shares(y_.count(), [&](int64_t begin, int64_t end) {
+    fill(first_y_.data() + begin * size_of(case_.precision), begin, end - begin);
+  });
 }
 
 void ProductProblem::reset() {
@@ -87,20 +92,43 @@ void ProductProblem::reset() {
   y_.reset();
 }
 
+std::vector<reference::Expected> ProductProblem::expected_of(int64_t v) const {
+  return with_value_type(case_.precision, [&](auto type) {
+    using T = decltype(type);
+    const auto vector_in = [&](const Bytes& all, int64_t length) {
+      std::vector<T> own(length);
+      for (int64_t i = 0; i < length; ++i)
+        own[i] = reinterpret_cast<const T*>(all.data())[own_.place(i, v, length)];
+      return own;
+    };
+    const std::vector<T> x = vector_in(first_x_, x_.count() / own_.vectors),
+                         y = vector_in(first_y_, y_.count() / own_.vectors);
+    return reference::spmv("NTC"[static_cast<int>(own_.trans)], own_.alpha, host_->pattern(),
+                           reinterpret_cast<const T*>(host_->values.data()), x.data(), own_.beta, y.data());
+  });
+}
+
+/// Each vector's reference is serial, and owes nothing to the others'.
 void ProductProblem::find_expected() {
+  std::vector<std::vector<reference::Expected>> all(own_.vectors);
+  std::atomic<bool> lacks_memory{false};
   run_reference([&] {
-    expected_ = with_value_type(case_.precision, [&](auto type) {
-      const auto typed = [](const Bytes& bytes) {
-        return reinterpret_cast<const decltype(type)*>(bytes.data());
-      };
-      return reference::spmv("NTC"[static_cast<int>(own_.trans)], own_.alpha, host_->pattern(),
-                             typed(host_->values), typed(first_x_), own_.beta, typed(first_y_));
+    parallel_pieces(own_.vectors, 1, [&](int64_t begin, int64_t end) {
+      try {
+        for (int64_t v = begin; v < end; ++v) all[v] = expected_of(v);
+      } catch (const std::bad_alloc&) {
+        lacks_memory = true;
+      }
     });
   });
+  if (lacks_memory) throw std::bad_alloc();
+  expected_ = std::move(all);
   const bool small = shape.nnz <= most_entries_of_small_matrix;
-  for (reference::Expected& expected : expected_) {
-    if (operands_ == Operands::whole) expected = {expected.value, 0};
-    needs_twin_ = needs_twin_ || expected.hides_typical || (small && expected.hides_smallest);
+  for (std::vector<reference::Expected>& vector : expected_) {
+    for (reference::Expected& expected : vector) {
+      if (operands_ == Operands::whole) expected = {expected.value, 0};
+      needs_twin_ = needs_twin_ || expected.hides_typical || (small && expected.hides_smallest);
+    }
   }
 }
 
@@ -120,38 +148,60 @@ Problem* ProductProblem::exact_twin(const std::function<void()>& before_making) 
   return twin_.get();
 }
 
-Fault ProductProblem::check() {
+ProductProblem::Comparison ProductProblem::compare(const Bytes& y, int64_t first, int64_t end) const {
   using reference::Finding;
   const Precision precision = case_.precision;
+  const int64_t length = y_.count() / own_.vectors;
+  Comparison seen;
+  for (int64_t i = first; i < end; ++i) {
+    for (int64_t v = 0; v < own_.vectors; ++v) {
+      const reference::Expected& expected = expected_[v][i];
+      const std::complex<double> found = element(precision, y.data(), own_.place(i, v, length));
+      const auto mismatch = [&](const std::string& margin) {
+        return fmt::format("y[{}]{}: expected {}{}, found {}",
+                           i + (host_->share ? host_->share->first_row : 0),
+                           own_.vectors > 1 ? fmt::format(" of vector {}", v) : "",
+                           value_text(precision, expected.value), margin, value_text(precision, found));
+      };
+      const Finding finding = reference::judge(expected, found, is_complex(precision));
+      if (finding == Finding::wrong) {
+        const bool has_margin = expected.bound > 0 && std::isfinite(std::abs(expected.value));
+        return {mismatch(has_margin ? fmt::format(" within {:.3g}", expected.bound) : "")};
+      }
+      if (finding != Finding::right && seen.doubt.empty()) {
+        seen.doubt = fmt::format("the input {} {} on the way to {}",
+                                 finding == Finding::overflow ? "overflows" : "underflows",
+                                 name_of(precision), mismatch(""));
+      }
+      if (finding != Finding::right || expected.may_be_nan) continue;
+      if (own_.tolm > 0 &&
+          !reference::within_upstream_tolerance(expected.value, found, is_single(precision), own_.tolm))
+        return {mismatch(" within rocSPARSE's tolerance")};
+      if (!std::isfinite(std::norm(expected.value))) continue;
+      seen.error += std::norm(found - expected.value);
+      seen.size += std::norm(expected.value);
+    }
+  }
+  return seen;
+}
+
+Fault ProductProblem::check() {
   if (expected_.empty()) find_expected();
   const Bytes y = y_.download();
-  double error = 0;
-  double size = 0;
+  constexpr int64_t piece = 1 << 16;
+  const int64_t length = y_.count() / own_.vectors;
+  std::vector<Comparison> pieces(length / piece + 1);
+  parallel_pieces(static_cast<int64_t>(pieces.size()), 1, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i)
+      pieces[i] = compare(y, i * piece, std::min(length, (i + 1) * piece));
+  });
+  double error = 0, size = 0;
   doubt.clear();
-  for (int64_t i = 0; i < y_.count(); ++i) {
-    const reference::Expected& expected = expected_[i];
-    const std::complex<double> found = element(precision, y.data(), i);
-    const auto mismatch = [&](const std::string& margin) {
-      return fmt::format("y[{}]: expected {}{}, found {}", i + (host_->share ? host_->share->first_row : 0),
-                         value_text(precision, expected.value), margin, value_text(precision, found));
-    };
-    const Finding finding = reference::judge(expected, found, is_complex(precision));
-    if (finding == Finding::wrong) {
-      const bool has_margin = expected.bound > 0 && std::isfinite(std::abs(expected.value));
-      return mismatch(has_margin ? fmt::format(" within {:.3g}", expected.bound) : "");
-    }
-    if (finding != Finding::right && doubt.empty()) {
-      doubt = fmt::format("the input {} {} on the way to {}",
-                          finding == Finding::overflow ? "overflows" : "underflows", name_of(precision),
-                          mismatch(""));
-    }
-    if (finding != Finding::right || expected.may_be_nan) continue;
-    if (own_.tolm > 0 &&
-        !reference::within_upstream_tolerance(expected.value, found, is_single(precision), own_.tolm))
-      return mismatch(" within rocSPARSE's tolerance");
-    if (!std::isfinite(std::norm(expected.value))) continue;
-    error += std::norm(found - expected.value);
-    size += std::norm(expected.value);
+  for (const Comparison& seen : pieces) {
+    if (seen.fault) return seen.fault;
+    if (doubt.empty()) doubt = seen.doubt;
+    error += seen.error;
+    size += seen.size;
   }
   norm_error = size > 0 ? std::sqrt(error / size) : 0;
   const Fault fault = y_.check_guards();

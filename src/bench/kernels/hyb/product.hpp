@@ -33,9 +33,17 @@ class ProductProblem : public Problem {
   Array x_, y_;
 
  private:
+  /// Of some rows of y. The last two are sums of squares.
+  struct Comparison {
+    Fault fault;
+    std::string doubt;
+    double error = 0, size = 0;
+  };
+  Comparison compare(const Bytes& y, int64_t first, int64_t end) const;
+  std::vector<reference::Expected> expected_of(int64_t v) const;
   void find_expected();
 
-  std::vector<reference::Expected> expected_;
+  std::vector<std::vector<reference::Expected>> expected_;  ///< For each vector.
   bool needs_twin_ = false;
   std::unique_ptr<Problem> twin_;
 };

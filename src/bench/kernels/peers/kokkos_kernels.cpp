@@ -13,76 +13,107 @@
 namespace minimove::driver {
 namespace {
 
-template <class T>
-struct KernelsProduct {
-  using Matrix = KokkosSparse::CrsMatrix<T, int, Kokkos::Device<Exec, DeviceSpace>, void, int>;
-
-  explicit KernelsProduct(const SpmvOperands& operands)
-      : csr(upload_csr(operands)),
-        mode(operands.trans == Trans::n   ? "N"
-             : operands.trans == Trans::t ? "T"
-                                          : "H"),
-        alpha(scalar_of<T>(operands.alpha)),
-        beta(scalar_of<T>(operands.beta)) {
-    const MatrixShape& shape = operands.a.shape;
-    const bool plain = operands.trans == Trans::n;
-    x = Vector<T>(reinterpret_cast<T*>(operands.x), plain ? shape.cols : shape.rows);
-    y = Vector<T>(reinterpret_cast<T*>(operands.y), plain ? shape.rows : shape.cols);
-    a = Matrix("minimove::peer", shape.rows, shape.cols, shape.nnz,
-               typename Matrix::values_type(reinterpret_cast<T*>(csr.values.get()), shape.nnz),
-               typename Matrix::row_map_type(csr.first_data(), shape.rows + 1),
-               typename Matrix::index_type(csr.column_data(), shape.nnz));
-  }
-
-  PeerMatrix csr;
-  const char* mode;
-  T alpha, beta;
-  Matrix a;
-  Vector<T> x, y;
-};
-
-#if KOKKOS_VERSION >= 40300
+using KernelsDevice = Kokkos::Device<Exec, DeviceSpace>;
 
 template <class T>
-Candidates kernels_products(const SpmvOperands& operands) {
-  const auto with = [operands](const char* name, KokkosSparse::SPMVAlgorithm algorithm) {
-    return [=] {
-      using Handle = KokkosSparse::SPMVHandle<Exec, typename KernelsProduct<T>::Matrix, Vector<T>, Vector<T>>;
-      const auto p = std::make_shared<KernelsProduct<T>>(operands);
-      const auto handle = std::make_shared<Handle>(algorithm);
-      return peer_product(name, operands, p->csr.bytes, [p, handle](const Queue& queue) {
-        KokkosSparse::spmv(queue.exec(), handle.get(), p->mode, p->alpha, p->a, p->x, p->beta, p->y);
-      });
-    };
-  };
-  return {with("Kokkos Kernels default", KokkosSparse::SPMV_DEFAULT),
-          with("Kokkos Kernels merge path", KokkosSparse::SPMV_MERGE_PATH)};
+using Crs = KokkosSparse::CrsMatrix<T, int, KernelsDevice, void, int>;
+
+/// Of CSR arrays, or of BSR's with blocks of `side`.
+template <class Matrix, class... Side>
+Matrix matrix_of(const PeerMatrix& arrays, const MatrixShape& shape, Side... side) {
+  const int64_t step = (1 * ... * side);
+  using T = typename Matrix::value_type;
+  return Matrix("minimove::peer", shape.rows / step, shape.cols / step, shape.nnz / step / step,
+                typename Matrix::values_type(reinterpret_cast<T*>(arrays.values.get()), shape.nnz),
+                typename Matrix::row_map_type(arrays.first_data(), shape.rows / step + 1),
+                typename Matrix::index_type(arrays.column_data(), shape.nnz / step / step), side...);
 }
 
+/// `Vectors` is a View of rank 1 or 2. Each algorithm is Kokkos Kernels' own, whatever vendor's library it
+/// was built with.
+template <class Vectors, class Matrix, class Algorithm>
+Implementation kernels_product(const std::string& name, const SpmvOperands& operands,
+                               const PeerMatrix& arrays, const Matrix& a,
+                               [[maybe_unused]] Algorithm algorithm) {
+  using T = typename Vectors::value_type;
+  const auto vectors_at = [&](std::byte* data, int64_t length) {
+    if constexpr (int(Vectors::rank) == 2) {
+      return Vectors(reinterpret_cast<T*>(data), length, operands.vectors);
+    } else {
+      return Vectors(reinterpret_cast<T*>(data), length);
+    }
+  };
+  const Vectors x = vectors_at(operands.x, operands.x_length()),
+                y = vectors_at(operands.y, operands.y_length());
+  const char* mode = operands.trans == Trans::n ? "N" : operands.trans == Trans::t ? "T" : "H";
+  const T alpha = scalar_of<T>(operands.alpha), beta = scalar_of<T>(operands.beta);
+#if KOKKOS_VERSION >= 40400
+  const auto handle = std::make_shared<KokkosSparse::SPMVHandle<Exec, Matrix, Vectors, Vectors>>(algorithm);
+  const Call call = [=, kept = arrays](const Queue& queue) {
+    KokkosSparse::spmv(queue.exec(), handle.get(), mode, alpha, a, x, beta, y);
+  };
 #else
-
-template <class T>
-Candidates kernels_products(const SpmvOperands& operands) {
-  const auto with = [operands](const char* name, bool balanced) {
-    return [=] {
-      const auto p = std::make_shared<KernelsProduct<T>>(operands);
-      // With these blocks the OpenMP path shares the rows out by their entries.
-      if (balanced) p->a.graph.create_block_partitioning(Exec().concurrency());
-      return peer_product(name, operands, p->csr.bytes, [p](const Queue&) {
-        KokkosSparse::spmv(p->mode, p->alpha, p->a, p->x, p->beta, p->y);
-      });
-    };
-  };
-  Candidates candidates{with("Kokkos Kernels default", false)};
-  if (!on_gpu) candidates.emplace_back(with("Kokkos Kernels balanced blocks", true));
-  return candidates;
+  const Call call = [=, kept = arrays](const Queue&) { KokkosSparse::spmv(mode, alpha, a, x, beta, y); };
+#endif
+  return peer_product("Kokkos Kernels " + name, operands, arrays.bytes, call);
 }
 
+template <class Vectors>
+Candidates crs_products(const SpmvOperands& operands) {
+  Candidates all;
+  const auto add = [&](const char* name, auto algorithm, bool balanced) {
+    all.emplace_back([=] {
+      const PeerMatrix csr = upload_csr(operands);
+      auto a = matrix_of<Crs<typename Vectors::value_type>>(csr, operands.a.shape);
+      // With these blocks the OpenMP path shares the rows out by their entries.
+      if (balanced) a.graph.create_block_partitioning(Exec().concurrency());
+      return kernels_product<Vectors>(name, operands, csr, a, algorithm);
+    });
+  };
+#if KOKKOS_VERSION >= 40400
+  constexpr auto native = KokkosSparse::SPMV_NATIVE;
+  add("native", native, false);
+  if (operands.vectors == 1) add("merge path", KokkosSparse::SPMV_NATIVE_MERGE_PATH, false);
+#else
+  constexpr int native = 0;
+  add("native", native, false);
 #endif
+  if (!on_gpu && operands.vectors == 1) add("balanced blocks", native, true);
+  return all;
+}
+
+// Its products of blocks and of several vectors take minutes to compile for each type, so they are built for
+// one.
 
 Candidates kokkos_kernels_products(const SpmvOperands& operands) {
-  return with_library_type(operands.precision,
-                           [&](auto type) { return kernels_products<decltype(type)>(operands); });
+  if (operands.vectors == 1)
+    return with_library_type(operands.precision,
+                             [&](auto type) { return crs_products<Vector<decltype(type)>>(operands); });
+  if (operands.precision != Precision::f64_r)
+    throw Skip("this peer is built for several vectors only in f64_r");
+  return operands.by_rows() ? crs_products<Kokkos::View<double**, Kokkos::LayoutRight, DeviceSpace>>(operands)
+                            : crs_products<Kokkos::View<double**, Kokkos::LayoutLeft, DeviceSpace>>(operands);
+}
+
+Candidates kokkos_kernels_block_products([[maybe_unused]] const SpmvOperands& operands) {
+  Candidates all;
+#if KOKKOS_VERSION >= 40400
+  if (operands.precision != Precision::f64_r || operands.vectors > 1 || operands.trans != Trans::n)
+    return all;
+  for (const Blocks& blocks : dense_blocks_of(operands.a.csr)) {
+    for (const auto algorithm : {KokkosSparse::SPMV_BSR_V41, KokkosSparse::SPMV_BSR_V42}) {
+      if (!blocks.by_rows) continue;  // It has no other order.
+      all.emplace_back([=] {
+        using Bsr = KokkosSparse::Experimental::BsrMatrix<double, int, KernelsDevice, void, int>;
+        const PeerMatrix bsr = upload_bsr(operands, blocks);
+        return kernels_product<Vector<double>>(
+            blocks.name() + (algorithm == KokkosSparse::SPMV_BSR_V41 ? " v4.1" : " v4.2"), operands, bsr,
+            matrix_of<Bsr>(bsr, operands.a.shape, static_cast<int>(blocks.size)), algorithm);
+      });
+    }
+  }
+#endif
+  return all;
 }
 
 Candidates kokkos_kernels_swap([[maybe_unused]] const SwapOperands& operands) {
@@ -113,6 +144,7 @@ Candidates kokkos_kernels_swap([[maybe_unused]] const SwapOperands& operands) {
 
 void add_kokkos_kernels() {
   Peers<SpmvOperands>::all().add(Contender::kokkos_kernels, kokkos_kernels_products);
+  Peers<SpmvOperands>::all().add(Contender::kokkos_kernels, kokkos_kernels_block_products);
   Peers<SwapOperands>::all().add(Contender::kokkos_kernels, kokkos_kernels_swap);
 }
 

@@ -107,6 +107,7 @@ Implementation rocsparse_csr_product(const SpmvOperands& operands, bool analysed
 }
 
 Candidates rocsparse_products(const SpmvOperands& operands) {
+  if (operands.vectors > 1) return {};
   Candidates candidates{[=] { return rocsparse_hyb_product(operands); },
                         [=] { return rocsparse_csr_product(operands, false); }};
   if (operands.trans == Trans::n)
@@ -114,35 +115,35 @@ Candidates rocsparse_products(const SpmvOperands& operands) {
   return candidates;
 }
 
-// The algorithms that only the generic product offers, as far as this release has them.
-#if MINIMOVE_ROCSPARSE >= 300
+// The algorithms that only the generic products offer, as far as this release has them.
 
-enum class Format { csr, coo, sliced_ell };
+enum class Format { csr, coo, bsr, sliced_ell };
 
 /// A matrix and two vectors, described to rocSPARSE.
 struct GenericProduct {
-  GenericProduct(Format format, const SpmvOperands& operands)
+  GenericProduct(Format format, const Blocks& blocks, const SpmvOperands& operands)
       : type(with_routine(operands.precision, rocsparse_datatype_f32_r, rocsparse_datatype_f64_r,
                           rocsparse_datatype_f32_c, rocsparse_datatype_f64_c, [](auto t) { return t; })),
         op(operation_of(operands.trans)),
         scalars(operands),
         arrays(format == Format::csr   ? upload_csr(operands)
                : format == Format::coo ? upload_coo(operands)
+               : format == Format::bsr ? upload_bsr(operands, blocks)
                                        : upload_sliced_ell(operands, device::lanes())) {
     const MatrixShape& shape = operands.a.shape;
     a = owned<rocsparse_spmat_descr>(
-        [&](auto made) { check_rocsparse(describe_matrix(made, format, shape)); },
+        [&](auto made) { check_rocsparse(describe_matrix(made, format, blocks, shape)); },
         rocsparse_destroy_spmat_descr);
     const auto vector = [&](std::byte* data, int64_t length) {
       return owned<rocsparse_dnvec_descr>(
           [&](auto made) { check_rocsparse(rocsparse_create_dnvec_descr(made, length, data, type)); },
           rocsparse_destroy_dnvec_descr);
     };
-    x = vector(operands.x, operands.trans == Trans::n ? shape.cols : shape.rows);
-    y = vector(operands.y, operands.trans == Trans::n ? shape.rows : shape.cols);
+    x = vector(operands.x, operands.x_length());
+    y = vector(operands.y, operands.y_length());
   }
 
-  rocsparse_status describe_matrix(rocsparse_spmat_descr* made, Format format,
+  rocsparse_status describe_matrix(rocsparse_spmat_descr* made, Format format, const Blocks& blocks,
                                    const MatrixShape& shape) const {
     constexpr auto index = rocsparse_indextype_i32;
     constexpr auto base = rocsparse_index_base_zero;
@@ -150,6 +151,10 @@ struct GenericProduct {
     if (format == Format::coo)
       return rocsparse_create_coo_descr(made, shape.rows, shape.cols, shape.nnz, first, columns, values,
                                         index, base, type);
+    if (const int64_t side = blocks.size; format == Format::bsr)
+      return rocsparse_create_bsr_descr(made, shape.rows / side, shape.cols / side, shape.nnz / side / side,
+                                        blocks.by_rows ? rocsparse_direction_row : rocsparse_direction_column,
+                                        side, first, columns, values, index, index, base, type);
 #if MINIMOVE_ROCSPARSE >= 402
     if (format == Format::sliced_ell)
       return rocsparse_create_sell_descr(made, shape.rows, shape.cols, shape.nnz, device::lanes(),
@@ -177,7 +182,7 @@ std::shared_ptr<std::byte> rocsparse_buffer(size_t bytes) {
 #if MINIMOVE_ROCSPARSE >= 400
 
 /// Runs the analysis, and returns the product.
-Call analysed(const GenericProduct& p, rocsparse_spmv_alg algorithm) {
+Call analysed(const GenericProduct& p, rocsparse_spmv_alg algorithm, const SpmvOperands&) {
   const auto plan = owned<rocsparse_spmv_descr>(
       [](auto made) { check_rocsparse(rocsparse_create_spmv_descr(made)); }, rocsparse_destroy_spmv_descr);
   const auto set = [&](rocsparse_spmv_input input, auto value) {
@@ -205,7 +210,7 @@ Call analysed(const GenericProduct& p, rocsparse_spmv_alg algorithm) {
 
 #else
 
-Call analysed(const GenericProduct& p, rocsparse_spmv_alg algorithm) {
+Call analysed(const GenericProduct& p, rocsparse_spmv_alg algorithm, const SpmvOperands&) {
   const auto run = [p, algorithm](rocsparse_spmv_stage stage, size_t bytes, void* buffer) {
     check_rocsparse(rocsparse_spmv(p.handle.get(), p.op, p.scalars.alpha, p.a.get(), p.x.get(),
                                    p.scalars.beta, p.y.get(), p.type, algorithm, stage, &bytes, buffer));
@@ -219,14 +224,54 @@ Call analysed(const GenericProduct& p, rocsparse_spmv_alg algorithm) {
 
 #endif
 
+Call analysed(const GenericProduct& p, rocsparse_spmm_alg algorithm, const SpmvOperands& operands) {
+  const auto vectors = [&](std::byte* data, int64_t length) {
+    return owned<rocsparse_dnmat_descr>(
+        [&](auto made) {
+          check_rocsparse(rocsparse_create_dnmat_descr(
+              made, length, operands.vectors, operands.leading(length), data, p.type,
+              operands.by_rows() ? rocsparse_order_row : rocsparse_order_column));
+        },
+        rocsparse_destroy_dnmat_descr);
+  };
+  const auto run = [p, algorithm, x = vectors(operands.x, operands.x_length()),
+                    y = vectors(operands.y, operands.y_length())](rocsparse_spmm_stage stage, size_t bytes,
+                                                                  void* buffer) {
+    check_rocsparse(rocsparse_spmm(p.handle.get(), p.op, rocsparse_operation_none, p.scalars.alpha, p.a.get(),
+                                   x.get(), p.scalars.beta, y.get(), p.type, algorithm, stage, &bytes,
+                                   buffer));
+    return bytes;
+  };
+  const size_t bytes = run(rocsparse_spmm_stage_buffer_size, 0, nullptr);
+  const auto buffer = rocsparse_buffer(bytes);
+  run(rocsparse_spmm_stage_preprocess, bytes, buffer.get());
+  return [=](const Queue&) { run(rocsparse_spmm_stage_compute, bytes, buffer.get()); };
+}
+
 Candidates rocsparse_generic_products(const SpmvOperands& operands) {
   Candidates candidates;
-  const auto add = [&](const char* name, Format format, rocsparse_spmv_alg algorithm) {
+  const auto add = [&](const std::string& name, Format format, auto algorithm, const Blocks& blocks = {}) {
     candidates.emplace_back([=] {
-      const GenericProduct p(format, operands);
-      return peer_product(name, operands, p.arrays.bytes, analysed(p, algorithm));
+      const GenericProduct p(format, blocks, operands);
+      return peer_product(name, operands, p.arrays.bytes, analysed(p, algorithm, operands));
     });
   };
+  for (const Blocks& blocks :
+       operands.trans == Trans::n ? dense_blocks_of(operands.a.csr) : std::vector<Blocks>()) {
+    if (operands.vectors == 1) add("rocSPARSE " + blocks.name(), Format::bsr, rocsparse_spmv_alg_bsr, blocks);
+    // Its product of several vectors takes them only one after another.
+    if (!operands.by_rows())
+      add("rocSPARSE SpMM " + blocks.name(), Format::bsr, rocsparse_spmm_alg_bsr, blocks);
+  }
+  if (operands.vectors > 1) {
+    add("rocSPARSE SpMM CSR", Format::csr, rocsparse_spmm_alg_csr);
+    if (operands.trans != Trans::n) return candidates;
+    add("rocSPARSE SpMM CSR row split", Format::csr, rocsparse_spmm_alg_csr_row_split);
+    add("rocSPARSE SpMM CSR merge", Format::csr, rocsparse_spmm_alg_csr_merge);
+    add("rocSPARSE SpMM COO segmented", Format::coo, rocsparse_spmm_alg_coo_segmented);
+    add("rocSPARSE SpMM COO atomic", Format::coo, rocsparse_spmm_alg_coo_atomic);
+    return candidates;
+  }
   add("rocSPARSE COO segmented", Format::coo, rocsparse_spmv_alg_coo);
   // For a transpose, each format has one algorithm whichever is asked for.
   if (operands.trans == Trans::n) {
@@ -244,9 +289,6 @@ Candidates rocsparse_generic_products(const SpmvOperands& operands) {
   return candidates;
 }
 
-#endif
-
-#ifdef MINIMOVE_ROCSPARSE_INVERTS
 Candidates rocsparse_inversions(const InversionOperands& operands) {
   if (operands.precision != Precision::i32 || operands.n > INT32_MAX)
     throw Skip("rocSPARSE inverts only 32-bit permutations");
@@ -257,18 +299,13 @@ Candidates rocsparse_inversions(const InversionOperands& operands) {
              operands.base == 0 ? rocsparse_index_base_zero : rocsparse_index_base_one));
        }});
 }
-#endif
 
 }  // namespace
 
 void add_rocsparse() {
   Peers<SpmvOperands>::all().add(Contender::vendor, rocsparse_products);
-#if MINIMOVE_ROCSPARSE >= 300
   Peers<SpmvOperands>::all().add(Contender::vendor, rocsparse_generic_products);
-#endif
-#ifdef MINIMOVE_ROCSPARSE_INVERTS
   Peers<InversionOperands>::all().add(Contender::vendor, rocsparse_inversions);
-#endif
 }
 
 }  // namespace minimove::driver

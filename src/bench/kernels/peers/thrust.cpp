@@ -1,8 +1,9 @@
 #include <thrust/execution_policy.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/scatter.h>
+#include <cub/device/device_radix_sort.cuh>
 
-#include "bench/kernels/peers.hpp"
+#include "bench/kernels/peers/sorting.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -19,8 +20,22 @@ Candidates thrust_inversions(const InversionOperands& operands) {
   });
 }
 
+Candidates cub_inversions(const InversionOperands& operands) {
+  return inversion_by_sorting(
+      "CUB radix sort", operands,
+      [](void* buffer, size_t& bytes, auto p, auto sorted, auto places, auto q, auto n, int bits) {
+        const cudaError_t status = cub::DeviceRadixSort::SortPairs(
+            buffer, bytes, p, sorted, places, q, n, 0, bits, static_cast<cudaStream_t>(device::stream()));
+        if (status != cudaSuccess)
+          throw std::runtime_error(fmt::format("CUB: {}", cudaGetErrorString(status)));
+      });
+}
+
 }  // namespace
 
-void add_thrust() { Peers<InversionOperands>::all().add(Contender::vendor, thrust_inversions); }
+void add_thrust() {
+  Peers<InversionOperands>::all().add(Contender::vendor, cub_inversions);
+  Peers<InversionOperands>::all().add(Contender::vendor, thrust_inversions);
+}
 
 }  // namespace minimove::driver
