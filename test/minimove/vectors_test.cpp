@@ -103,6 +103,19 @@ TYPED_TEST(VectorsLarge, AllVariantsOperationsAndCountsAgreeWithTheCsr) {
   }
 }
 
+TYPED_TEST(VectorsLarge, AYThatIsPastTheCacheIsRight) {
+  NEEDS_THE_TUNED_TIER();
+  using T = TypeParam;
+  Method method;
+  method.device = detail::device_traits(Exec());
+  method.device->cache_bytes = 64;
+  for (const auto& [a, op] : smallest_products<T>()) {
+    const HybPlan<T> plan(Exec(), op, a.to_hyb(), method);
+    for (const Shape shape : {Shape{16, true}, Shape{19, true, 13}})
+      EXPECT_TRUE(agrees<T>(a, op, shape, 0, by_plan(plan)));
+  }
+}
+
 TEST(Vectors, KokkossOwnLayoutsMayBeMixedAndRecordedAndGiveTheSameBitsEachTime) {
   NEEDS_THE_TUNED_TIER();
   auto a = scattered<double>(90, 40, 1, [](int64_t row, Draw&) { return row == 7 ? 9000 : row % 5; });

@@ -139,11 +139,7 @@ void HybPlan<T>::multiply(const Queue& queue, const detail::Product<T>& product)
   const detail::Region region("minimove::hybmv");
   if (!detail::begin_product(queue, facts_.rows, facts_.cols, data_ == nullptr, product)) return;
   queue.keep(data_);
-  if constexpr (has_tuned) {
-    if (product.vectors > 1 && detail::multiply_vectors_tuned(queue, *data_, scratch_, product)) return;
-    for (int64_t v = 0; v < product.vectors; ++v)
-      detail::multiply_tuned(queue, *data_, scratch_, product.of_vector(v));
-  }
+  if constexpr (has_tuned) detail::multiply_vectors_tuned(queue, *data_, scratch_, product);
 }
 
 template <class T>

@@ -29,9 +29,12 @@ TunedPlan<T> analyse_tuned(const Exec& exec, Operation op, const HybMatrix<T>& a
 template <class T>
 void multiply_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
                     const Product<T>& product);
-/// Several vectors at once. Returns false, having done nothing, where one at a time is faster.
+/// How many vectors each reading of the plan serves.
 template <class T>
-bool multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
+int vectors_a_pass(const PlanData<T>& plan, const Product<T>& product);
+/// Any number of vectors.
+template <class T>
+void multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
                             const Product<T>& product);
 template <class T>
 void update_tuned(const Queue& queue, const PlanData<T>& plan, const Span<const T>& ell_val,

@@ -305,22 +305,33 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_far([[maybe_unused]] const void* addre
 #endif
 }
 
-/// A host memcpy that writes past the caches, which spares reading the target first.
-inline void copy_streaming(void* to, const void* from, size_t bytes) {
-  size_t done = 0;
+/// Writes an aligned line of 64 bytes past a host's caches, which spares reading it first. Other threads see
+/// it after end_streaming().
+__attribute__((always_inline)) inline void stream_line(void* to, const void* from) {
 #if !MINIMOVE_DEVICE_PASS && defined(__SSE2__)
-  constexpr size_t line = 64;
-  const size_t head = -reinterpret_cast<std::uintptr_t>(to) % line;
-  if (bytes >= head + line) {
-    std::memcpy(to, from, head);
-    for (done = head; done + line <= bytes; done += line) {
-      const auto* source = reinterpret_cast<const __m128i*>(static_cast<const char*>(from) + done);
-      auto* target = reinterpret_cast<__m128i*>(static_cast<char*>(to) + done);
-      for (int i = 0; i < 4; ++i) _mm_stream_si128(target + i, _mm_loadu_si128(source + i));
-    }
-    _mm_sfence();
-  }
+  for (int i = 0; i < 4; ++i)
+    _mm_stream_si128(static_cast<__m128i*>(to) + i, _mm_loadu_si128(static_cast<const __m128i*>(from) + i));
+#else
+  std::memcpy(to, from, 64);
 #endif
+}
+
+inline void end_streaming() {
+#if !MINIMOVE_DEVICE_PASS && defined(__SSE2__)
+  _mm_sfence();
+#endif
+}
+
+/// A host memcpy that streams its whole lines.
+inline void copy_streaming(void* to, const void* from, size_t bytes) {
+  constexpr size_t line = 64;
+  size_t done = 0;
+  if (const size_t head = -reinterpret_cast<std::uintptr_t>(to) % line; bytes >= head + line) {
+    std::memcpy(to, from, head);
+    for (done = head; done + line <= bytes; done += line)
+      stream_line(static_cast<char*>(to) + done, static_cast<const char*>(from) + done);
+    end_streaming();
+  }
   std::memcpy(static_cast<char*>(to) + done, static_cast<const char*>(from) + done, bytes - done);
 }
 

@@ -15,6 +15,11 @@ class RowSums {
   using Vector = typename CpuVector<T, width>::Type;
 
  public:
+  /// How many rows' sums fill 8 registers. They go side by side, so that no addition waits for the last.
+  static constexpr int side =
+      smaller<int>(tuning::cpu_group_rows,
+                   larger<int>(2, 8 * Bytes / (Count * sizeof(T)) / (std::is_floating_point_v<T> ? 1 : 4)));
+
   __attribute__((always_inline)) void add(T value, const T* x) {
     add(value, x, std::make_integer_sequence<int, Count / width>());
   }
@@ -23,16 +28,19 @@ class RowSums {
     for (int i = 0; i < Count / width; ++i) sums_[i] += other.sums_[i];
   }
 
-  __attribute__((always_inline)) void store(const Update<T>& update, T* y) const {
+  /// A whole line may be `streamed` past the caches, which spares reading it first.
+  __attribute__((always_inline)) void store(const Update<T>& update, T* y, bool streamed) const {
     if (!update.overwrites()) {
       T sums[Count];
       copy_to(sums);
       return update_each(update, y, sums);
     }
-    for (int i = 0; i < Count / width; ++i) {
-      const Vector scaled = update.alpha() * sums_[i];
-      std::memcpy(static_cast<void*>(y + i * width), &scaled, sizeof scaled);
+    Vector scaled[Count / width];
+    for (int i = 0; i < Count / width; ++i) scaled[i] = update.alpha() * sums_[i];
+    if constexpr (sizeof scaled == 64) {
+      if (streamed) return stream_line(y, scaled);
     }
+    std::memcpy(static_cast<void*>(y), scaled, sizeof scaled);
   }
 
   __attribute__((always_inline)) void copy_to(T* sums) const {
@@ -60,36 +68,47 @@ class RowSums {
   Vector sums_[Count / width] = {};
 };
 
-/// These products are bound by arithmetic too, so they take the wider registers of a processor that has them.
-template <int Count, class Kernel, class T>
 #if defined(__x86_64__)
-__attribute__((target("avx2,fma")))
-#endif
-void sum_in_wide_registers(const Kernel& kernel, int64_t index, int first, T* part_sums) {
+// These products are bound by arithmetic too, so they take the wider registers of a processor that has them.
+
+template <int Count, class Kernel, class T>
+__attribute__((target("avx2,fma"))) void sum_by_avx2(const Kernel& kernel, int64_t index, int first,
+                                                     T* part_sums) {
   kernel.template sum<Count, 32>(index, first, part_sums);
 }
 
-inline bool has_wide_registers() {
-#if defined(__x86_64__)
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-#else
-  return false;
+template <int Count, class Kernel, class T>
+__attribute__((target("avx512f,fma"))) void sum_by_avx512(const Kernel& kernel, int64_t index, int first,
+                                                          T* part_sums) {
+  kernel.template sum<Count, 64>(index, first, part_sums);
+}
 #endif
+
+template <int Count, class Kernel, class T>
+void sum_in_registers(const Kernel& kernel, int64_t index, int first, T* part_sums) {
+#if defined(__x86_64__)
+  if constexpr (std::is_floating_point_v<T> && Count * sizeof(T) == 64) {
+    if (__builtin_cpu_supports("avx512f")) return sum_by_avx512<Count>(kernel, index, first, part_sums);
+  }
+  if constexpr (std::is_floating_point_v<T> && Count * sizeof(T) > 16) {
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+      return sum_by_avx2<Count>(kernel, index, first, part_sums);
+  }
+#endif
+  kernel.template sum<Count, 16>(index, first, part_sums);
+}
+
+/// Calls use(0) to use(Count - 1), unrolled, so that an array of sums stays in registers.
+template <class Use, int... K>
+__attribute__((always_inline)) inline void for_each_of(std::integer_sequence<int, K...>, const Use& use) {
+  (use(K), ...);
 }
 
 /// Has a kernel sum one slice or task for the vectors [first, end): a cache line's worth at a time, and then
 /// the rest by halves.
 template <class T, int Count = 64 / sizeof(T), class Kernel>
 void sum_vectors(const Kernel& kernel, int64_t index, int first, int end, T* part_sums) {
-  for (; first + Count <= end; first += Count) {
-    if constexpr (std::is_floating_point_v<T> && Count * sizeof(T) > 16) {
-      if (has_wide_registers()) {
-        sum_in_wide_registers<Count>(kernel, index, first, part_sums);
-        continue;
-      }
-    }
-    kernel.template sum<Count, 16>(index, first, part_sums);
-  }
+  for (; first + Count <= end; first += Count) sum_in_registers<Count>(kernel, index, first, part_sums);
   if constexpr (Count > 1) sum_vectors<T, Count / 2>(kernel, index, first, end, part_sums);
 }
 
@@ -97,6 +116,7 @@ template <class T>
 struct CpuSlicesByRows : SlicePass<T> {
   int vectors;
   int64_t ahead;
+  bool streamed;
 
   template <int Count, int Bytes>
   __attribute__((always_inline)) void sum(int64_t index, int first, T*) const {
@@ -105,18 +125,30 @@ struct CpuSlicesByRows : SlicePass<T> {
     const int64_t begin = this->first_slots[index], end = this->first_slots[index + 1];
     const auto rows = static_cast<int>(smaller<int64_t>(cpu_lanes, this->rows - index * cpu_lanes));
     T* y = this->output.y + index * cpu_lanes * this->output.stride + first;
-    for (int lane = 0; lane < rows; lane += 2) {
-      RowSums<T, Count, Bytes> upper, lower;
-      for (int64_t slot = begin; slot < end; ++slot) {
+    using Sums = RowSums<T, Count, Bytes>;
+    constexpr auto side = std::make_integer_sequence<int, Sums::side>();
+    for (int lane = 0; lane < rows; lane += Sums::side) {
+      Sums sums[Sums::side];
+      for (int64_t slot = begin, last = INT32_MIN; slot < end; ++slot) {
         const Diagonal diagonal = this->diagonals[slot];
         const T* values = this->values + slot * cpu_lanes + lane;
         const int64_t column = int64_t{diagonal.first_column} + lane;
         prefetch_far(reinterpret_cast<const char*>(values) + ahead);
-        if ((diagonal.present >> lane & 1) != 0) upper.add(values[0], x.at(column));
-        if ((diagonal.present >> lane & 2) != 0) lower.add(values[1], x.at(column + 1));
+        // Later slices will mostly go on along the same diagonals, of which neighbours share their rows of x.
+        if (column - std::exchange(last, column) > Sums::side)
+          for_each_of(
+              side, [&](int k) __attribute__((always_inline)) {
+                prefetch_far(x.at(column + tuning::cpu_slice_rows_ahead + k));
+              });
+        for_each_of(
+            side, [&](int k) __attribute__((always_inline)) {
+              if ((diagonal.present >> (lane + k) & 1) != 0) sums[k].add(values[k], x.at(column + k));
+            });
       }
-      upper.store(update, y + lane * this->output.stride);
-      if (lane + 1 < rows) lower.store(update, y + (lane + 1) * this->output.stride);
+      for_each_of(
+          side, [&](int k) __attribute__((always_inline)) {
+            if (lane + k < rows) sums[k].store(update, y + (lane + k) * this->output.stride, streamed);
+          });
     }
   }
 
@@ -129,9 +161,8 @@ template <class T>
 struct CpuTasksByRows : TaskPass<T> {
   int vectors;
   int64_t ahead;
+  bool streamed;
 
-  /// Two rows at a time, or the odd and even entries of one, so that each addition need not wait for the
-  /// last.
   template <int Count, int Bytes, class Index>
   __attribute__((always_inline)) void sum_rows(const Task& task, int first, T* part_sums) const {
     using Sums = RowSums<T, Count, Bytes>;
@@ -149,39 +180,45 @@ struct CpuTasksByRows : TaskPass<T> {
     const auto y_at = [&](int k) {
       return this->output.y + this->row_of(task, order[k]) * this->output.stride + first;
     };
-    const int last = task.count - 1;
-    int fetched = 0;
-    const auto add_two = [&](Sums & a, Sums & b, int e) __attribute__((always_inline)) {
-      prefetch_far(reinterpret_cast<const char*>(values + fetched) + ahead);
-      prefetch_far(columns + fetched + ahead / static_cast<int64_t>(sizeof(T)));
-      const int soon = smaller(fetched + tuning::cpu_rows_ahead, larger(last - 1, 0));
-      prefetch_far(x_at(soon));
-      prefetch_far(x_at(smaller(soon + 1, last)));
-      fetched += 2;
-      a.add(values[e], x_at(e));
-      b.add(values[e + 1], x_at(e + 1));
-    };
-    const auto store = [&](const Sums& sums, int k) __attribute__((always_inline)) {
-      prefetch_far(y_at(smaller(k + tuning::cpu_group_rows * 2, header.used_rows - 1)));
-      task.is_part != 0 ? sums.copy_to(part_sums + first) : sums.store(update, y_at(k));
-    };
     constexpr int group = tuning::cpu_group_rows;
+    constexpr auto side = std::make_integer_sequence<int, Sums::side>();
+    const auto fetch = [&](int e) __attribute__((always_inline)) {
+      prefetch_far(reinterpret_cast<const char*>(values + e) + ahead);
+      prefetch_far(columns + e + ahead / static_cast<int64_t>(sizeof(T)));
+      if (e + tuning::cpu_rows_ahead + group > task.count) return;
+      for (int k = 0; k < group; ++k) prefetch_far(x_at(e + tuning::cpu_rows_ahead + k));
+    };
+    const bool streams = streamed && Count * sizeof(T) == 64 && update.overwrites();
+    const auto store = [&](const Sums& sums, int k) __attribute__((always_inline)) {
+      if (!streams) prefetch_far(y_at(smaller(k + 2 * group, header.used_rows - 1)));
+      sums.store(update, y_at(k), streams);
+    };
     for (int i = 0, row = 0, e = 0; i < header.classes; ++i) {
       const int length = classes[i].length, end = row + classes[i].rows;
       for (; row + group <= end; row += group, e += group * length) {
-        for (int pair = 0; pair < group; pair += 2) {
-          Sums a, b;
-          for (int k = 0; k < length; ++k) add_two(a, b, e + k * group + pair);
-          store(a, row + pair);
-          store(b, row + pair + 1);
+        for (int from = 0; from < group; from += Sums::side) {
+          Sums sums[Sums::side];
+          for (int slot = e + from; slot < e + group * length; slot += group) {
+            if (from == 0) fetch(slot);
+            for_each_of(
+                side, [&](int k)
+                          __attribute__((always_inline)) { sums[k].add(values[slot + k], x_at(slot + k)); });
+          }
+          for_each_of(
+              side, [&](int k) __attribute__((always_inline)) { store(sums[k], row + from + k); });
         }
       }
-      for (; row < end; ++row, fetched = e += length) {
-        Sums a, b;
-        for (int k = 0; k + 1 < length; k += 2) add_two(a, b, e + k);
-        if (length % 2 != 0) a.add(values[e + length - 1], x_at(e + length - 1));
-        a += b;
-        store(a, row);
+      for (; row < end; ++row) {  // Its odd and even entries go side by side.
+        Sums even, odd;
+        const int row_end = e + length;
+        for (int k = 0; e + 1 < row_end; e += 2, k += 2) {
+          if (k % group == 0) fetch(e);
+          even.add(values[e], x_at(e));
+          odd.add(values[e + 1], x_at(e + 1));
+        }
+        for (; e < row_end; ++e) even.add(values[e], x_at(e));
+        even += odd;
+        task.is_part != 0 ? even.copy_to(part_sums + first) : store(even, row);
       }
     }
   }

@@ -162,6 +162,7 @@ void for_each_piece(const Where& where, const char* label, int64_t count, [[mayb
         return partition_point<int64_t>(0, count, [&](int64_t i) { return cost(i) < all * share / threads; });
       };
       step_through_warps<Lanes>(start(thread), start(thread + 1), kernel);
+      end_streaming();
     });
   }
 }

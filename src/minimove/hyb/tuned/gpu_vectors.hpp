@@ -107,7 +107,7 @@ struct GpuSlicesOfVectors : SlicePass<T> {
           for (int k = 0; k < items; ++k) {
             const int row = row_at(turn + k, lane), pack = pack_at(turn + k, lane);
             const PackColumn<const Pack<T, Size>> x(this->x.of_vector(pack * Size).data, this->x.stride);
-            values[k] = load_constant(this->values + (first + slot) * Lanes + row);
+            values[k] = load_input(this->values + (first + slot) * Lanes + row);
             // Padding must not touch x, which may hold NaN.
             factors[k] = (present >> row & 1) != 0 && pack < packs.count
                              ? load_input(x.at(diagonal.first_column + row))
@@ -160,7 +160,7 @@ struct GpuEvenRowsOfVectors : EvenPass<T> {
         for (int k = 0; k < in_flight; ++k) {
           const int e = from + k * turns, place = (e >> stored_bits) * Lanes + (e & ((1 << stored_bits) - 1));
           const int32_t column = e < length ? load_constant(this->columns + first + place) : -1;
-          values[k] = e < length ? load_constant(this->values + first + place) : T(0);
+          values[k] = e < length ? load_input(this->values + first + place) : T(0);
           factors[k] = column >= 0 ? load_input(x.at(column)) : Pack<T, Size>{};
         }
         MINIMOVE_UNROLL

@@ -10,6 +10,11 @@ namespace {
 const char* const slices_label = "minimove::hybmv::slices_of_vectors";
 const char* const tasks_label = "minimove::hybmv::tasks_of_vectors";
 
+template <class T>
+bool lies_by_rows(const Product<T>& product) {
+  return product.x_step == 1 && product.y_step == 1;
+}
+
 /// The least number of bits that count to `count`.
 int bits_for(int64_t count) {
   int bits = 0;
@@ -63,35 +68,46 @@ void multiply_on_gpu(const Queue& queue, const Passes<T>& passes, int vectors, b
 }
 
 #if !MINIMOVE_ON_GPU
-template <template <class> class SliceKernel, template <class> class TaskKernel, class T>
-void multiply_on_cpu(const Queue& queue, const Passes<T>& passes, int vectors) {
+/// `more` is what these kernels take besides.
+template <template <class> class SliceKernel, template <class> class TaskKernel, class T, class... More>
+void multiply_on_cpu(const Queue& queue, const Passes<T>& passes, int vectors, More... more) {
   const PlanData<T>& plan = passes.plan;
   const int64_t ahead = plan.method.thresholds.prefetch_bytes;
   if (passes.slice_count() > 0)
     for_each_piece<cpu_lanes>(queue, slices_label, passes.slice_count(),
                               SliceCost{plan.diagonals.first_slots},
-                              SliceKernel<T>{passes.slices(), vectors, ahead});
+                              SliceKernel<T>{passes.slices(), vectors, ahead, more...});
   for (const Panel<T>& panel : plan.panels)
     for_each_piece<cpu_lanes>(queue, tasks_label, static_cast<int64_t>(panel.tasks.extent(0)),
                               TaskCost{panel.tasks, panel.adds},
-                              TaskKernel<T>{passes.tasks(panel), vectors, ahead});
+                              TaskKernel<T>{passes.tasks(panel), vectors, ahead, more...});
 }
 #endif
 
 }  // namespace
 
 template <class T>
-bool multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
-                            const Product<T>& product) {
+int vectors_a_pass(const PlanData<T>& plan, const Product<T>& product) {
   const bool on_cpu = plan.method.processor == Processor::cpu;
-  const bool by_rows = product.x_step == 1 && product.y_step == 1;
   // Scattered gathers were arranged so that one vector fits in a cache, and several that lie apart would not.
-  if (!by_rows && (plan.scattered || plan.even.slots > 0 || (on_cpu && stride_of(product.x) != 1)))
-    return false;
-  if (larger(stride_of(product.x), stride_of(product.y)) * sizeof(T) > INT32_MAX) return false;
-  if (on_cpu && plan.hot_columns.extent(0) > 0) return false;
+  if (!lies_by_rows(product) &&
+      (plan.scattered || plan.even.slots > 0 || (on_cpu && stride_of(product.x) != 1)))
+    return 1;
+  if (larger(stride_of(product.x), stride_of(product.y)) * sizeof(T) > INT32_MAX) return 1;
+  if (product.vectors == 1 || (on_cpu && plan.hot_columns.extent(0) > 0)) return 1;
+  return tuning::pass_bytes / sizeof(T);
+}
+
+template <class T>
+void multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
+                            const Product<T>& product) {
+  const bool on_cpu = plan.method.processor == Processor::cpu, by_rows = lies_by_rows(product);
+  const int most = vectors_a_pass(plan, product);
+  if (most == 1) {
+    for (int64_t v = 0; v < product.vectors; ++v) multiply_tuned(queue, plan, scratch, product.of_vector(v));
+    return;
+  }
   Passes<T> passes(queue, plan, scratch, product);
-  constexpr int most = tuning::pass_bytes / sizeof(T);
   for (int64_t first = 0; first < product.vectors; first += most) {
     const auto vectors = static_cast<int>(smaller<int64_t>(most, product.vectors - first));
     if (!on_cpu) {
@@ -100,7 +116,11 @@ bool multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const S
       });
 #if !MINIMOVE_ON_GPU
     } else if (by_rows) {
-      multiply_on_cpu<CpuSlicesByRows, CpuTasksByRows>(queue, passes, vectors);
+      const auto row_bytes = static_cast<int64_t>(passes.y.stride * sizeof(T));
+      const bool streamed =
+          (reinterpret_cast<std::uintptr_t>(passes.y.y) | row_bytes) % 64 == 0 &&
+          plan.rows * row_bytes > cache_share(plan.method, queue.exec(), tuning::cpu_streamed_share);
+      multiply_on_cpu<CpuSlicesByRows, CpuTasksByRows>(queue, passes, vectors, streamed);
     } else {
       multiply_on_cpu<CpuSlicesByVectors, CpuTasksByVectors>(queue, passes, vectors);
 #endif
@@ -108,11 +128,11 @@ bool multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const S
     passes.x = passes.x.of_vector(vectors);
     passes.y = passes.y.of_vector(vectors);
   }
-  return true;
 }
 
-#define MINIMOVE_INSTANTIATE(T) \
-  template bool multiply_vectors_tuned(const Queue&, const PlanData<T>&, const Scratch&, const Product<T>&);
+#define MINIMOVE_INSTANTIATE(T)                                       \
+  template int vectors_a_pass(const PlanData<T>&, const Product<T>&); \
+  template void multiply_vectors_tuned(const Queue&, const PlanData<T>&, const Scratch&, const Product<T>&);
 MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE)
 #undef MINIMOVE_INSTANTIATE
 
