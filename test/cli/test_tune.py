@@ -140,7 +140,7 @@ class Tune(DriverTest):
         self.assertEqual(search.returncode, 128 + signal.SIGTERM)
         self.assertEqual(self.read("t.json")["parameters"][name], float(chosen))
         self.assertNotIn("product.panel_share", self.read("t.json")["relative_times"])
-        self.run_deck(self.deck(*CASES), "--tuning", "t.json")
+        self.assertTrue(self.run_deck(self.deck(*CASES), "--tuning", "t.json")["system"]["tuning_is_partial"])
 
 
 class Unmeasured(SimulatedTest):
@@ -148,7 +148,8 @@ class Unmeasured(SimulatedTest):
         run, remark = self.measured(), "with unmeasured launch parameters"
         self.write("bids.yaml", "reference: {name: old, result: a.json, devices: 1}\nbids: [{name: new, result: a.json, devices: 2}]\n")
         for row, more, says in (("AMD CDNA (unmeasured)", {}, True), ("NVIDIA Hopper", {}, False),
-                                ("AMD CDNA (unmeasured)", {"tuning_sha256": "ab" * 32}, False)):
+                                ("AMD CDNA (unmeasured)", {"tuning_sha256": "ab" * 32}, False),
+                                ("AMD CDNA (unmeasured)", {"tuning_is_partial": True}, True)):
             run["system"].update(more)
             run["system"]["device"].update(kind="gpu", tuning=row)
             self.simulate("a.json", run, 100)

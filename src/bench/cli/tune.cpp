@@ -85,7 +85,8 @@ int tune_command(const TuneOptions& options, const Invocation& invocation) {
                                  : "the best values so far are kept, and --from goes on from them");
     if (search.trials.empty()) return status;
   }
-  const LaunchTuning found = launch_in_use();
+  LaunchTuning found = launch_in_use();
+  found.partial = status != exit_ok || !search.untried.empty();
   if (search.trials.empty())
     throw MachineError("no parameter could be tried; give a smaller --size or a longer --time-limit");
   write_output(options.json, [&](std::ostream& out) { write_tuning(out, found, search.trials); });

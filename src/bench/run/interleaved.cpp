@@ -66,12 +66,15 @@ void Runner::time_together(std::vector<Result>& results,
         return clock(calls);
       };
     }
+    sensors_.throttling();  // Some sensors count from the last call.
     std::vector<Samples> samples =
         take_samples_in_turn(timer.counts(), clocks, [&](size_t i, const std::function<void()>& turn) {
           meet(load);
           if (turn) in_phase(results[current = i].resolved, "timing", turn);
         });
+    const std::string throttling = sensors_.throttling();
     for (const size_t i : timed) {
+      results[i].throttling = throttling;
       results[i].samples = std::move(samples[i]);
       results[i].sampling = Sampling::interleaved;
       results[i].watts.reset();  // The energy counters tick too seldom to tell one turn from the next.

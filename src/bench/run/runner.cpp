@@ -43,7 +43,6 @@ Problem& Runner::problem_for(const Case& c) {
 void Runner::finish_timing(CaseTimer& timer, const Implementation& implementation, Result& result) const {
   const Case& c = result.resolved;
   result.under_load = sensors_.gauges();
-  result.throttling = sensors_.throttling();
   result.moved_bytes = implementation.moved_bytes ? implementation.moved_bytes() : c.work(result.shape).bytes;
   if (implementation.phases && result.share) result.share->seconds = implementation.phases();
   if (!implementation.without_plan) return;
@@ -55,10 +54,12 @@ void Runner::finish_timing(CaseTimer& timer, const Implementation& implementatio
 
 void Runner::time(CaseTimer& timer, const Call& call, double to_beat, Result& result) const {
   const std::optional<double> joules_before = sensors_.joules();
+  sensors_.throttling();  // Some sensors count from the last call.
   const Stopwatch watch;
   result.samples = take_samples(timer.counts(), timer.clock_of(call), to_beat);
   const double seconds = watch.seconds();
   const std::optional<double> joules_after = sensors_.joules();
+  result.throttling = sensors_.throttling();
   result.sampling = Sampling::sequential;
   // The counters tick only every few tens of milliseconds.
   if (joules_before && joules_after && *joules_after > *joules_before && seconds >= 0.1)

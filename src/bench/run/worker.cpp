@@ -29,7 +29,8 @@ void merge_pass(Observed& kept, const Observed& latest, long pass) {
 
 LaunchFacts apply_tuning(const RunOptions& options) {
   if (options.tuning) use_tuning(options.tuning->tuning, Location(options.tuning_file));
-  return {options.tuning ? options.tuning->sha256 : "", launch_in_use().parameters};
+  return {options.tuning ? options.tuning->sha256 : "", launch_in_use().parameters,
+          options.tuning && options.tuning->tuning.partial};
 }
 
 void run_passes(const Deck& deck, const RunOptions& options, const std::set<size_t>& done, Runner& runner,

@@ -13,12 +13,14 @@ using LaunchValues = std::map<std::string, double>;
 struct LaunchTuning {
   std::string device, build;
   LaunchValues parameters;
+  bool partial = false;  ///< Whether its search left parameters untried.
 };
 
 /// Those that a run used.
 struct LaunchFacts {
   std::string tuning_sha256;  ///< Of the tuning file; empty for the built-in table.
   LaunchValues parameters;    ///< Empty in a file from before they were recorded.
+  bool partial = false;       ///< As the tuning is.
 };
 
 /// The values that were tried for one parameter, each with its time over that of the one chosen.

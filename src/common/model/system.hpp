@@ -85,7 +85,8 @@ struct System {
 
   /// Whether the tuned tier's launch parameters were never measured on this kind of GPU.
   bool launch_is_unmeasured() const {
-    return device.gpu && launch.tuning_sha256.empty() && ends_with(device.gpu->tuning, Gpu::unmeasured);
+    return device.gpu && (launch.tuning_sha256.empty() || launch.partial) &&
+           ends_with(device.gpu->tuning, Gpu::unmeasured);
   }
 };
 

@@ -158,6 +158,7 @@ Json encode(const std::optional<System>& system) {
   if (system->dies_per_energy_counter > 1)
     fields["dies_per_energy_counter"] = system->dies_per_energy_counter;
   if (!system->launch.tuning_sha256.empty()) fields["tuning_sha256"] = system->launch.tuning_sha256;
+  if (system->launch.partial) fields["tuning_is_partial"] = true;
   if (!system->launch.parameters.empty()) fields["launch_parameters"] = encode(system->launch.parameters);
   fields["warnings"] = system->warnings;
   const Ceilings& ceilings = system->ceilings;
@@ -200,7 +201,8 @@ std::optional<System> decode_system(const Json& fields) {
   system.dies_per_energy_counter = fields.value("dies_per_energy_counter", 1);
   system.environment = pairs_of<std::string>(field_at(fields, "/environment"));
   system.warnings = fields.value("warnings", Names());
-  system.launch = {fields.value("tuning_sha256", ""), fields.value("launch_parameters", LaunchValues())};
+  system.launch = {fields.value("tuning_sha256", ""), fields.value("launch_parameters", LaunchValues()),
+                   fields.value("tuning_is_partial", false)};
   system.ceilings = {
       number_or_zero(fields, "copy_gbytes_per_s"), number_or_zero(fields, "to_device_gbytes_per_s"),
       number_or_zero(fields, "to_host_gbytes_per_s"), number_or_zero(fields, "read_gbytes_per_s"),

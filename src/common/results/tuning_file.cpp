@@ -58,6 +58,8 @@ TuningFile read_tuning_file(const std::string& path) {
                        fmt::format("the parameter {} must be a number", quote(item.key())));
     read.tuning.parameters[item.key()] = item.value().get<double>();
   }
+  read.tuning.partial =
+      file.contains("partial") && field("partial", "true or false", &nlohmann::json::is_boolean) == true;
   return read;
 }
 
@@ -70,6 +72,7 @@ void write_tuning(std::ostream& out, const LaunchTuning& tuning, const std::vect
   const Json file{{"tuning_version", format_version},
                   {"device", tuning.device},
                   {"build", tuning.build},
+                  {"partial", tuning.partial},
                   {"parameters", encode(tuning.parameters)},
                   {"relative_times", times}};
   out << dump(file, 2) << '\n';
