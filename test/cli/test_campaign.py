@@ -10,7 +10,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import BIN, EMULATOR, ROOT, DriverTest
+from support import BIN, EMULATOR, ROOT, DriverTest, failures
 
 GUIDE = (ROOT / "docs/procurement.md").read_text()
 BUILDING, _, WALK_THROUGH = GUIDE.partition("\n## 2. ")
@@ -34,7 +34,7 @@ def spoil_swap(run):
     next(r for r in summary["ratios"] if r["case"] == index)["over_baseline"] /= change_in_mean(lambda r: r["seconds"]["median"])
     summary.update(passed=summary["passed"] - 1, failed=1)
     records[0].update(status="failed", reason="x[12] differs")
-    del records[0]["seconds"]
+    del records[0]["seconds"], records[0]["soak"]
 
 
 def soak_steadily(run):
@@ -43,11 +43,16 @@ def soak_steadily(run):
         record["soak"] = {"passes": 8, "passes_per_point": 1, "medians": [record["seconds"]["median"]] * 8, "drift": 0}
 
 
+def spoilt_soak(run):
+    soak_steadily(run)
+    spoil_swap(run)
+
+
 class Campaign(DriverTest):
     def fleet(self, hosts, devices=4, speed=1):
         """The simulated result files of the deck, one for each host."""
         folder = Path(tempfile.mkdtemp(dir=self.folder))
-        self.call([*EMULATOR, BIN / "minimove_fleet", "procurement-2.yaml", folder, hosts, devices, 9, speed])
+        self.call([*EMULATOR, BIN / "minimove_fleet", "procurement-fixed.yaml", folder, hosts, devices, 9, speed])
         return [path.read_text() for path in sorted(folder.iterdir())]
 
     def node(self, name, text, host, day="01-01", change=None):
@@ -63,19 +68,19 @@ class Campaign(DriverTest):
         self.minimove("merge", *files, "--json", name)
 
     def prepare(self):
-        shutil.copy(ROOT / "inputs/procurement-2.yaml", self.folder)
+        shutil.copy(ROOT / "inputs/procurement-fixed.yaml", self.folder)
         self.write("bin/sbatch", SBATCH).chmod(0o755)
         for name, words in (("minimove", [*EMULATOR, BIN / "minimove"]), ("minimove-report", [sys.executable, ROOT / "scripts/report"])):
             self.write(f"bin/{name}", f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"\n').chmod(0o755)
         self.node("ready/current.json", *self.fleet(1, speed=0.5), "old01")
-        self.node("a.json", *self.fleet(1), "lab-a")
+        self.node("a.json", *self.fleet(1, speed=0.8), "lab-a")
         self.node("b.json", *self.fleet(1, speed=0.9), "lab-b")
         self.node("c.json", *self.fleet(1, devices=1, speed=1.1), "lab-c")
         runs = self.fleet(17)
         for task, number in enumerate(number for number in range(16) if number != 12):
-            self.node(f"ready/part-{task}.json", runs[number], f"node{number + 1:02}", change=spoil_swap if number == 2 else None)
-        self.job("ready/retest.json", runs, (2, SLOW, 12), "01-08")
-        self.job("ready/soak.json", runs, range(16), "01-09", soak_steadily)
+            self.node(f"ready/part-{task}.json", runs[number], f"node{number + 1:02}", change=spoilt_soak if number == 2 else soak_steadily)
+        self.job("ready/retest.json", runs, (2, SLOW, 12), "01-08", soak_steadily)
+        self.job("as-measured.json", self.fleet(17, speed=0.8), range(16), "01-09", soak_steadily)
         self.job("june.json", self.fleet(17, speed=0.93), range(16), "06-01")
 
     def test_the_walk_through(self):
@@ -93,12 +98,18 @@ class Campaign(DriverTest):
                 shown += 1
         self.assertEqual(shown, 4)
         self.assertEqual([(bid["name"], bid["projected"], bid["qualifies"]) for bid in self.read("ranking.json")["bids"]],
-                         [("A", False, True), ("B", True, True), ("C", False, False)])
+                         [("A", True, True), ("B", False, True), ("C", False, False)])
         self.assertIn("a host has 1 of 4 devices", (self.folder / "bids.html").read_text(encoding="utf-8"))
         self.assertEqual([(self.folder / name).read_text() for name in ("drain.txt", "left.txt")], ["node03\nnode08\nnode13\n", ""])
         self.assertEqual(self.read("accepted.json")["earlier"]["hosts"], ["node03"] * 4 + ["node08"] * 4)
         unrepaired = self.minimove("merge", "machine.json", "retest.json", "--json", "unrepaired.json", status=1)
         self.assertIn("Bad hosts: node03\n", unrepaired)
+        # A machine that is only as fast as A's own node breaks the promise.
+        self.assertEqual(failures(self.findings("as-measured.json", "--contract", "delivery.yaml", status=1)),
+                         {"under_floor", "under_score"})
+        # A bidder has only the request.
+        self.call(["bash", "-c", "mkdir bidder && tar -xf request.tar -C bidder"])
+        self.assertIn("Contract: met", self.minimove("audit", "a.json", "--contract", "bidder/request.yaml"))
 
 
 class Guide(unittest.TestCase):

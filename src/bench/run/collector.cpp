@@ -14,6 +14,7 @@
 #include "common/results/run_file.hpp"
 #include "common/support/hash.hpp"
 #include "common/support/output_file.hpp"
+#include "judge/output/causes.hpp"
 #include "judge/output/closing.hpp"
 #include "judge/output/exports.hpp"
 #include "judge/output/summary.hpp"
@@ -245,6 +246,7 @@ int Collector::finish(bool reached_the_end) {
   print_rows(true);
   clear_progress();
   const Judgement judgement = judge(run_);
+  print_causes(std::cout, run_, judgement);
   print_closing(std::cout, run_, judgement);
   std::cout.flush();
   int status = exit_status_of(judgement.verdict);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,5 +52,8 @@ inline std::string rate_text(double rate) {
 }
 
 std::string seconds_text(double seconds);
+
+/// The letters that may end a time, in seconds.
+inline const std::map<char, double> time_units{{'s', 1}, {'m', 60}, {'h', 3600}};
 
 }  // namespace minimove::driver

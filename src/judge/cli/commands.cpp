@@ -1,10 +1,14 @@
 #include "judge/cli/commands.hpp"
 
+#include <filesystem>
 #include <iostream>
 
 #include "common/deck/host_list.hpp"
 #include "common/support/each.hpp"
+#include "common/support/hash.hpp"
 #include "common/support/output_file.hpp"
+#include "judge/output/acceptance.hpp"
+#include "judge/output/causes.hpp"
 #include "judge/output/closing.hpp"
 #include "judge/output/exports.hpp"
 #include "judge/output/runs.hpp"
@@ -43,6 +47,34 @@ bool verdict_has_changed(const Json& stated, const Verdict& verdict) {
   return stated.contains("codes") && nlohmann::json(stated["codes"]) != nlohmann::json(codes_of(verdict));
 }
 
+/// A vendor's bad file costs that vendor its place, and does not stop the ranking.
+void add_bid(const Bid& bid, Ranker& ranker) {
+  std::vector<Run> runs;
+  for (const std::optional<BidFile>& file : {std::optional(bid.result), bid.patched}) {
+    try {
+      if (file) runs.push_back(read_audited(file->path));
+    } catch (const InputError& error) {
+      // As the file of bids names it, so that the ranking is the same from any folder.
+      std::string cause = error.what();
+      if (cause.rfind(file->path, 0) == 0) cause.replace(0, file->path.size(), file->name);
+      return ranker.add_unsound(bid, cause);
+    }
+  }
+  ranker.add(bid, runs[0], bid.patched ? &runs[1] : nullptr);
+}
+
+/// The files that a verdict rests on, for a page that is to be signed.
+Json hashes_of(const RunFile& file, const Names& others) {
+  Json list = Json::array();
+  const auto add = [&](const std::filesystem::path& path, const std::string& sha256) {
+    list.push_back({{"file", path.filename().string()}, {"sha256", sha256}});
+  };
+  add(*file.where.file, file.sha256);
+  for (const std::string& path : std::set<std::string>(others.begin(), others.end()))
+    add(path, std::filesystem::is_regular_file(path) ? sha256_of_file(path) : "unavailable");
+  return list;
+}
+
 }  // namespace
 
 int audit_command(const JudgeOptions& options) {
@@ -50,7 +82,7 @@ int audit_command(const JudgeOptions& options) {
   if (!options.contract.empty()) contract = read_contract(options.contract, options.folders);
   claim_outputs(options, contract ? contract->files : Names());
 
-  RunFile file = read_run_file(options.inputs[0]);
+  RunFile file = read_run_file(options.inputs[0], !options.json.empty());
   const Audit found = audit(file);
   const Run& run = found.run;
   Judgement judgement = judge(run, contract ? &*contract : nullptr);
@@ -58,6 +90,7 @@ int audit_command(const JudgeOptions& options) {
   if (!contract && verdict_has_changed(file.head["summary"], verdict)) verdict.add(Code::verdict_changed);
   for (const std::string& mismatch : found.mismatches) verdict.add(Code::edited).with(mismatch);
 
+  print_causes(std::cout, run, judgement);
   std::cout << "Deck " << quote(run.deck.name) << ", SHA-256 " << file.cases_sha256 << '\n';
   if (const auto& system = run.system(); system && !system->launch.tuning_sha256.empty())
     std::cout << one_line("The tuned tier used the tuning with SHA-256 " + system->launch.tuning_sha256)
@@ -74,6 +107,8 @@ int audit_command(const JudgeOptions& options) {
   if (!options.json.empty()) {
     Json fields = encode(verdict);
     fields["summary"] = summary_of(run, judgement);
+    fields["files"] = hashes_of(file, contract ? contract->files : Names());
+    if (contract || is_of_machine(run)) fields["machine"] = encode_acceptance(run, judgement);
     write_output(options.json, [&](std::ostream& out) { out << dump(fields, 1) << '\n'; });
   }
   if (!options.junit.empty())
@@ -99,6 +134,7 @@ int merge_command(const JudgeOptions& options) {
                [&](std::ostream& out) { write_run(out, machine, summary_of(machine, judgement)); });
 
   const size_t hosts = std::set<std::string>(machine.hosts.begin(), machine.hosts.end()).size();
+  print_causes(std::cout, machine, judgement);
   std::cout << fmt::format("Files: {}; hosts: {}; ranks: {}\n", options.inputs.size(), hosts,
                            machine.ranks());
   print_closing(std::cout, machine, judgement);
@@ -111,25 +147,13 @@ int rank_command(const JudgeOptions& options) {
       options.contract.empty() ? Contract() : read_contract(options.contract, options.folders);
   Names inputs = terms.files;
   inputs.insert(inputs.end(), bids.files.begin(), bids.files.end());
-  inputs.push_back(bids.reference.path);
-  for (const Bid& bid : bids.offers) inputs.push_back(bid.path);
+  inputs.push_back(bids.reference.result.path);
+  for (const Bid& bid : bids.offers)
+    inputs.insert(inputs.end(), {bid.result.path, bid.patched.value_or(bid.result).path});
   claim_outputs(options, inputs);
 
-  Ranker ranker(bids, read_audited(bids.reference.path), terms);
-  for (const Bid& bid : bids.offers) {
-    // A vendor's bad file costs that vendor its place, and does not stop the ranking.
-    Run run;
-    try {
-      run = read_audited(bid.path);
-    } catch (const InputError& error) {
-      // As the file of bids names it, so that the ranking is the same from any folder.
-      std::string cause = error.what();
-      if (cause.rfind(bid.path, 0) == 0) cause.replace(0, bid.path.size(), bid.result);
-      ranker.add_unsound(bid, cause);
-      continue;
-    }
-    ranker.add(bid, run);
-  }
+  Ranker ranker(bids, read_audited(bids.reference.result.path), terms);
+  for (const Bid& bid : bids.offers) add_bid(bid, ranker);
   const Ranking& ranking = ranker.ranking();
   print_ranking(std::cout, ranking);
   if (!options.json.empty()) {

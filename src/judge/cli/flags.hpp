@@ -18,8 +18,6 @@ void add_folder_flags(CLI::App& command, DeckOptions& decks);
 /// Refuses the empty name that an unset shell variable gives.
 inline std::string named(const std::string& path) { return path.empty() ? "the file's name is empty" : ""; }
 
-inline const std::map<char, double> time_units{{'s', 1}, {'m', 60}, {'h', 3600}};
-
 /// A number that may end in one of `units`, such as 90s or 5%.
 inline double quantity(const std::string& flag, const std::string& text,
                        const std::map<char, double>& units) {

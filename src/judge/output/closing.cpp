@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "common/model/settings.hpp"
+#include "judge/output/causes.hpp"
 #include "judge/output/summary.hpp"
-#include "judge/output/verdict.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -186,7 +186,7 @@ void print_closing(std::ostream& out, const Run& run, const Judgement& judgement
   for (const auto& [tier, score] : scores_of(run))
     out << "Score, " << name_of(tier) << ": " << (score ? rate_text(*score) + " GB/s" : "none")
         << remark_on_score(score_is_unmeasured(run, tier)) << '\n';
-  print_verdict(out, judgement.verdict);
+  print_ending(out, judgement.verdict, judgement.hosts.size(), &run);
 }
 
 }  // namespace minimove::driver

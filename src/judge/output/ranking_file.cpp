@@ -1,4 +1,5 @@
 #include "common/results/json.hpp"
+#include "judge/output/causes.hpp"
 #include "judge/output/runs.hpp"
 #include "judge/output/verdict.hpp"
 
@@ -65,9 +66,12 @@ Json encode_bid(const Ranking& ranking, const RankedBid& ranked) {
           {"ratio_per_watt", by_tier(ranked, &TierFigures::ratio_per_watt)},
           {"kernels", encode_kernels(ranked)},
           {"reasons", lines_of(ranked.verdict, true)},
+          {"causes", encode(causes_of(ranked.verdict, true))},
           {"remarks", lines_of(ranked.verdict, false)},
           {"findings", encode(ranked.verdict)["findings"]},
-          {"result", bid.result},
+          {"result", bid.result.name},
+          {"patched_result", bid.patched ? Json(bid.patched->name) : Json()},
+          {"largest_factor", stated(ranked.largest_factor())},
           {"devices", bid.devices},
           {"cost", stated(bid.cost)},
           {"watts", stated(bid.watts)},

@@ -26,7 +26,8 @@ void print_columns(std::ostream& out, const Rows& rows) {
 }
 
 std::string label_of(const RankedBid& ranked) {
-  return one_line(ranked.bid.name) + (ranked.bid.projected() ? " (projected)" : "");
+  return one_line(ranked.bid.name) + (ranked.bid.patched ? " (patched)" : "") +
+         (ranked.bid.projected() ? " (projected)" : "");
 }
 
 std::string figure_text(const char* form, std::optional<double> value) {
@@ -42,19 +43,30 @@ void print_tier(std::ostream& out, const Ranking& ranking, Contender tier) {
   const auto add_row = [&](const std::string& label, const RankedBid& ranked) {
     const auto found = ranked.tiers.find(tier);
     const TierFigures f = found == ranked.tiers.end() ? TierFigures() : found->second;
-    totals.push_back({label + remark_on_score(f.unmeasured_launch), std::to_string(ranked.bid.devices),
-                      figure_text("{:.4g}", f.score), figure_text("{:.3f}", f.ratio),
-                      figure_text("{:.3f}", f.ratio_per_cost), figure_text("{:.3f}", f.ratio_per_watt),
-                      figure_text("{:.4g}", f.per_cost), figure_text("{:.4g}", f.per_watt)});
+    const std::string factor =
+        ranked.bid.projected() ? fmt::format(", up to x {:g}", ranked.largest_factor()) : "";
+    totals.push_back({label + factor + remark_on_score(f.unmeasured_launch),
+                      std::to_string(ranked.bid.devices), figure_text("{:.4g}", f.score),
+                      figure_text("{:.3f}", f.ratio), figure_text("{:.3f}", f.ratio_per_cost),
+                      figure_text("{:.3f}", f.ratio_per_watt), figure_text("{:.4g}", f.per_cost),
+                      figure_text("{:.4g}", f.per_watt)});
     if (f.kernels.empty() || &ranked == &ranking.reference) return;
     kernels.push_back({label});
     for (const auto& kernel : f.kernels) kernels.back().push_back(figure_text("{:.3f}", kernel.second));
   };
+  // Each tier has its own order.
+  const auto merit = [&](const RankedBid* ranked) {
+    return std::pair(ranked->qualifies(), ranked->tiers.count(tier) != 0 ? ranked->tiers.at(tier).ratio : 0);
+  };
+  std::vector<const RankedBid*> order;
+  for (const RankedBid& ranked : ranking.bids) order.push_back(&ranked);
+  std::stable_sort(order.begin(), order.end(), [&](auto* a, auto* b) { return merit(a) > merit(b); });
   size_t place = 0;
-  for (const RankedBid& ranked : ranking.bids) {
-    add_row(ranked.qualifies() ? fmt::format("{}. {}", ++place, label_of(ranked))
-                               : fmt::format("-  {}, does not qualify", label_of(ranked)),
-            ranked);
+  for (const RankedBid* ranked : order) {
+    add_row(!ranked->qualifies()        ? fmt::format("-  {}, does not qualify", label_of(*ranked))
+            : merit(ranked).second == 0 ? fmt::format("-  {}, baseline only", label_of(*ranked))
+                                        : fmt::format("{}. {}", ++place, label_of(*ranked)),
+            *ranked);
   }
   add_row(fmt::format("   {}, the reference", label_of(ranking.reference)), ranking.reference);
   print_columns(out << '\n', totals);
@@ -82,7 +94,8 @@ std::string factors_text(const std::vector<ProjectedFactor>& factors) {
 }
 
 void print_notes(std::ostream& out, const RankedBid& ranked, const char* fault) {
-  out << '\n' << label_of(ranked) << ": " << one_line(ranked.bid.result);
+  out << '\n' << label_of(ranked) << ": " << one_line(ranked.bid.result.name);
+  if (ranked.bid.patched) out << ", and for the tuned tier " << one_line(ranked.bid.patched->name);
   if (ranked.ranks > 0) out << one_line(fmt::format(", measured on {} x {}", ranked.ranks, ranked.device));
   out << '\n';
   if (ranked.bid.projected())

@@ -1,4 +1,5 @@
 #include "common/results/run_head.hpp"
+#include "judge/output/causes.hpp"
 #include "judge/output/runs.hpp"
 #include "judge/output/verdict.hpp"
 
@@ -15,8 +16,12 @@ Json encode_device(const MachineHistory& history, const DeviceHistory& device) {
   if (!device.last().serial.empty()) fields["serial"] = device.last().serial;
   fields["state"] = name_of(device.state);
   fields["findings"] = Json::array();
-  for (const size_t place : device.findings)
-    fields["findings"].push_back(sentence_of(history.verdict.findings[place]));
+  fields["once_wrong"] = false;
+  for (const size_t place : device.findings) {
+    const Finding& finding = history.verdict.findings[place];
+    fields["findings"].push_back(sentence_of(finding));
+    if (finding.code == Code::repaired || finding.code == Code::wrong_result) fields["once_wrong"] = true;
+  }
   for (const DeviceReading& reading : device.readings) {
     Json rates = Json::array();
     for (size_t index = 0; index < history.cases.size(); ++index)
@@ -29,15 +34,28 @@ Json encode_device(const MachineHistory& history, const DeviceHistory& device) {
   return fields;
 }
 
+/// With any that should have run, and never did.
+size_t count_hosts(const MachineHistory& history) {
+  Names names = history.verdict.bad_hosts();
+  for (const DeviceHistory& device : history.devices) names.push_back(device.last().host);
+  HostKeys keys;
+  keys.add(names);
+  std::set<std::string> hosts;
+  for (const std::string& name : names) hosts.insert(keys.of(name));
+  return hosts.size();
+}
+
 }  // namespace
 
 void print_history(std::ostream& out, const MachineHistory& history) {
+  const size_t hosts = count_hosts(history);
+  print_causes(out, history.verdict, hosts);
   out << fmt::format("Runs: {}, from {} to {}\n", history.runs.size(), history.runs.front().started,
                      history.runs.back().started);
   std::map<DeviceState, size_t> tally;
   for (const DeviceHistory& device : history.devices) {
     ++tally[device.state];
-    if (device.state > DeviceState::fresh)
+    if (device.state > DeviceState::fresh && hosts == 1)
       out << one_line(
                  fmt::format("{:<10} {} ({})", name_of(device.state), device.last().host, device.last().id))
           << '\n';
@@ -45,7 +63,7 @@ void print_history(std::ostream& out, const MachineHistory& history) {
   Names counts;
   for (const auto& [state, count] : tally) counts.push_back(fmt::format("{} {}", count, name_of(state)));
   out << "Devices: " << join(counts, ", ") << '\n';
-  print_verdict(out, history.verdict);
+  print_ending(out, history.verdict, hosts);
 }
 
 void write_history(std::ostream& out, const MachineHistory& history, const Names& inputs) {
@@ -61,6 +79,9 @@ void write_history(std::ostream& out, const MachineHistory& history, const Names
     if (device.state > DeviceState::fresh) fields[name_of(device.state)].push_back(encode_name(device));
   }
   fields.update(encode(history.verdict));
+  fields["headline"] = headline_of(history.verdict, count_hosts(history));
+  fields["causes"] = encode(causes_of(history.verdict, true));
+  fields["notes"] = encode(causes_of(history.verdict, false));
   fields["reasons"] = lines_of(history.verdict, true);
   fields["remarks"] = lines_of(history.verdict, false);
   fields["exit_status"] = history.verdict.passed() ? exit_ok : exit_wrong;

@@ -61,11 +61,37 @@ void judge_earlier(const Run& run, const Run& earlier, const HostKeys& keys, Ver
   }
 }
 
+void hold_to_contract(const Run& run, const Terms& terms, Findings& found) {
+  const Contract& contract = *terms.contract;
+  std::map<std::string, size_t> attempts = attempts_by_host(run, terms.keys);
+  for (size_t rank = 0; rank < run.ranks(); ++rank) {
+    const auto host = attempts.extract(terms.keys.of(run.hosts[rank]));
+    if (!host) continue;
+    if (run.start_of(rank) < contract.not_before)
+      found.of_host(Code::too_early, rank).with(contract.not_before);
+    if (host.mapped() > contract.max_attempts)
+      found.of_host(Code::many_attempts, rank)
+          .at(static_cast<double>(host.mapped()), static_cast<double>(contract.max_attempts));
+  }
+}
+
 }  // namespace
+
+std::map<std::string, size_t> attempts_by_host(const Run& run, const HostKeys& keys) {
+  std::set<std::pair<std::string, std::string>> starts;
+  for (const Run* own : {&run, run.earlier.get()}) {
+    for (size_t rank = 0; own != nullptr && rank < own->ranks(); ++rank)
+      starts.emplace(keys.of(own->hosts[rank]), own->start_of(rank));
+  }
+  std::map<std::string, size_t> attempts;
+  for (const auto& start : starts) ++attempts[start.first];
+  return attempts;
+}
 
 void judge_attempts(const Run& run, const Terms& terms, Verdict& verdict) {
   Findings found(verdict, run);
   note_resumes(run, run.resumes, found);
+  if (terms.contract != nullptr) hold_to_contract(run, terms, found);
   if (run.parts.empty()) return;
   const std::set<size_t> counted(run.part_of.begin(), run.part_of.end());
   for (const size_t part : counted) note_resumes(run, run.parts[part].resumes, found);

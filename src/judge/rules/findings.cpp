@@ -27,12 +27,15 @@ const Meaning& meaning_of(Code code) { return meanings[static_cast<size_t>(code)
 const char* name_of(Code code) { return meaning_of(code).name; }
 
 std::string sentence_of(const Finding& finding) {
+  return (finding.about ? one_line(finding.about->text) + " " : "") + predicate_of(finding);
+}
+
+std::string predicate_of(const Finding& finding) {
   const double value = finding.value.value_or(0);
   const double limit = finding.limit.value_or(0);
   const double standard = finding.standard.value_or(1);
   const double percent = 100 * value, limit_percent = 100 * limit, below = 100 * (1 - value / standard);
-  return one_line((finding.about ? finding.about->text + " " : "") +
-                  fmt::format(fmt::runtime(meaning_of(finding.code).sentence), fmt::arg("value", value),
+  return one_line(fmt::format(fmt::runtime(meaning_of(finding.code).sentence), fmt::arg("value", value),
                               fmt::arg("limit", limit), fmt::arg("standard", standard),
                               fmt::arg("percent", percent), fmt::arg("limit_percent", limit_percent),
                               fmt::arg("below", below), fmt::arg("detail", finding.detail)));

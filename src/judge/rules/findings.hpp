@@ -47,6 +47,8 @@ struct Finding {
 
 /// What was found, without where. Nothing compares or parses it.
 std::string sentence_of(const Finding& finding);
+/// The same without its case.
+std::string predicate_of(const Finding& finding);
 
 struct Verdict {
   /// Whether the run is held to terms, so that what is unverified, ambiguous or changed fails it.

@@ -58,8 +58,12 @@ void judge_case(const Run& run, size_t index, const Limits& limits, std::vector<
 
 void judge_results(const Run& run, const Terms& terms, Findings& found) {
   std::vector<size_t> lacking(run.ranks());
-  for (size_t index = 0; index < run.cases.size(); ++index)
-    judge_case(run, index, terms.cases[index], lacking, found);
+  const bool baseline_only = lacks_tuned_tier(run);
+  if (baseline_only) found.of_run(Code::baseline_only);
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    if (!baseline_only || run.cases[index].variant != Contender::tuned || terms.cases[index].floor > 0)
+      judge_case(run, index, terms.cases[index], lacking, found);
+  }
   for (const auto& [rank, reason] : run.lost) found.of_rank(Code::lost, rank).with(reason);
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
     if (lacking[rank] > 0 && run.lost.count(rank) == 0)

@@ -44,18 +44,31 @@ double mean_seconds(const Run& run, size_t index) {
   return mean_over_ranks(run, index, [](const Figures& f) { return f.seconds.median; });
 }
 
-std::map<Contender, std::optional<double>> scores_of(const Run& run) {
+std::map<Contender, std::optional<double>> scores_of(const Run& run, const std::vector<double>& factors) {
   std::map<Contender, double> logarithms, weights;
   for (size_t index = 0; index < run.cases.size(); ++index) {
     const Case& c = run.cases[index];
     if (c.weight == 0 || is_peer(c.variant)) continue;
-    logarithms[c.variant] += c.weight * std::log(mean_rate(run, index));
+    logarithms[c.variant] +=
+        c.weight * std::log(mean_rate(run, index) * (factors.empty() ? 1 : factors[index]));
     weights[c.variant] += c.weight;
   }
   std::map<Contender, std::optional<double>> scores;
   for (const auto& [tier, sum] : logarithms)
     scores[tier] = std::isfinite(sum) ? std::optional(std::exp(sum / weights[tier])) : std::nullopt;
   return scores;
+}
+
+bool lacks_tuned_tier(const Run& run) {
+  bool any = false;
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    for (size_t rank = 0; run.cases[index].variant == Contender::tuned && rank < run.ranks(); ++rank) {
+      if (!run.record(index, rank).is(State::skipped) || !run.systems[rank].value().launch.parameters.empty())
+        return false;
+      any = true;
+    }
+  }
+  return any && scores_of(run)[Contender::baseline];
 }
 
 bool score_is_unmeasured(const Run& run, Contender tier) {

@@ -16,8 +16,12 @@ struct Counts {
 Counts counts_of(const Run& run);
 
 /// The score in GB/s of each tier that has a weight: the weighted geometric mean of its rates. Nothing if one
-/// is missing.
-std::map<Contender, std::optional<double>> scores_of(const Run& run);
+/// is missing. Any `factors` multiply the rates, case by case.
+std::map<Contender, std::optional<double>> scores_of(const Run& run, const std::vector<double>& factors = {});
+
+/// Whether the run has a baseline score, and skipped all tuned cases on a build that has no launch
+/// parameters.
+bool lacks_tuned_tier(const Run& run);
 
 /// Whether a tier has a score, and that is from launch parameters that were never measured on the GPU's kind.
 bool score_is_unmeasured(const Run& run, Contender tier);

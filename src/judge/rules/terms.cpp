@@ -111,9 +111,16 @@ void set_floors(const Contract& contract, const Run& run, std::vector<Limits>& l
       reference != nullptr ? match_cases(run, *reference) : std::vector<std::optional<size_t>>(floors.size());
   for (size_t index = 0; index < floors.size(); ++index) {
     const Case& c = run.cases[index];
-    const auto [rate, rank] =
-        partners[index] ? reference_rate(*reference, *partners[index]) : std::pair(0.0, size_t{0});
     double& least = limits[index].floor;
+    if (c.variant == contract.waived) {
+      least = 0;
+      continue;
+    }
+    const auto [measured, rank] =
+        partners[index] ? reference_rate(*reference, *partners[index]) : std::pair(0.0, size_t{0});
+    const double factor =
+        partners[index] && !contract.factors.empty() ? contract.factors[*partners[index]] : 1;
+    const double rate = factor * measured;
     bool needs_rate = false;
     for (const Floor* floor : floors[index]) {
       needs_rate = needs_rate || (floor->is_share && floor->amount > 0);
@@ -131,10 +138,21 @@ void set_floors(const Contract& contract, const Run& run, std::vector<Limits>& l
         const double seconds = reference->record(*partners[index], rank).figures.seconds.median;
         const double room =
             allowance_for(usual_allowance, c, limits[index], reference->systems[rank].value(), seconds);
-        least = std::max(least, (1 - room) * std::min(rate, slowest_link(*reference, *partners[index])));
+        least = std::max(
+            least, (1 - room) * factor * std::min(measured, slowest_link(*reference, *partners[index])));
       }
     }
     if (needs_rate && rate == 0) found.of_run(Code::no_reference_rate, index);
+  }
+}
+
+void judge_scores(const Contract& contract, const Run& run, Findings& found) {
+  for (const auto& [tier, least] : contract.min_scores) {
+    if (tier == contract.waived) continue;
+    const double score = scores_of(run)[tier].value_or(0);
+    if (score < least) found.of_run(Code::under_score).at(score, least).with(name_of(tier));
+    // As when 0.95 is written for 95%.
+    if (100 * least < score) found.of_run(Code::low_score).at(score, least).with(name_of(tier));
   }
 }
 
@@ -165,6 +183,9 @@ std::vector<Limits> limits_under(const Contract& contract, const Run& run, Findi
   bool timed = false;
   for (size_t index = 0; index < run.cases.size(); ++index) timed = timed || mean_seconds(run, index) > 0;
   if (contract.max_drift && !(timed && run.duration > 0)) found.of_run(Code::no_soak);
+  const double soaked = timed ? run.duration : 0;
+  if (soaked < contract.soak) found.of_run(Code::short_soak).at(soaked, contract.soak);
+  judge_scores(contract, run, found);
   if (contract.reference) judge_reference(*contract.reference, found);
 
   std::vector<Limits> all;

@@ -25,7 +25,13 @@ struct Contract {
   std::optional<Run> reference;
   std::optional<std::vector<Floor>> floors;
   std::optional<double> max_below_median, max_drift, max_spread;
-  Names files;  ///< Itself, and all that was read for it.
+  std::vector<double> factors;             ///< Of a projection, for each of the reference's cases.
+  std::map<Contender, double> min_scores;  ///< In GB/s.
+  double soak = 0;                         ///< In seconds.
+  std::string not_before;                  ///< A date, as a run's start begins.
+  size_t max_attempts = 3;
+  std::optional<Contender> waived;  ///< A tier whose floors and score this run need not reach.
+  Names files;                      ///< Itself, and all that was read for it.
 };
 
 /// What one case is held to.

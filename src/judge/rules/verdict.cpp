@@ -1,6 +1,7 @@
 #include "judge/rules/verdict.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace minimove::driver {
 namespace {
@@ -14,13 +15,16 @@ bool has_terms(const Run& run) {
 }  // namespace
 
 Judgement judge(const Run& run, const Contract* contract) {
-  Terms terms{contract,
-              contract != nullptr && !contract->hosts.empty() ? contract->hosts : run.expected_hosts};
+  Judgement judgement{{contract != nullptr || has_terms(run)}};
+  Terms& terms = judgement.terms = {
+      contract, contract != nullptr && !contract->hosts.empty() ? contract->hosts : run.expected_hosts};
   terms.keys.add(terms.hosts);
   terms.keys.add(run.hosts);
   if (run.earlier) terms.keys.add(run.earlier->hosts);
 
-  Judgement judgement{{contract != nullptr || has_terms(run)}};
+  for (const Names* names : {&std::as_const(terms.hosts), &run.hosts}) {
+    for (const std::string& name : *names) judgement.hosts.emplace(terms.keys.of(name), name);
+  }
   Findings found(judgement.verdict, run);
   if (contract != nullptr) {
     terms.cases = limits_under(*contract, run, found);

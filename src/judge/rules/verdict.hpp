@@ -26,6 +26,8 @@ struct Spread {
 struct Judgement {
   Verdict verdict;
   std::vector<Spread> cases, links;  ///< Of a run of several ranks.
+  Terms terms;
+  std::map<std::string, std::string> hosts;  ///< All that ran or should have: by key, as findings spell them.
 };
 
 /// Every command judges through this. `contract` may be null. Throws InputError for a floor that names no
@@ -50,6 +52,9 @@ struct HostDevices {
 };
 /// By the host's key and the part of its attempt.
 std::map<std::pair<std::string, size_t>, HostDevices> devices_by_host(const Run& run, const HostKeys& keys);
+
+/// By the host's key. A resume is no attempt of its own.
+std::map<std::string, size_t> attempts_by_host(const Run& run, const HostKeys& keys);
 
 // The rules. Each file has those on one subject.
 void judge_results(const Run& run, const Terms& terms, Findings& found);

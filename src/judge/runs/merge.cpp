@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "judge/rules/matching.hpp"
 #include "judge/rules/terms.hpp"

@@ -37,6 +37,32 @@ RankedBid judged(const Bid& bid, const Run& run, Contract terms) {
   return ranked;
 }
 
+bool names_tuned_tier(const Contract& terms) {
+  const std::vector<Floor> floors = terms.floors.value_or(std::vector<Floor>());
+  return terms.min_scores.count(Contender::tuned) != 0 ||
+         std::any_of(floors.begin(), floors.end(), [](const Floor& floor) {
+           return floor.variant == Contender::tuned && floor.amount > 0;
+         });
+}
+
+/// Each of a bid's runs is held to the floors of the tier that it gives.
+RankedBid judged_by_tier(const Bid& bid, const Run& run, const Run* patched, Contract terms) {
+  if (patched != nullptr || (lacks_tuned_tier(run) && !names_tuned_tier(terms)))
+    terms.waived = Contender::tuned;
+  RankedBid ranked = judged(bid, run, terms);
+  const auto is_modified = [](const std::optional<System>& system) { return system && system->build.dirty; };
+  if (terms.patches && std::any_of(run.systems.begin(), run.systems.end(), is_modified))
+    ranked.verdict.add(Code::no_unchanged_run);
+  if (patched == nullptr) return ranked;
+  terms.waived = Contender::baseline;
+  const RankedBid second = judged(bid, *patched, terms);
+  std::vector<Finding>& findings = ranked.verdict.findings;
+  findings.insert(findings.end(), second.verdict.findings.begin(), second.verdict.findings.end());
+  if (second.device != ranked.device) ranked.verdict.add(Code::unlike_runs).with("device");
+  if (second.commit != ranked.commit) ranked.verdict.add(Code::unlike_runs).with("commit");
+  return ranked;
+}
+
 /// A deck may size its cases by each device's memory and cache, and a rate can depend on the size.
 void compare_sizes(const Run& reference, const Run& run, Findings found) {
   for (size_t index = 0; index < run.cases.size(); ++index) {
@@ -88,7 +114,8 @@ std::vector<const RankedBid*> Ranking::best_by(std::optional<double> TierFigures
 Ranker::Ranker(const Bids& bids, Run reference, Contract terms)
     : reference_(std::move(reference)), terms_(std::move(terms)) {
   const auto refuse = [&](const std::string& cause) {
-    return InputError(bids.reference.where, one_line("the reference " + bids.reference.path + " " + cause));
+    return InputError(bids.reference.result.where,
+                      one_line("the reference " + bids.reference.result.path + " " + cause));
   };
   if (!reference_.complete()) throw refuse("is incomplete; finish it with --resume");
   auto scores = scores_of(reference_);
@@ -111,7 +138,7 @@ Ranker::Ranker(const Bids& bids, Run reference, Contract terms)
   own.floors.emplace();
   ranking_.reference = judged(bids.reference, reference_, own);
   ranking_.reference.factors.assign(ranking_.cases.size(), 1);
-  add_figures(reference_, ranking_.reference);
+  add_figures(reference_, reference_, ranking_.reference);
   if (!terms_.cases.empty()) {
     const std::string difference = deck_difference(terms_.cases, terms_.inputs, reference_);
     if (!difference.empty()) throw refuse("is not of the contract's deck: " + difference);
@@ -120,18 +147,21 @@ Ranker::Ranker(const Bids& bids, Run reference, Contract terms)
   }
 }
 
-void Ranker::add_figures(const Run& run, RankedBid& ranked) const {
+void Ranker::add_figures(const Run& baseline, const Run& tuned, RankedBid& ranked) const {
+  const auto run_of = [&](Contender tier) -> const Run& {
+    return tier == Contender::tuned ? tuned : baseline;
+  };
   const std::vector<ScoredCase>& cases = ranking_.cases;
-  for (const ScoredCase& c : cases) ranked.rates.push_back(mean_rate(run, c.index));
+  for (const ScoredCase& c : cases) ranked.rates.push_back(mean_rate(run_of(c.tier), c.index));
   const Bid& base = ranking_.reference.bid;
   for (const Contender tier : scored_tiers) {
-    const std::optional<double> measured = scores_of(run)[tier];
+    const std::optional<double> measured = scores_of(run_of(tier))[tier];
     const std::optional<double> base_score = scores_of(reference_)[tier];
     if (!measured || !base_score) continue;
     const double base_total = static_cast<double>(base.devices) * *base_score;
     TierFigures& f = ranked.tiers[tier];
     f.measured = *measured;
-    f.unmeasured_launch = score_is_unmeasured(run, tier);
+    f.unmeasured_launch = score_is_unmeasured(run_of(tier), tier);
     f.score = f.measured * weighted_mean(cases, tier, "", [&](size_t i) { return ranked.factors[i]; });
     f.total = static_cast<double>(ranked.bid.devices) * f.score;
     f.ratio = f.total / base_total;
@@ -149,25 +179,28 @@ void Ranker::add_figures(const Run& run, RankedBid& ranked) const {
   }
 }
 
-void Ranker::add(const Bid& bid, const Run& run) {
-  RankedBid ranked = judged(bid, run, terms_);
-  const Projection projection = projection_of(bid, ranking_.cases);
+void Ranker::add(const Bid& bid, const Run& run, const Run* patched) {
+  RankedBid ranked = judged_by_tier(bid, run, patched, terms_);
+  const Projection projection = projection_of(bid.factors, ranking_.cases);
   ranked.factors = projection.factors;
   for (const std::string& name : projection.narrow) ranked.verdict.add(Code::narrow_factor).with(quote(name));
   if (ranked.commit != ranking_.reference.commit)
     ranked.verdict.add(Code::setups_differ)
         .with(fmt::format("commit: '{}', against the reference's '{}'", ranked.commit,
                           ranking_.reference.commit));
-  if (run.complete() && deck_difference(terms_.cases, terms_.inputs, run).empty()) {
+  const auto compares = [&](const Run& own) {
+    return own.complete() && deck_difference(terms_.cases, terms_.inputs, own).empty();
+  };
+  if (const Run& tuned = patched != nullptr ? *patched : run; compares(run) && compares(tuned)) {
     compare_sizes(reference_, run, {ranked.verdict, run});
-    add_figures(run, ranked);
+    add_figures(run, tuned, ranked);
   }
   place(std::move(ranked));
 }
 
 void Ranker::add_unsound(const Bid& bid, const std::string& cause) {
   RankedBid ranked{bid};
-  ranked.factors = projection_of(bid, ranking_.cases).factors;
+  ranked.factors = projection_of(bid.factors, ranking_.cases).factors;
   ranked.verdict.add(Code::edited).with(cause);
   place(std::move(ranked));
 }

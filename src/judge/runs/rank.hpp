@@ -1,8 +1,11 @@
 // Bids in order against a reference system. docs/procurement.md has the rules.
 #pragma once
 
+#include <algorithm>
+
+#include "judge/rules/projection.hpp"
 #include "judge/rules/terms.hpp"
-#include "judge/runs/projection.hpp"
+#include "judge/terms/bids.hpp"
 
 namespace minimove::driver {
 
@@ -28,6 +31,10 @@ struct RankedBid {
   std::map<Contender, TierFigures> tiers;
 
   bool qualifies() const { return verdict.passed(); }
+  /// 0 if the bid is not projected.
+  double largest_factor() const {
+    return bid.projected() ? *std::max_element(factors.begin(), factors.end()) : 0;
+  }
 };
 
 struct Ranking {
@@ -42,7 +49,7 @@ struct Ranking {
   std::vector<const RankedBid*> best_by(std::optional<double> TierFigures::*figure) const;
 };
 
-/// Takes the bids one at a time, so that only two runs are ever held.
+/// Takes the bids one at a time, so that few runs are ever held.
 class Ranker {
  public:
   /// The bids are held to `terms`, and to the reference's deck. Throws InputError if the reference has no
@@ -50,13 +57,14 @@ class Ranker {
   Ranker(const Bids& bids, Run reference, Contract terms = {});
 
   /// Each throws InputError for a factor that names nothing.
-  void add(const Bid& bid, const Run& run);
+  /// `patched` is the run of the bid's patched file, which gives the tuned tier, or null.
+  void add(const Bid& bid, const Run& run, const Run* patched = nullptr);
   void add_unsound(const Bid& bid, const std::string& cause);
 
   const Ranking& ranking() const { return ranking_; }
 
  private:
-  void add_figures(const Run& run, RankedBid& ranked) const;
+  void add_figures(const Run& baseline, const Run& tuned, RankedBid& ranked) const;
   void place(RankedBid ranked);
 
   Run reference_;

@@ -106,12 +106,12 @@ void HistoryBuilder::add(const Run& run, const FileHash& file) {
   history_.verdict.binding = history_.verdict.binding || verdict.binding;
   for (Finding& finding : verdict.findings) {
     finding.rank.reset();
-    if (finding.fails) added.failures.push_back(std::move(finding));
+    if (finding.fails || finding.code == Code::repaired) added.failures.push_back(std::move(finding));
   }
 }
 
 /// A failure holds until its host has run again. That of a case takes the same deck and as long a soak, and a
-/// wrong result takes a repair.
+/// wrong result takes a repair, and even then stays as a note.
 void HistoryBuilder::keep_current_failures() {
   std::map<std::string, std::string> repaired;
   for (const auto& [host, before] : repairs_)
@@ -137,10 +137,13 @@ void HistoryBuilder::keep_current_failures() {
     for (Finding& finding : added.failures) {
       const bool of_case = finding.about != nullptr;
       if (finding.started.empty()) finding.started = added.file.started;
-      const bool over = finding.code == Code::wrong_result
-                            ? finding.started < repaired[keys_.of(finding.host)]
-                        : finding.host.empty() ? all_ran_again(of_case)
-                                               : ran_after(finding.host, finding.started, of_case);
+      if (finding.code == Code::wrong_result && finding.started < repaired[keys_.of(finding.host)]) {
+        finding.code = Code::repaired;
+        finding.fails = false;
+      }
+      const bool over =
+          finding.code != Code::wrong_result && finding.code != Code::repaired &&
+          (finding.host.empty() ? all_ran_again(of_case) : ran_after(finding.host, finding.started, of_case));
       if (!over) history_.verdict.findings.push_back(std::move(finding));
     }
   }

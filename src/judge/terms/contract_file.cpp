@@ -1,6 +1,7 @@
 #include "judge/terms/contract_file.hpp"
 
 #include <cmath>
+#include <ctime>
 #include <filesystem>
 
 #include "common/deck/deck.hpp"
@@ -8,6 +9,8 @@
 #include "common/deck/keys.hpp"
 #include "common/deck/values.hpp"
 #include "judge/rules/audit.hpp"
+#include "judge/rules/scores.hpp"
+#include "judge/terms/factors.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -80,6 +83,66 @@ std::vector<Floor> read_floors(const Node& node, bool has_reference) {
   return floors;
 }
 
+std::string read_date(const Node& node) {
+  std::string date(trim(read_text("not_before", node)));
+  std::tm fields{};
+  char normal[32] = "";
+  if (strptime(date.c_str(), "%F", &fields) != nullptr && timegm(&fields) >= 0)
+    std::strftime(normal, sizeof normal, "%F", &fields);
+  if (date.empty() || date != normal)
+    throw InputError(node.where,
+                     fmt::format("'not_before' is {}, but must be a date, such as 2027-03-01", quote(date)));
+  return date;
+}
+
+/// A bare number could be hours as well as seconds.
+double read_soak(const Node& node) {
+  const std::string_view text = trim(read_text("soak", node));
+  const auto unit = text.empty() ? time_units.end() : time_units.find(text.back());
+  if (unit == time_units.end() || !std::isdigit(static_cast<unsigned char>(text[0])))
+    throw InputError(node.where,
+                     fmt::format("'soak' is {}, but must be a time, such as 90m or 2h", quote(text)));
+  const std::string number(trim(text.substr(0, text.size() - 1)));
+  return unit->second * read_positive("soak", *scalar_node(number, node.where));
+}
+
+void require_reference(const Node& node, const char* what, const Contract& contract) {
+  if (!contract.reference)
+    throw InputError(node.where, fmt::format("{}, but the contract has no 'reference'", what));
+}
+
+std::vector<double> read_factors(const Node& node, const Contract& contract) {
+  require_reference(node, "'projected' multiplies rates", contract);
+  std::vector<ScoredCase> cases;
+  for (const Case& c : contract.reference.value().cases)
+    cases.push_back({cases.size(), c.name, c.function->name, c.function->kernel, c.variant, c.weight});
+  return projection_of(read_projection(node), cases).factors;
+}
+
+double read_min_score(const Node& node, Contender tier, const Contract& contract) {
+  if (!ends_with(trim(read_text("min_score", node)), "%")) return read_positive("min_score", node);
+  require_reference(node, "'min_score' is a share", contract);
+  const std::optional<double> score = scores_of(contract.reference.value(), contract.factors)[tier];
+  if (!score) throw InputError(node.where, "the reference has no " + name_of(tier) + " score");
+  return *score * read_allowance("min_score", node);
+}
+
+/// One figure is for each tier that the contract's deck scores, or for both if it scores none.
+std::map<Contender, double> read_min_scores(const Node& node, const Contract& contract) {
+  const Node by_tier = node.entries.empty() ? Node() : checked_map("'min_score'", node, tier_names);
+  std::set<Contender> scored;
+  for (const Case& c : contract.cases) {
+    if (c.weight > 0 && !is_peer(c.variant)) scored.insert(c.variant);
+  }
+  std::map<Contender, double> scores;
+  for (const Contender tier : scored_tiers) {
+    if (const NodePtr own = by_tier.find(name_of(tier))) scores[tier] = read_min_score(*own, tier, contract);
+    if (node.entries.empty() && (scored.empty() || scored.count(tier) != 0))
+      scores[tier] = read_min_score(node, tier, contract);
+  }
+  return scores;
+}
+
 void read_deck(const std::string& path, DeckOptions folders, Contract& contract) {
   folders.paths = {path};
   const Deck deck = load_deck(folders);
@@ -98,7 +161,8 @@ Contract read_contract(const std::string& path, const DeckOptions& folders) {
     throw InputError(documents[1]->where, "a contract is one YAML document, and this is a second");
   const Node top = checked_map("a contract", documents.empty() ? map_node(Location(path)) : *documents[0],
                                {"deck", "commit", "hosts", "devices_per_host", "reference", "floors",
-                                "max_below_median", "max_drift", "max_spread", "device", "ecc", "patches"});
+                                "max_below_median", "max_drift", "max_spread", "device", "ecc", "patches",
+                                "min_score", "projected", "soak", "not_before", "max_attempts"});
   if (top.entries.empty() ||
       (top.entries.size() == 1 && top.find("floors") && top.entries[0].value->entries.empty()))
     throw InputError(top.where, "a contract needs at least one term, such as 'deck', 'reference' or a floor");
@@ -131,6 +195,10 @@ Contract read_contract(const std::string& path, const DeckOptions& folders) {
   if (const NodePtr node = top.find("ecc")) contract.any_ecc = read_choice("ecc", *node, {"on", "any"}) == 1;
   if (const NodePtr node = top.find("patches"))
     contract.patches = read_choice("patches", *node, {"none", "tuned"}) == 1;
+  if (const NodePtr node = top.find("soak")) contract.soak = read_soak(*node);
+  if (const NodePtr node = top.find("not_before")) contract.not_before = read_date(*node);
+  if (const NodePtr node = top.find("max_attempts"))
+    contract.max_attempts = read_count("max_attempts", *node, 1);
   with_file("deck", [&](const std::string& file) { read_deck(file, folders, contract); });
   with_file("hosts", [&](const std::string& file) { contract.hosts = read_host_list(file); });
   with_file("reference", [&](const std::string& file) { contract.reference = read_audited(file); });
@@ -139,6 +207,8 @@ Contract read_contract(const std::string& path, const DeckOptions& folders) {
     for (Case& c : contract.cases) c.max_noise = unwidened_noise(c);  // It may be a bidder's file.
     contract.inputs = contract.reference->deck.inputs;
   }
+  if (const NodePtr node = top.find("projected")) contract.factors = read_factors(*node, contract);
+  if (const NodePtr node = top.find("min_score")) contract.min_scores = read_min_scores(*node, contract);
   return contract;
 }
 

@@ -6,6 +6,8 @@ from .markup import Html, Parts, bullets, folded, tag
 from .run import Json
 
 NONE = "\u2013"
+KERNELS = {"transfer": "Host-device transfer", "swap": "Vector swap", "hybmv": "Sparse matrix-vector product",
+           "permutation": "Permutation inversion"}
 
 
 def ratio(value: Optional[float]) -> str:
@@ -22,21 +24,40 @@ def systems_of(ranking: Json) -> List[Json]:
     for number, system in enumerate([*ranking["bids"], ranking["reference"]], 1):
         is_reference, out = system is ranking["reference"], not system["qualifies"]
         place = ("reference, not sound" if out else "reference") if is_reference else "does not qualify" if out else f"place {number}"
+        if not out and not system["ratio"][ranking["order_by"]]:
+            place = "baseline only"
         moods = {"base": is_reference, "wary": system["projected"], "out": out}
-        systems.append({**system, "label": system["name"] + (" (projected)" if system["projected"] else "")
-                        + verdict.remark_on_score(system, "tuned"),
+        systems.append({**system, "label": system["name"] + (" (patched)" if system.get("patched_result") else "")
+                        + (" (projected)" if system["projected"] else "") + verdict.remark_on_score(system, "tuned"),
                         "place": place + (", unconfirmed" if ranking["doubt"] else ""), "mood": " ".join(filter(moods.get, moods))})
     return systems
 
 
-def bars(systems: List[Json], tier: str) -> Parts:
+def standing(system: Json, terms: str) -> Parts:
+    """Under the contract, with any patch or projection."""
+    if system["qualifies"] and "base" not in system["mood"]:
+        yield tag("small", f"Qualifies under {terms or 'the default terms'}")
+    yield from (tag("small", f"{cause['label'].capitalize()}: {cause['where']}".rstrip(": ")) for cause in system.get("causes", [])[:3])
+    if system.get("patched_result"):
+        yield tag("small", "Its tuned kernels are patched. Its baseline is from the unchanged source.")
+    if factor := system.get("largest_factor"):
+        yield tag("small", f"Projected, by factors of up to {factor:g}")
+
+
+def bars(systems: List[Json], tier: str, terms: str) -> Parts:
     most = max(system["ratio"][tier] or 0 for system in systems)
     for system in systems:
         value = system["ratio"][tier]
         bar = tag("td", tag("div", class_="bar", style=f"width:{100 * value / most:.1f}%") if value else "",
-                  *(tag("small", reason) for reason in system["reasons"][:1]), style="width:50%")
+                  *standing(system, terms), style="width:50%")
         yield tag("tr", tag("td", system["place"]), tag("th", system["label"]), tag("td", ratio(value), class_="n"), bar,
                   class_=system["mood"])
+
+
+def baseline_bars(systems: List[Json], ranking: Json) -> Parts:
+    """Where a bid with no tuned tier gets its place."""
+    order = sorted((bid for bid in systems[:-1] if bid["qualifies"]), key=lambda bid: -(bid["ratio"]["baseline"] or 0))
+    return bars([*({**bid, "place": f"place {number}"} for number, bid in enumerate(order, 1)), systems[-1]], "baseline", ranking["terms"])
 
 
 def row(systems: List[Json], heading: str, texts: Iterable[Any]) -> Html:
@@ -61,7 +82,7 @@ def figures(systems: List[Json], first_tier: str) -> Parts:
         for key in ("ratio", "ratio_per_cost", "ratio_per_watt"):
             yield row(systems, key.replace("_", " ").capitalize(), (ratio(s[key][tier]) for s in systems))
         for kernel in systems[-1]["kernels"]:
-            yield row(systems, f"Ratio in {kernel}", (ratio(s["kernels"].get(kernel, {}).get(tier)) for s in systems))
+            yield row(systems, f"{KERNELS.get(kernel, kernel)}, ratio", (ratio(s["kernels"].get(kernel, {}).get(tier)) for s in systems))
         yield row(systems, "Measured score, GB/s a device", (amount(s["measured_score"][tier]) for s in systems))
         yield row(systems, "Projected score, GB/s a device", (amount(s["score"][tier]) if s["projected"] else NONE for s in systems))
         yield from (row(systems, f"GB/s per {unit}", (amount(s[f"per_{unit}"][tier]) for s in systems)) for unit in ("cost", "watt"))
@@ -91,7 +112,9 @@ def section(name: str, ranking: Json) -> Parts:
     yield tag("p", f"A ratio is a system's devices times its score, over the same for the reference. The {tier} tier orders the bids.",
               " A projected bid, in amber, was not measured: its figures are the bidder's factors times a run on other hardware."
               if any(system["projected"] for system in systems) else "")
-    yield tag("table", *bars(systems, tier), class_="bids", style="width:100%")
+    yield tag("table", *bars(systems, tier, ranking["terms"]), class_="bids", style="width:100%")
+    if any(system["place"].startswith("baseline only") for system in systems):
+        yield from (tag("h3", "On the baseline tier"), tag("table", *baseline_bars(systems, ranking), class_="bids", style="width:100%"))
     labels = {bid["name"]: bid["label"] for bid in systems[:-1]}
     for unit in ("cost", "watt"):
         if order := "; ".join(f"{place}. {labels[bid]}" for place, bid in enumerate(ranking[f"best_per_{unit}"], 1)):

@@ -2,26 +2,25 @@
 import io
 import itertools
 import math
-import sys
 import textwrap
 import warnings
 from datetime import datetime
 from importlib.util import find_spec
 from typing import Any, Dict, List, NamedTuple, Sequence, Set, Tuple
 
-from .markup import Html, visible
+from .markup import Html, for_page
 from .run import Json, Row
 from .series import RIVALS, Rates, SpeedUp
 
 CAN_DRAW = find_spec("matplotlib") is not None
-ABSENT = (f"The charts are left out, since they need matplotlib, which {sys.executable} does not have. Install it with "
-          "'python3 -m pip install matplotlib', or run the report with a Python that has it, as /usr/bin/python3 may.")
+ABSENT = ("The charts are left out, since no Python that has matplotlib 3.6 was found. Install it with "
+          "'apt-get install python3-matplotlib' or 'python3 -m pip install matplotlib'.")
 GREY, BLUE, AMBER, GREEN, PURPLE, RED = "#8a8f98", "#0b6bcb", "#d98200", "#1f8a4c", "#7b3fb3", "#c62828"
 COLOURS = {"baseline": GREY, "tuned": BLUE, "kokkos-kernels": AMBER, "vendor": GREEN}
 MARKERS = {"baseline": "s", "tuned": "o", "kokkos-kernels": "^", "vendor": "D"}
 # A trend's states, as they are drawn one over another: the colour, and the mark at a line's end.
 STATES = {"steady": (GREY, ""), "new": (BLUE, "o"), "replaced": (AMBER, "s"), "vanished": ("#1c2430", "x"),
-          "unfinished": (PURPLE, "D"), "slow": (RED, "o"), "declined": (RED, "v"), "failed": (RED, "X")}
+          "unfinished": (PURPLE, "D"), "once wrong": (PURPLE, "*"), "slow": (RED, "o"), "declined": (RED, "v"), "failed": (RED, "X")}
 MOST_BARS = 60
 MOST_LABELS = 12
 numbers = itertools.count(1)
@@ -40,12 +39,12 @@ class Course(NamedTuple):
     """One device of a trend."""
     label: str
     state: str
-    points: List[Tuple[datetime, float]]  # Its rate over its first.
+    points: List[Tuple[datetime, float]]  # Its rate, as a share.
 
 
 def label(text: str, most: int = 56) -> str:
     """A long one keeps both its ends."""
-    text = visible(text)
+    text = for_page(text)
     return text if len(text) <= most else text[:most // 2] + "\u2026" + text[1 - most // 2:]
 
 

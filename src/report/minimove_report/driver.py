@@ -12,6 +12,9 @@ from typing import List, Optional
 from . import files
 from .run import Json, parse
 
+# Python takes longer to parse a larger file of a machine than the driver does to judge it.
+MOST_PARSED_BYTES = 256 << 20
+
 
 def program(name: str) -> str:
     if not (found := shutil.which(name) or shutil.which(os.path.abspath(name))):
@@ -44,9 +47,10 @@ def call(driver: Optional[str], arguments: List[str], inputs: List[str], folder:
 
 def judged(driver: Optional[str], path: Path, contract: Optional[Path]) -> Json:
     """The file, with the driver's fields in place of its own. It gains `terms`, the contract's name; `read`, the files that it
-    rests on; and `doubt`, which says why it is unconfirmed, if it is."""
+    rests on; and `doubt`, which says why it is unconfirmed, if it is. Of a very large machine it has only the driver's fields."""
     data, is_bids = files.read(path), path.suffix.lower() in (".yaml", ".yml")
-    file: Json = {"kind": "ranking", "source": str(path)} if is_bids else parse(data)
+    is_large = len(data) > MOST_PARSED_BYTES and driver is not None and b'"schema_version"' in data[:1000]
+    file: Json = {"kind": "ranking", "source": str(path)} if is_bids else {} if is_large else parse(data)
     is_derived = "kind" in file and not is_bids
     if is_derived and contract:
         raise ValueError("--contract is for result files and BIDS.yaml, and not for the JSON of rank or trend")
@@ -58,6 +62,7 @@ def judged(driver: Optional[str], path: Path, contract: Optional[Path]) -> Json:
         arguments, inputs = ["rank", *flags], [file["source"]]
     else:
         arguments, inputs = ["trend", *([] if file["tolerance"] is None else [f"--tolerance={100 * file['tolerance']}%"])], file["inputs"]
+    file.pop("machine", None)  # Only the driver may give that.
     file.update(verdict="unconfirmed", findings=[], bad_hosts=[], doubt="", terms=contract and Path(contract).name)
     try:
         file.update(call(driver, arguments, inputs, folder, data))
@@ -65,5 +70,8 @@ def judged(driver: Optional[str], path: Path, contract: Optional[Path]) -> Json:
         if isinstance(error, ValueError) and not is_derived:
             raise
         file["doubt"] = str(error)
-    results = [Path(inputs[0]).parent / bid["result"] for bid in ([file["reference"], *file["bids"]] if "bids" in file else [])]
+    if is_large and "machine" not in file:
+        file = {**parse(data), **file}
+    results = [Path(inputs[0]).parent / bid[key] for bid in ([file["reference"], *file["bids"]] if "bids" in file else [])
+               for key in ("result", "patched_result") if bid.get(key)]
     return {**file, "read": [path, *(folder / name for name in (contract, *inputs, *results) if name)]}

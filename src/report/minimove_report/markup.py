@@ -16,9 +16,20 @@ summary{cursor:pointer;color:#0b6bcb;margin:.3em 0}.notice{padding:8px 16px;bord
 .bids{font-size:14px;margin-bottom:1em}.bids small{display:block;font-weight:400}.bids .group th{padding-top:14px;color:#566070}
 .bids .n{white-space:normal;min-width:6em}.out{color:#767d88}.bar{height:18px;background:#0b6bcb;print-color-adjust:exact}
 .wary .bar,.bar.wary{background:repeating-linear-gradient(135deg,#d98200 0 5px,#ffd98a 5px 9px)}
-.long{overflow-wrap:anywhere;min-width:13em}.out .bar{opacity:.3}.base .bar{background:#8a8f98}"""
+.long{overflow-wrap:anywhere;min-width:13em}.out .bar{opacity:.3}.base .bar{background:#8a8f98}
+*{print-color-adjust:exact;-webkit-print-color-adjust:exact}h1{font-size:15px;color:#566070;margin:-1em 0 .5em}
+.banner h2{border:0;margin:0;padding:0;font-size:26px}.causes{font-size:15px}.causes td,.causes th{border:0;padding:1px 24px 1px 0}
+.causes th{white-space:nowrap}.causes td{overflow-wrap:anywhere}.terms{width:100%}.terms td,.terms th{padding:2px 10px}
+.map{display:grid;gap:1px;font-size:11px;line-height:14px}.map b{font-weight:400;padding-right:6px}.w128{font-size:8px;line-height:8px}
+.legend span{margin-right:18px;white-space:nowrap;font-size:13px}.legend i{display:inline-block;width:14px;height:12px;margin-right:5px}
+.ok{background:#d5e8dc}.near{background:#f1ebc0}.s1{background:#f5a142}.s2{background:#e0501e}.s3{background:#a80f1c}
+.wrong{background:#111}.gone{background:#fff;box-shadow:inset 0 0 0 2px #0b6bcb}.other{background:#7b3fb3}
+.sign{display:flex;gap:4em;margin-top:5em}.sign span{flex:1;border-top:1px solid;font-size:13px}.whole,tr,.map,svg{break-inside:avoid}
+@media print{details:not([open]){display:none}h3{break-after:avoid}body{margin:1em 0}}"""
 # Only cells with such a word may break anywhere, or the browser would squeeze the short columns too.
 LONG_WORD = re.compile(r"\S{24}")
+# The folders of a path that does not start where the report was run. They are the maker's own affair.
+FOLDERS = re.compile(r"(?<![^\s'\"(=])(?:~|\.\.)?/(?:[^\s/]+/)*(?=[^\s/])")
 # Control characters, those that reorder or break a line, and what UTF-8 or XML cannot hold.
 UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
@@ -35,9 +46,13 @@ def visible(text: str) -> str:
     return UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def for_page(text: str) -> str:
+    return FOLDERS.sub("", visible(text))
+
+
 def tag(name: str, *content: Any, **attributes: Any) -> Html:
     def markup(value: Any) -> str:
-        return value if isinstance(value, Html) else html.escape(visible(str(value)))
+        return value if isinstance(value, Html) else html.escape(for_page(str(value)))
     written = "".join(f' {key.strip("_")}="{markup(value)}"' for key, value in attributes.items() if value)
     return Html(f"<{name}{written}>{''.join(map(markup, content))}</{name}>")
 

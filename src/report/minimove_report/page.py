@@ -1,9 +1,9 @@
 """The page's section for one run."""
 from collections import Counter
 from statistics import fmean, geometric_mean
-from typing import Iterable
+from typing import Iterable, List
 
-from . import charts, history, machine, scaling, series, verdict
+from . import acceptance, charts, history, machine, scaling, series, verdict
 from .markup import Html, Parts, bullets, folded, long_table, table, tag, tile
 from .run import Run, flat_keys
 
@@ -29,8 +29,8 @@ def picture(run: Run, note: str = "") -> Html:
     return charts.speed_ups(run.system["device"]["name"] + note, speeds)
 
 
-def speed_ups(run: Run) -> Parts:
-    if not (speeds := series.speed_ups(run)):
+def speed_ups(run: Run, speeds: List[series.SpeedUp]) -> Parts:
+    if not speeds:
         return
     totals = []
     for rival in series.RIVALS:
@@ -39,7 +39,7 @@ def speed_ups(run: Run) -> Parts:
             totals.append((rival, mean, f"{wins} of {len(pairs)} ({wins / len(pairs):.0%})", *pairs[0]))
     yield from long_table("Speed-up", ("Tuned over", "Geometric mean", "Wins", "Worst", "On"), totals)
     if charts.CAN_DRAW:
-        yield tag("p", picture(run))
+        yield tag("p", charts.speed_ups(run.system["device"]["name"], speeds))
     rows = [[speed.label, *(speed.over.get(rival, "") for rival in series.RIVALS)]
             for speed in sorted(speeds, key=lambda speed: min(speed.over.values()))]
     yield folded("Each problem, worst first", table(["Problem", *(f"Over {rival}" for rival in series.RIVALS)], rows), not charts.CAN_DRAW)
@@ -86,6 +86,25 @@ def results(run: Run) -> Html:
     return table(("Name", "Type", "Variant", "Status", "GB/s", "Of ceiling", "Details", "Notes"), lines)
 
 
+def warnings(run: Run) -> Parts:
+    warned = Counter(warning for system in run.systems for warning in system.get("warnings", []))
+    yield from bullets("Warnings", [f"Warning, on {count} of {len(run.hosts)} ranks: {text}" for text, count in warned.items()])
+    if not charts.CAN_DRAW:
+        yield tag("p", charts.ABSENT)
+
+
+def machine_section(name: str, run: Run) -> Parts:
+    """What is to be signed, and then the details."""
+    facts = machine.health_facts(run)
+    over_peers = [speed._replace(over=over) for speed in series.speed_ups(run)
+                  if (over := {rival: ratio for rival, ratio in speed.over.items() if rival != "baseline"})]
+    yield from acceptance.section(name, run.file, verdict.findings(run.file, facts, machine.FACTS))
+    yield from (*warnings(run), *machine.links(run), *scaling.phases(run), *speed_ups(run, over_peers), *skipped_files(run))
+    yield folded("The devices, the attempts and the results",
+                 tag("div", tag("p", about(run)), *machine.spread(run), *history.section(run), *machine.health(run, facts),
+                     tag("h3", "Results"), results(run)))
+
+
 def section(name: str, run: Run) -> Parts:
     summary, facts = run.file["summary"], machine.health_facts(run)
     yield from (tag("h2", f"{run.file['deck']['name']} ({name})"), tag("p", about(run)), *verdict.opening(run.file))
@@ -94,10 +113,8 @@ def section(name: str, run: Run) -> Parts:
     yield from (tile(state.capitalize(), summary[state], "bad" if state in ("failed", "missing") else "")
                 for state in ("passed", "failed", "skipped", "unverified", "missing") if summary[state])
     yield from verdict.findings(run.file, facts, machine.FACTS)
-    warned = Counter(warning for system in run.systems for warning in system.get("warnings", []))
-    yield from bullets("Warnings", [f"Warning, on {count} of {len(run.hosts)} ranks: {text}" for text, count in warned.items()])
-    if not charts.CAN_DRAW:
-        yield tag("p", charts.ABSENT)
+    yield from warnings(run)
     yield from (*machine.spread(run), *history.section(run), *machine.links(run), *machine.health(run, facts))
-    yield from (*scaling.phases(run), *speed_ups(run), *(curves(run) if charts.CAN_DRAW else ()), *skipped_files(run))
+    yield from (*scaling.phases(run), *speed_ups(run, series.speed_ups(run)), *(curves(run) if charts.CAN_DRAW else ()))
+    yield from skipped_files(run)
     yield from (tag("h3", "Results"), results(run))

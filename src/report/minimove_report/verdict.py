@@ -3,7 +3,7 @@ from collections import defaultdict
 from textwrap import shorten
 from typing import Any, Dict, List, Sequence, Tuple
 
-from .markup import Parts, bullets, folded, long_table, tag, tile
+from .markup import MOST_ROWS, Parts, bullets, folded, long_table, tag, tile
 from .run import Json
 
 MOODS = {"pass": "good", "unconfirmed": "wary", "fail": "bad"}
@@ -29,6 +29,20 @@ def opening(file: Json) -> Parts:
     if file["doubt"]:
         yield tag("p", f"It could not be judged, so all below is unconfirmed: {file['doubt']}.", class_="notice wary")
     yield tile(f"Verdict under {file['terms']}" if file["terms"] else "Verdict", file["verdict"], MOODS[file["verdict"]])
+
+
+def causes(found: List[Json]) -> Parts:
+    """A line for each, with its hosts as ranges."""
+    if found:
+        yield tag("table", *(tag("tr", tag("td", each["hosts"]), tag("th", each["label"]), tag("td", each["where"]))
+                             for each in found[:MOST_ROWS]), class_="causes")
+    if rest := found[MOST_ROWS:]:
+        yield tag("p", f"And {len(rest)} more.")
+
+
+def banner(file: Json, judged: Json) -> Parts:
+    """The verdict on a machine, and why."""
+    yield tag("div", tag("h2", judged["headline"]), *causes(judged["causes"]), class_=f"notice banner {MOODS[file['verdict']]}")
 
 
 def findings(file: Json, facts: Sequence[Json] = (), headings: Sequence[str] = ()) -> Parts:

@@ -1,4 +1,4 @@
-#include "judge/runs/projection.hpp"
+#include "judge/rules/projection.hpp"
 
 #include <algorithm>
 #include <array>
@@ -37,10 +37,10 @@ std::pair<size_t, std::string> address_of(const ProjectedFactor& factor,
 
 }  // namespace
 
-Projection projection_of(const Bid& bid, const std::vector<ScoredCase>& cases) {
+Projection projection_of(const std::vector<ProjectedFactor>& factors, const std::vector<ScoredCase>& cases) {
   Projection projection{std::vector<double>(cases.size(), 1)};
   std::vector<size_t> levels(cases.size(), SIZE_MAX);
-  for (const ProjectedFactor& factor : bid.factors) {
+  for (const ProjectedFactor& factor : factors) {
     const auto [level, name] = address_of(factor, cases);
     for (size_t i = 0; i < cases.size(); ++i) {
       if (cases[i].tier != factor.tier || addresses_of(cases[i])[level] != name || level > levels[i])
@@ -52,7 +52,7 @@ Projection projection_of(const Bid& bid, const std::vector<ScoredCase>& cases) {
     }
   }
   // A vendor may have meant the kernel by a name that one of its cases has too.
-  for (const ProjectedFactor& factor : bid.factors) {
+  for (const ProjectedFactor& factor : factors) {
     const auto [level, name] = address_of(factor, cases);
     for (size_t i = 0; level == 0 && i < cases.size(); ++i) {
       if (cases[i].tier == factor.tier && levels[i] > 0 &&

@@ -1,8 +1,20 @@
 #pragma once
 
-#include "judge/terms/bids.hpp"
+#include "common/model/types.hpp"
+#include "common/support/errors.hpp"
 
 namespace minimove::driver {
+
+/// The tiers that have a score, in the order of their values.
+inline constexpr Contender scored_tiers[] = {Contender::baseline, Contender::tuned};
+
+/// How many times as fast as the measured device the offered one is said to be, on some cases of one tier.
+struct ProjectedFactor {
+  std::string name;  ///< Of a case, a function or a kernel; or "default".
+  Location where;
+  Contender tier;
+  double value;
+};
 
 /// A case that has a weight in one of the tiers.
 struct ScoredCase {
@@ -20,6 +32,6 @@ struct Projection {
 
 /// A factor's name is a case's if any case has it, or else a function's, or else a kernel's. A case takes the
 /// factor that names it most narrowly. Throws InputError for a factor that names no case.
-Projection projection_of(const Bid& bid, const std::vector<ScoredCase>& cases);
+Projection projection_of(const std::vector<ProjectedFactor>& factors, const std::vector<ScoredCase>& cases);
 
 }  // namespace minimove::driver
