@@ -1,4 +1,4 @@
-// Copies of a plan or workspace, at work at the same time.
+// A plan or workspace, and its copies, at work in two calls at the same time.
 #include "sparse_support.hpp"
 
 namespace minimove::test {
@@ -51,6 +51,13 @@ TEST(Copies, OfAPlanKeepTheirScratchApart) {
   EXPECT_TRUE(two.are_right());
 }
 
+TEST(Copies, AreNotNeededForTwoCallsAtOnce) {
+  NEEDS_THE_TUNED_TIER();
+  const TwoProducts two;
+  interleave([&] { two.run(Exec(), two.plan, 0); }, "tasks", [&] { two.run(Exec(), two.plan, 1); });
+  EXPECT_TRUE(two.are_right());
+}
+
 TEST(CopiesLarge, OfAPlanWorkOnTwoInstancesAtOnce) {
   NEEDS_THE_TUNED_TIER();
   if (!on_gpu) GTEST_SKIP() << "a host's launches return only when they are done";
@@ -76,7 +83,6 @@ TEST(Copies, OfAPermutationWorkspaceKeepTheirPassesApart) {
   copy = workspace;
   interleave([&] { inverse_permutation(Exec(), device_p[0], q[0], workspace); }, "scatter_tiles",
              [&] { inverse_permutation(Exec(), device_p[1], q[1], copy); });
-  EXPECT_NE(static_cast<const void*>(copy.data()), workspace.data());
   for (const int which : {0, 1}) {
     std::vector<int32_t> expected(n);
     for (int32_t i = 0; i < n; ++i) expected[p[which][i]] = i;

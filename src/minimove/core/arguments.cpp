@@ -16,6 +16,12 @@ void require_storage(const char* routine, const char* name, const void* data, ui
   }
 }
 
+void require_no_more(const char* routine, const char* name, uint64_t extent, int64_t needed) {
+  if (extent <= static_cast<uint64_t>(needed)) return;
+  throw InvalidSize(routine, name, " holds ", extent, " elements, but the matrix has ", needed,
+                    "; check its sizes, or pass a subview");
+}
+
 int64_t checked_extent(const char* routine, int64_t a, int64_t b, int64_t c) {
   if (a != 0 && b > (INT64_MAX - c) / a) {
     throw InvalidSize(routine, "the size ", a, " * ", b, " + ", c, " overflows 64 bits");

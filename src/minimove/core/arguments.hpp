@@ -82,6 +82,9 @@ void require_storage(const char* routine, const char* name, const View& view, in
   require_storage(routine, name, view.data(), view.extent(0), needed);
 }
 
+/// Throws InvalidSize if an argument has more elements than the matrix uses, which is a sign of a wrong size.
+void require_no_more(const char* routine, const char* name, uint64_t extent, int64_t needed);
+
 /// a * b + c, or InvalidSize if that is past 64 bits.
 int64_t checked_extent(const char* routine, int64_t a, int64_t b, int64_t c = 0);
 

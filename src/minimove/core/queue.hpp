@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Graph.hpp>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -28,6 +29,8 @@ struct Recording {
   /// Where there is no Kokkos graph, the launches are kept in a list.
   std::vector<std::function<void()>> launches;
   std::vector<std::shared_ptr<const void>> kept;
+  std::map<const void*, std::shared_ptr<void>>
+      scratch;  ///< The block that it holds of each plan or workspace.
   int64_t kernels = 0;
 };
 
@@ -109,6 +112,10 @@ class Graph {
  public:
   /// Records, without running them, the calls that `calls` makes on the Queue it is given.
   Graph(const Exec& exec, const std::function<void(const Queue&)>& calls);
+
+  // A move copies, so that the graph still works afterwards.
+  Graph(const Graph&) = default;
+  Graph& operator=(const Graph&) = default;
 
   /// Runs the recorded calls in order, asynchronously.
   void replay() const;

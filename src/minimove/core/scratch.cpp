@@ -8,14 +8,15 @@
 
 namespace minimove::detail {
 
-struct Scratch::Block {
-  std::shared_ptr<void> memory;
-  /// That of its last call, which may outlast the copy that made it. Only there can the block change hands.
-  std::optional<const void*> stream;
-  bool held = false;
-};
-
 struct Scratch::Pool {
+  struct Block {
+    std::shared_ptr<void> memory;
+    /// Its last call may still be running there, so only a later call on that stream can take it.
+    std::optional<const void*> stream;
+    bool held = false;
+    std::weak_ptr<void> graphs;  ///< Their hold on it, if they may share it.
+  };
+
   Make make;
   std::mutex mutex;
   std::list<Block> blocks;
@@ -24,35 +25,49 @@ struct Scratch::Pool {
 
 Scratch::Scratch(const Exec& exec, Make make) : pool_(std::make_shared<Pool>()) {
   pool_->make = std::move(make);
-  pool_->latest = &pool_->blocks.emplace_back(Block{pool_->make(exec)});
+  pool_->latest = &pool_->blocks.emplace_back(Pool::Block{pool_->make(exec)});
 }
 
-void* Scratch::take(const Queue& queue) const {
-  const Exec& exec = queue.recording() != nullptr ? queue.recording()->replay_on : queue.exec();
+std::shared_ptr<void> Scratch::take(const Queue& queue) const {
+  Recording* graph = queue.recording();
+  if (graph != nullptr && graph->scratch.count(pool_.get()) != 0) return graph->scratch[pool_.get()];
+  const Exec& exec = graph != nullptr ? graph->replay_on : queue.exec();
   const void* stream = stream_id(exec);
-  const std::lock_guard<std::mutex> lock(pool_->mutex);
-  if (!own_) {
-    std::list<Block>& blocks = pool_->blocks;
-    auto block = std::find_if(blocks.begin(), blocks.end(),
-                              [&](const Block& b) { return !b.held && b.stream.value_or(stream) == stream; });
-    if (block == blocks.end()) block = blocks.insert(block, Block{pool_->make(exec)});
-    block->held = true;
-    // It is given back when this copy, and every graph that recorded it, has gone.
-    own_.reset(&*block, [pool = pool_](Block* returned) {
-      const std::lock_guard<std::mutex> returning(pool->mutex);
-      returned->held = false;
-    });
+
+  std::unique_lock<std::mutex> lock(pool_->mutex);
+  std::list<Pool::Block>& blocks = pool_->blocks;
+  // A GPU's stream runs a whole graph before the next, so there they can all have one block.
+  const bool shares = MINIMOVE_GPU_RUNTIME && graph != nullptr && device_of(exec) == device_of(Exec());
+  const auto kept = [&](const std::shared_ptr<void>& held) {
+    if (graph != nullptr) queue.keep(graph->scratch[pool_.get()] = held);
+    return held;
+  };
+  for (Pool::Block& block : blocks) {
+    if (const auto held = shares && block.stream == stream ? block.graphs.lock() : nullptr) {
+      pool_->latest = &block;
+      lock.unlock();
+      return kept(held);
+    }
   }
-  own_->stream = stream;
-  pool_->latest = own_.get();
-  queue.keep(own_);
-  return own_->memory.get();
+  auto block = std::find_if(blocks.begin(), blocks.end(),
+                            [&](const auto& b) { return !b.held && b.stream.value_or(stream) == stream; });
+  if (block == blocks.end()) block = blocks.insert(block, Pool::Block{pool_->make(exec)});
+  block->held = true;
+  block->stream = stream;
+  pool_->latest = &*block;
+  const std::shared_ptr<void> held(block->memory.get(), [pool = pool_, block](void*) {
+    const std::lock_guard<std::mutex> returning(pool->mutex);
+    block->held = false;
+  });
+  if (shares) block->graphs = held;
+  lock.unlock();
+  return kept(held);
 }
 
 void* Scratch::latest() const {
   if (!pool_) return nullptr;
   const std::lock_guard<std::mutex> lock(pool_->mutex);
-  return (own_ ? own_.get() : pool_->latest)->memory.get();
+  return pool_->latest->memory.get();
 }
 
 }  // namespace minimove::detail

@@ -51,11 +51,13 @@ void check_descriptor(const char* routine, const Descriptor& descriptor) {
   require_base(routine, descriptor.base);
 }
 
-void check_shape(const char* routine, int64_t rows, int64_t cols, const Descriptor& descriptor) {
+void check_shape(const char* routine, int64_t rows, int64_t cols, const Descriptor& descriptor,
+                 const Integers& row_ptr) {
   if (rows < 0 || cols < 0 || rows > INT32_MAX || cols > INT32_MAX) {
     throw InvalidSize(routine, "the matrix is ", rows, " x ", cols, "; each must be from 0 to ", INT32_MAX);
   }
   check_descriptor(routine, descriptor);
+  require_no_more(routine, "row_ptr", row_ptr.extent, rows + 1);
 }
 
 RowStarts read_row_pointers(const char* routine, const Exec& exec, int64_t rows, int base,

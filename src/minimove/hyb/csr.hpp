@@ -5,7 +5,8 @@
 
 namespace minimove::detail {
 
-void check_shape(const char* routine, int64_t rows, int64_t cols, const Descriptor& descriptor);
+void check_shape(const char* routine, int64_t rows, int64_t cols, const Descriptor& descriptor,
+                 const Integers& row_ptr);
 
 // The Views that these return are the caller's own arrays, where those are of the right type: only read them.
 

@@ -46,7 +46,7 @@ template <class T>
 HybMatrix<T> to_hyb(const Exec& exec, const GivenCsr<T>& csr, Partition partition, int64_t user_width,
                     const Method& method) {
   const int64_t rows = csr.rows;
-  check_shape(conversion, rows, csr.cols, csr.descriptor);
+  check_shape(conversion, rows, csr.cols, csr.descriptor, csr.row_ptr);
   if (partition != Partition::automatic && partition != Partition::user && partition != Partition::max) {
     throw InvalidValue(conversion, "unknown partition ", static_cast<int>(partition));
   }

@@ -1,4 +1,5 @@
 // The checks of both products and of a plan, and the cases that need no matrix.
+#include "minimove/core/reductions.hpp"
 #include "minimove/hyb/csr.hpp"
 #include "minimove/hyb/tiers.hpp"
 
@@ -43,6 +44,8 @@ template <class T>
 bool begin_product(const Queue& queue, int64_t rows, int64_t cols, bool empty, const Product<T>& product) {
   const char* routine = "hybmv";
   require_not_left_out(routine, queue);
+  require_no_more(routine, "x", product.x.extent(0), cols);
+  require_no_more(routine, "y", product.y.extent(0), rows);
   if (rows == 0 || product.vectors == 0) return false;
   if (!empty && product.alpha.is_null()) throw InvalidPointer(routine, "alpha is a null View");
   if (product.beta.is_null()) throw InvalidPointer(routine, "beta is a null View");
@@ -59,10 +62,15 @@ bool begin_product(const Queue& queue, int64_t rows, int64_t cols, bool empty, c
   return true;
 }
 
+void require_made(const char* routine, const PlanFacts& facts) {
+  if (!facts.made) throw InvalidValue(routine, "the plan is empty; give it one that was made from a matrix");
+}
+
 constexpr const char* updating = "update_values";
 
 void check_update(const Queue& queue, const PlanFacts& facts, bool from_csr) {
   require_not_left_out(updating, queue);
+  require_made(updating, facts);
   if (facts.values != Values::changing)
     throw InvalidValue(updating, "the plan was not made with Values::changing");
   if (facts.from_csr != from_csr) {
@@ -70,6 +78,29 @@ void check_update(const Queue& queue, const PlanFacts& facts, bool from_csr) {
         updating, "the plan was made from ",
         facts.from_csr ? "CSR arrays, so it takes a View of values" : "a HybMatrix, so it takes one");
   }
+}
+
+/// 30 well mixed bits of a slot's number, row and column.
+struct SlotChecksum {
+  HybPattern a;
+
+  KOKKOS_INLINE_FUNCTION static uint64_t mixed(uint64_t bits) {
+    for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15U;
+    return bits;
+  }
+
+  KOKKOS_INLINE_FUNCTION int64_t operator()(int64_t slot) const {
+    const int64_t e = slot - a.rows * a.width;
+    const int64_t row = e < 0 ? 0 : int64_t{a.coo_row(e)} - a.base;
+    const int64_t column = int64_t{e < 0 ? a.ell_col(slot) : a.coo_col(e)} - a.base;
+    if (column < 0 || column >= a.cols) return 0;
+    return static_cast<int64_t>(mixed(mixed(slot + 1) + (static_cast<uint64_t>(row) << 32) + column) >> 34);
+  }
+};
+
+int64_t checksum_of(const Exec& exec, const HybPattern& a) {
+  return reduce<Reduction::sum>(exec, "minimove::plan::check_pattern", a.rows * a.width + a.coo_nnz,
+                                SlotChecksum{a});
 }
 
 }  // namespace
@@ -103,13 +134,15 @@ HybPlan<T>::HybPlan(const Exec& exec, Operation op, const HybMatrix<T>& a, Value
   detail::check_hyb("HybPlan", a);
   detail::check_plan_method(method);
   analyse(exec, op, a, values, method);
+  if (values != Values::changing) return;
+  pattern_ = {a.ell_col, a.coo_row, a.coo_col, detail::checksum_of(exec, detail::pattern_of(a))};
 }
 
 template <class T>
 HybPlan<T>::HybPlan(const Exec& exec, Operation op, const detail::GivenCsr<T>& csr, Values values,
                     const Method& method) {
   detail::check_operation("HybPlan", op);
-  detail::check_shape("HybPlan", csr.rows, csr.cols, csr.descriptor);
+  detail::check_shape("HybPlan", csr.rows, csr.cols, csr.descriptor, csr.row_ptr);
   detail::check_plan_method(method);
   facts_.from_csr = true;
   analyse(exec, op, detail::borrow_as_coo("HybPlan", exec, csr), values, method);
@@ -118,6 +151,7 @@ HybPlan<T>::HybPlan(const Exec& exec, Operation op, const detail::GivenCsr<T>& c
 template <class T>
 void HybPlan<T>::analyse([[maybe_unused]] const Exec& exec, Operation op, const HybMatrix<T>& a,
                          Values values, [[maybe_unused]] const Method& method) {
+  facts_.made = true;
   facts_.transposed = op != Operation::none;
   facts_.rows = facts_.transposed ? a.cols : a.rows;
   facts_.cols = facts_.transposed ? a.rows : a.cols;
@@ -136,6 +170,7 @@ void HybPlan<T>::analyse([[maybe_unused]] const Exec& exec, Operation op, const 
 
 template <class T>
 void HybPlan<T>::multiply(const Queue& queue, const detail::Product<T>& product) const {
+  detail::require_made("hybmv", facts_);
   const detail::Region region("minimove::hybmv");
   if (!detail::begin_product(queue, facts_.rows, facts_.cols, data_ == nullptr, product)) return;
   queue.keep(data_);
@@ -143,9 +178,17 @@ void HybPlan<T>::multiply(const Queue& queue, const detail::Product<T>& product)
 }
 
 template <class T>
+void HybPlan<T>::visit_parts([[maybe_unused]] const detail::PartVisitor& visit) const {
+  if constexpr (has_tuned) {
+    if (data_ != nullptr) detail::visit_parts_tuned(*data_, facts_.nnz, visit);
+  }
+}
+
+template <class T>
 void HybPlan<T>::update_from_csr(const Queue& queue, const Span<const T>& val) {
   detail::check_update(queue, facts_, true);
   detail::require_storage(detail::updating, "val", val, facts_.nnz);
+  detail::require_no_more(detail::updating, "val", val.extent(0), facts_.nnz);
   update(queue, {}, val);
 }
 
@@ -159,6 +202,13 @@ void HybPlan<T>::update_values(const Queue& queue, const HybMatrix<T>& a) {
     throw InvalidSize(detail::updating, "the rows, entries, ELL width and COO entries are ", a.rows, ", ",
                       a.nnz, ", ", a.ell_width, " and ", a.coo_nnz, ", but the plan's are ", rows, ", ",
                       facts_.nnz, ", ", facts_.ell_width, " and ", facts_.coo_nnz);
+  }
+  if (a.ell_col.data() != pattern_.ell_col.data() || a.coo_row.data() != pattern_.coo_row.data() ||
+      a.coo_col.data() != pattern_.coo_col.data()) {
+    const Exec& exec = queue.recording() != nullptr ? queue.recording()->replay_on : queue.exec();
+    if (detail::checksum_of(exec, detail::pattern_of(a)) != pattern_.checksum)
+      throw InvalidValue(detail::updating, "the matrix has another pattern than the plan; make a new plan");
+    pattern_ = {a.ell_col, a.coo_row, a.coo_col, pattern_.checksum};
   }
   queue.keep(a);
   update(queue, Span<const T>(a.ell_val.data(), a.ell_nnz()), a.coo_val);

@@ -109,21 +109,38 @@ void multiply(const Queue& queue, Operation op, const HybMatrix<T>& a, const Pro
 struct PlanFacts {
   int64_t rows = 0, cols = 0;                   ///< Of op(A).
   int64_t ell_width = 0, coo_nnz = 0, nnz = 0;  ///< Of A. CSR arrays count as a COO part.
-  bool transposed = false, from_csr = false;
+  bool made = false, transposed = false, from_csr = false;
   Values values = Values::fixed;
   int64_t bytes = 0, update_bytes = 0;
   int panels = 1;
+  const char* remedy = "";  ///< For scattered gathers, as docs/kernels.md names them.
 };
+
+/// The pattern whose values a plan may take. Holding the arrays keeps others from getting their addresses.
+struct KnownPattern {
+  Vector<int32_t> ell_col, coo_row, coo_col;
+  int64_t checksum = 0;
+};
+
+/// Is told that an encoding holds `entries` entries of rows [first_row, first_row + rows) of op(A).
+using PartVisitor =
+    std::function<void(const char* encoding, int64_t first_row, int64_t rows, int64_t entries)>;
 
 }  // namespace detail
 
-/// op(A), laid out again for speed. It holds its own copy of the values, so A may be freed. A plan serves one
-/// product at a time; for products at the same time, take a copy for each. Copies share the values, as Views
-/// do.
+/// op(A), laid out again for speed. It holds its own copy of the values, so A may be freed. Copies share the
+/// values, as Views do. Any number of threads and instances may multiply with it at once.
 template <class T>
 class HybPlan {
  public:
-  // The constructors analyse on the device. They block, and allocate. The baseline tier has no plan.
+  /// An empty plan, such as a solver's member before its set-up. A product or an update with it throws.
+  HybPlan() = default;
+
+  // A move copies, so that the plan still works afterwards.
+  HybPlan(const HybPlan&) = default;
+  HybPlan& operator=(const HybPlan&) = default;
+
+  // The other constructors analyse on the device. They block, and allocate. The baseline tier has no plan.
 
   HybPlan(const Exec& exec, Operation op, const HybMatrix<T>& a, const Method& method = Variant::tuned)
       : HybPlan(exec, op, a, Values::fixed, method) {}
@@ -153,8 +170,15 @@ class HybPlan {
     }
   }
 
-  /// For a plan made from a HybMatrix: that one, or another with the same pattern and width.
+  /// For a plan made from a HybMatrix: that one, or another with the same pattern and width. The first
+  /// call with another blocks, to compare the patterns.
   void update_values(const Queue& queue, const HybMatrix<T>& a);
+
+  bool empty() const { return !facts_.made; }
+  /// Of op(A), so y has rows() elements and x has cols(). All are 0 for an empty plan.
+  int64_t rows() const { return facts_.rows; }
+  int64_t cols() const { return facts_.cols; }
+  int64_t nnz() const { return facts_.nnz; }
 
   /// The device memory that a product reads once. The plan holds that, and update_bytes().
   int64_t bytes() const { return facts_.bytes; }
@@ -162,6 +186,10 @@ class HybPlan {
 
   /// The passes over y that a product makes: more than one where x is taken in cache-sized panels.
   int panels() const { return facts_.panels; }
+
+  const char* remedy() const { return facts_.remedy; }
+  /// Blocks.
+  void visit_parts(const detail::PartVisitor& visit) const;
 
   const detail::PlanData<T>& data() const { return *data_; }
 
@@ -176,13 +204,14 @@ class HybPlan {
   void update(const Queue& queue, const Span<const T>& ell_val, const Span<const T>& coo_val);
 
   detail::PlanFacts facts_;
+  detail::KnownPattern pattern_;
   std::shared_ptr<const detail::PlanData<T>> data_;
   detail::Scratch scratch_;
 };
 
 // Both products are asynchronous, and take anything that makes a Coefficient as alpha and beta. beta = 0
 // overwrites y without reading it. x and y are vectors, or rank-2 Views with a vector in each column. They
-// may have any strides, and must share no element.
+// are exactly as long as op(A) needs, may have any strides, and must share no element.
 
 /// The tuned product. Its result is the same, bit for bit, on every call with the same plan, and for
 /// Operation::none with every plan made from the same arrays, with the same Method, on the same device or

@@ -37,6 +37,8 @@ template <class T>
 void multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
                             const Product<T>& product);
 template <class T>
+void visit_parts_tuned(const PlanData<T>& plan, int64_t nnz, const PartVisitor& visit);
+template <class T>
 void update_tuned(const Queue& queue, const PlanData<T>& plan, const Span<const T>& ell_val,
                   const Span<const T>& coo_val);
 

@@ -14,8 +14,8 @@ struct Permute {
   StridedSpan<T> y;
   int base;
   KOKKOS_INLINE_FUNCTION void operator()(int64_t i) const {
-    const int64_t j = static_cast<int64_t>(p(i)) - base;
-    y(Inverse ? j : i) = x(Inverse ? i : j);
+    const uint64_t j = static_cast<uint64_t>(p(i)) - base;
+    if (j < p.extent(0)) y(Inverse ? j : i) = x(Inverse ? i : j);
   }
 };
 
@@ -53,7 +53,7 @@ void permute(const char* routine, const Queue& queue, const P& p, const X& x, co
 }  // namespace detail
 
 // Both are asynchronous. The Views have the same extent and any strides, and y shares no element with the
-// others. p is not checked: see check_permutation.
+// others. An entry of p that is out of range is passed over: see check_permutation.
 
 /// y(i) = x(p(i) - base): p says where each element comes from.
 template <class P, class X, class Y>

@@ -8,11 +8,15 @@
 namespace minimove::detail {
 
 /// If p takes i to j, then q takes j back to i. Each entry of p is a work item: it is read in order, and the
-/// write lands wherever p says. No two writes meet, as long as p is a permutation, which is not checked.
+/// write lands wherever p says. No two writes meet, as long as p is a permutation. An entry out of range
+/// is passed over.
 template <class I>
 void invert_baseline(const Queue& queue, const Range& entries, const Span<const I>& p, const Span<I>& q,
                      int base) {
-  const auto invert_one = KOKKOS_LAMBDA(int64_t i) { q(p(i) - base) = static_cast<I>(i + base); };
+  const auto invert_one = KOKKOS_LAMBDA(int64_t i) {
+    if (p(i) >= base && static_cast<size_t>(p(i) - base) < q.extent(0))
+      q(p(i) - base) = static_cast<I>(i + base);
+  };
   const char* label = "minimove::inverse_permutation::scatter";
   if (queue.recording()) return queue.record(label, entries, invert_one);  // For a graph, to run later.
   Kokkos::parallel_for(label, entries, invert_one);

@@ -10,8 +10,8 @@
 
 namespace minimove {
 
-/// Scratch memory for inverting permutations of up to `capacity` entries, one call at a time. For calls at
-/// the same time, take a copy for each.
+/// Scratch memory for inverting permutations of up to `capacity` entries. A call on another instance, or at
+/// the same time as another, allocates as much again.
 class PermutationWorkspace {
  public:
   /// On the device of `exec`. A call on another device does without it, and scatters directly.
@@ -31,8 +31,8 @@ class PermutationWorkspace {
   char* data() const { return static_cast<char*>(storage_.latest()); }
   const detail::Scratch& scratch() const { return storage_; }
 
-  /// The least traffic of the last call, which depends on whether it chose to partition. A copy that has made
-  /// no call reports the last of any copy; before any call at all, a direct scatter. Blocks.
+  /// The least traffic of the last call, which depends on whether it chose to partition. Before any call,
+  /// that of a direct scatter. Blocks.
   int64_t moved_bytes(const Exec& exec, int64_t n, int64_t index_bytes) const;
 
  private:
@@ -79,7 +79,7 @@ constexpr bool invertible() {
 }  // namespace detail
 
 /// q[p[i] - base] = i + base for i in [0, n). Asynchronous.
-/// p is not checked: an entry out of range writes out of bounds. See check_permutation.
+/// If p is no permutation, q has no meaning, but nothing outside it is written. See check_permutation.
 template <class P, class Q>
 void inverse_permutation(const Queue& queue, int64_t n, const P& p, const Q& q, int base,
                          const PermutationWorkspace& workspace) {

@@ -1,92 +1,97 @@
 // Transfer, the baseline: a vector or matrix with gaps is copied between the host and the device.
 //
 // The data moves as words: the widest unit, of 1 to 16 bytes, that its sizes and addresses allow. On each
-// side a Layout has the words in runs of `run` that start `pitch` apart, so offset(w) = w / run * pitch + w %
-// run. The runs are a vector's elements, or a matrix's columns. A Span is an unmanaged rank-1 View, and a
-// Range is a RangePolicy. transfer.cpp checks the arguments and calls transfer_baseline, at the end of this
-// file.
+// side the words lie in runs, which are a vector's elements or a matrix's columns, with gaps between them.
+//
+// A Span is an unmanaged rank-1 View. A Range is a RangePolicy on the caller's execution space instance, and
+// a HostRange one on the host's threads. transfer.cpp checks the arguments, and calls transfer_baseline, at
+// the end of this file. It passes a pinned buffer if there are gaps on a GPU's host that must be packed.
+#include <algorithm>
+
 #include "minimove/transfer/tiers.hpp"
 
 namespace minimove::detail {
 namespace {
 
-/// Each word is a work item, and goes from its place in one layout to its place in the other. This is not a
-/// KOKKOS_LAMBDA, which nvcc's host code would call through a pointer for every word.
+/// Runs of `run` words, which start `pitch` words apart. Word number `first` is at `data`.
 template <class Word>
-struct WordCopier {
-  using Words = Span<Word, Kokkos::AnonymousSpace>;  // Either side may be the host's.
-  Words target, source;
-  Layout to, from;
+struct Side {
+  Word* data;
+  int64_t run, pitch, first;
 
-  KOKKOS_INLINE_FUNCTION void operator()(int64_t w) const { target(to.offset(w)) = source(from.offset(w)); }
+  KOKKOS_INLINE_FUNCTION Word& operator[](int64_t w) const {
+    w -= first;
+    return data[pitch == run ? w : run == 1 ? w * pitch : w / run * pitch + w % run];
+  }
 };
 
-/// `items` says where this runs: on host threads, or on the device, whose kernels can also reach pinned host
-/// memory.
-template <class Word, class Policy>
-void copy_words_of(const Policy& items, const Layout& to, const Layout& from) {
-  using Words = typename WordCopier<Word>::Words;
-  const Words target(reinterpret_cast<Word*>(to.data), to.offset(items.end() - 1) + 1);
-  const Words source(reinterpret_cast<Word*>(from.data), from.offset(items.end() - 1) + 1);
-  Kokkos::parallel_for("minimove::transfer::words", items, WordCopier<Word>{target, source, to, from});
+/// Each word is a work item. This is not a KOKKOS_LAMBDA, which nvcc's host code would call through a pointer
+/// for every word.
+template <class Word>
+struct CopyOne {
+  Side<Word> to, from;
+  KOKKOS_INLINE_FUNCTION void operator()(int64_t w) const { to[w] = from[w]; }
+};
+
+constexpr const char* copying_words = "minimove::transfer::words";
+
+/// Without gaps, a GPU's copy engine moves words [begin, end). With gaps a kernel does, which can reach the
+/// host's memory if that is pinned.
+template <class Word>
+void cross_link(const Exec& exec, const Side<Word>& host, const Side<Word>& device, bool to_device,
+                int64_t begin, int64_t end) {
+  if (on_gpu && host.pitch == host.run && device.pitch == device.run) {
+    const size_t bytes = (end - begin) * sizeof(Word);
+    const Span<char, Kokkos::HostSpace> on_host(reinterpret_cast<char*>(&host[begin]), bytes);
+    const Span<char> on_device(reinterpret_cast<char*>(&device[begin]), bytes);
+    return to_device ? Kokkos::deep_copy(exec, on_device, on_host)
+                     : Kokkos::deep_copy(exec, on_host, on_device);
+  }
+  Kokkos::parallel_for(copying_words, Range(exec, begin, end),
+                       CopyOne<Word>{to_device ? device : host, to_device ? host : device});
+  check_launch(copying_words);  // Throws if HIP refused it, which Kokkos does not ask.
+}
+
+template <class Word>
+void transfer_words(const Exec& exec, const WordTransfer& t, const Span<char, PinnedSpace>& buffer) {
+  const Side<Word> host{reinterpret_cast<Word*>(t.host.data), t.host.run, t.host.pitch, 0};
+  const Side<Word> device{reinterpret_cast<Word*>(t.device.data), t.device.run, t.device.pitch, 0};
+  const int64_t words = t.all.end;
+  if (buffer.extent(0) == 0) {
+    constexpr int64_t most = int64_t{1} << 31;  // That a grid holds.
+    for (int64_t begin = 0; begin < words; begin += most)
+      cross_link(exec, host, device, t.to_device, begin, std::min(words, begin + most));
+    return;
+  }
+
+  // The words pass through the buffer, packed without gaps, a chunk at a time. Packing and copying take
+  // turns.
+  const auto chunk = static_cast<int64_t>(std::min<size_t>(buffer.extent(0), 8 << 20) / sizeof(Word));
+  fence(exec,
+        "minimove::transfer::start");  // As exec.fence(). Earlier work may still write the host's memory.
+  for (int64_t begin = 0; begin < words; begin += chunk) {
+    const int64_t end = std::min(words, begin + chunk);
+    const Side<Word> packed{reinterpret_cast<Word*>(buffer.data()), 1, 1, begin};
+    if (t.to_device) Kokkos::parallel_for(copying_words, HostRange(begin, end), CopyOne<Word>{packed, host});
+    cross_link(exec, packed, device, t.to_device, begin, end);
+    fence(exec, "minimove::transfer::chunk");
+    if (!t.to_device) Kokkos::parallel_for(copying_words, HostRange(begin, end), CopyOne<Word>{host, packed});
+  }
 }
 
 struct alignas(16) Word16 {
   uint64_t low, high;
 };
 
-template <class Policy>
-void copy_words(const Policy& items, int word_bytes, const Layout& to, const Layout& from) {
-  switch (word_bytes) {
-    case 16: return copy_words_of<Word16>(items, to, from);
-    case 8: return copy_words_of<uint64_t>(items, to, from);
-    case 4: return copy_words_of<uint32_t>(items, to, from);
-    case 2: return copy_words_of<uint16_t>(items, to, from);
-    default: return copy_words_of<std::uint8_t>(items, to, from);
-  }
-}
-
-/// Without gaps, a GPU's copy engine does it. With gaps a kernel does, so the host memory must be pinned.
-void copy_directly(const Exec& exec, const Layout& host, const Layout& device, bool to_device,
-                   const WordRange& words) {
-  if (on_gpu && host.contiguous() && device.contiguous()) {
-    const Span<char, Kokkos::HostSpace> on_host(host.data + host.offset(words.begin) * words.word_bytes,
-                                                words.bytes());
-    const Span<char> on_device(device.data + device.offset(words.begin) * words.word_bytes, words.bytes());
-    return to_device ? Kokkos::deep_copy(exec, on_device, on_host)
-                     : Kokkos::deep_copy(exec, on_host, on_device);
-  }
-  // One launch, unless there are more words than a grid holds.
-  in_ranges(exec, "minimove::transfer::words", words.end - words.begin, [&](const Range& part) {
-    const Range items(exec, words.begin + part.begin(), words.begin + part.end());
-    copy_words(items, words.word_bytes, to_device ? device : host, to_device ? host : device);
-  });
-}
-
 }  // namespace
 
-void transfer_baseline(const Exec& exec, const WordTransfer& t, const Scratch& staging) {
-  // No packing on a CPU, which has no staging buffer; where there are no gaps; or where the call must not
-  // wait and a kernel can reach the host memory.
-  if (!staging || t.contiguous() || (!t.blocking && t.pinned())) {
-    return copy_directly(exec, t.host, t.device, t.to_device, t.all);
-  }
-
-  // Otherwise the words pass through a pinned buffer, packed without gaps, a chunk at a time. Packing and
-  // copying take turns.
-  constexpr int64_t most_chunk_bytes = 8 << 20;
-  const Span<char, PinnedSpace> buffer = take_staging(exec, staging).pinned;
-  const int size = t.all.word_bytes;
-  const int64_t chunk_words = smaller<int64_t>(buffer.extent(0), most_chunk_bytes) / size;
-  fence(exec, "minimove::transfer::start");  // Earlier work may still be writing the host memory.
-  for (int64_t begin = 0; begin < t.all.end; begin += chunk_words) {
-    const WordRange chunk{size, begin, smaller(t.all.end, begin + chunk_words)};
-    const Layout packed{buffer.data(), t.host.run, /*pitch: no gaps*/ t.host.run,
-                        /*its first word*/ begin};
-    if (t.to_device) copy_words(HostRange(chunk.begin, chunk.end), size, packed, t.host);
-    copy_directly(exec, packed, t.device, t.to_device, chunk);
-    fence(exec, "minimove::transfer::chunk");
-    if (!t.to_device) copy_words(HostRange(chunk.begin, chunk.end), size, t.host, packed);
+void transfer_baseline(const Exec& exec, const WordTransfer& t, const Span<char, PinnedSpace>& buffer) {
+  switch (t.all.word_bytes) {
+    case 16: return transfer_words<Word16>(exec, t, buffer);
+    case 8: return transfer_words<uint64_t>(exec, t, buffer);
+    case 4: return transfer_words<uint32_t>(exec, t, buffer);
+    case 2: return transfer_words<uint16_t>(exec, t, buffer);
+    default: return transfer_words<std::uint8_t>(exec, t, buffer);
   }
 }
 

@@ -51,14 +51,11 @@ struct Staging {
   std::shared_ptr<void> state;  ///< What the tuned tier keeps from call to call.
 };
 
-/// The workspace's own. A copy of a workspace may allocate at its first call, so ask only when it is needed.
-inline Staging& take_staging(const Exec& exec, const Scratch& staging) {
-  return *static_cast<Staging*>(staging.take(exec));
-}
+// Both return once pageable memory has been read or written, or has been handed to the runtime's own copy.
 
-// In both, `staging` is empty for a CPU's method. They return once pageable memory has been read or written,
-// or has been handed to the runtime's own copy.
-void transfer_baseline(const Exec& exec, const WordTransfer& transfer, const Scratch& staging);
+/// The words pass through `buffer`, unless it is empty.
+void transfer_baseline(const Exec& exec, const WordTransfer& transfer, const Span<char, PinnedSpace>& buffer);
+/// `staging` is empty for a CPU's method.
 void transfer_tuned(const Exec& exec, const WordTransfer& transfer, const Scratch& staging,
                     const Method& method);
 

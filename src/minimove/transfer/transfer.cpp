@@ -56,6 +56,14 @@ WordTransfer in_words(const TransferCall& call) {
           call.to_device, call.blocking,  host.pinned};
 }
 
+void call_baseline(const Exec& exec, const WordTransfer& t, const Scratch& staging) {
+  // No packing on a CPU, which has no staging buffer; where there are no gaps; or where the call must not
+  // wait and a kernel can reach the host memory.
+  if (!staging || t.contiguous() || (!t.blocking && t.pinned())) return transfer_baseline(exec, t, {});
+  const std::shared_ptr<void> block = staging.take(exec);
+  transfer_baseline(exec, t, static_cast<Staging*>(block.get())->pinned);
+}
+
 }  // namespace
 
 void transfer(const Exec& exec, const TransferCall& call, const TransferWorkspace& workspace) {
@@ -65,7 +73,7 @@ void transfer(const Exec& exec, const TransferCall& call, const TransferWorkspac
   const Region region(call.to_device ? "minimove::set" : "minimove::get");
   const WordTransfer words = in_words(call);
   if (!workspace.method().tuned()) {
-    transfer_baseline(exec, words, workspace.scratch());
+    call_baseline(exec, words, workspace.scratch());
   } else if constexpr (has_tuned) {
     transfer_tuned(exec, words, workspace.scratch(), workspace.method());
   }

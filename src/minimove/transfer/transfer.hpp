@@ -11,8 +11,8 @@ namespace detail {
 struct Staging;
 }
 
-/// The pinned buffers that transfers pass through. Make one and reuse it, from one host thread at a time;
-/// another thread takes a copy.
+/// The pinned buffers that transfers pass through. Make one and reuse it. A call on another instance, or at
+/// the same time as another, allocates buffers of its own.
 class TransferWorkspace {
  public:
   static constexpr int64_t default_bytes = int64_t{32} << 20;

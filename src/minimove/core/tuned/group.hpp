@@ -82,11 +82,14 @@ class Group {
   template <class T, class Combine>
   KOKKOS_FORCEINLINE_FUNCTION T reduce(Private<T> values, const Combine& combine) const {
     static_assert(Threads == Lanes);
-    if constexpr (on_gpu) return combine_lanes<Lanes>(values[0], thread_, combine);
-    for (int step = Lanes / 2; step > 0; step /= 2) {
-      for (int lane = 0; lane < step; ++lane) values[lane] = combine(values[lane], values[lane + step]);
+    if constexpr (on_gpu) {
+      return combine_lanes<Lanes>(values[0], thread_, combine);
+    } else {
+      for (int step = Lanes / 2; step > 0; step /= 2) {
+        for (int lane = 0; lane < step; ++lane) values[lane] = combine(values[lane], values[lane + step]);
+      }
+      return values[0];
     }
-    return values[0];
   }
 
   template <class T>

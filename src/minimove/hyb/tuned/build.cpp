@@ -71,6 +71,10 @@ void count_sizes(const PlanData<T>& plan, PlanFacts& facts) {
                                             plan.even.columns, plan.even.stored.values, plan.hot_columns,
                                             plan.row_places, plan.row_order);
   facts.update_bytes = bytes_of(slices.stored.origins, plan.even.stored.origins);
+  facts.remedy = plan.row_places.extent(0) > 0    ? "clusters"
+                 : plan.hot_columns.extent(0) > 0 ? "hot columns"
+                 : plan.panels.size() > 1         ? "panels"
+                                                  : "";
   facts.panels = 1;
   for (const Panel<T>& panel : plan.panels) {
     facts.bytes += bytes_of(panel.tasks, panel.indices, panel.stored.values);
@@ -109,7 +113,36 @@ TunedPlan<T> analyse_tuned(const Exec& exec, Operation op, const HybMatrix<T>& a
           at.end > 0 ? Scratch(exec, [at](const Exec& on) { return make_scratch(on, at); }) : Scratch()};
 }
 
-#define MINIMOVE_INSTANTIATE(T) \
+template <class T>
+void visit_parts_tuned(const PlanData<T>& plan, int64_t nnz, const PartVisitor& visit) {
+  const auto on_host = [](const auto& view) {
+    return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+  };
+  if (plan.even.slots > 0) return visit("even rows", 0, plan.rows, nnz);
+
+  const int64_t lanes = plan.method.processor == Processor::gpu ? plan.method.lanes : cpu_lanes;
+  const auto first_slots = on_host(plan.diagonals.first_slots);
+  const auto diagonals = on_host(plan.diagonals.diagonals);
+  for (int64_t slice = 0; slice + 1 < static_cast<int64_t>(first_slots.extent(0)); ++slice) {
+    int64_t entries = 0;
+    for (int64_t i = first_slots(slice) * ceil_div(lanes, 32);
+         i < first_slots(slice + 1) * ceil_div(lanes, 32); ++i)
+      entries += __builtin_popcount(diagonals(i).present);
+    visit("slices", slice * lanes, smaller(lanes, plan.rows - slice * lanes), entries);
+  }
+
+  const char* const names[] = {"runs", "narrow", "wide"};
+  const bool clustered = plan.row_places.extent(0) > 0;  // Then a task's rows may be any.
+  for (const Panel<T>& panel : plan.panels) {
+    const auto tasks = on_host(panel.tasks);
+    for (size_t i = 0; i < tasks.extent(0); ++i)
+      visit(names[tasks(i).column_code], clustered ? 0 : tasks(i).row, clustered ? plan.rows : tasks(i).rows,
+            tasks(i).count);
+  }
+}
+
+#define MINIMOVE_INSTANTIATE(T)                                                     \
+  template void visit_parts_tuned(const PlanData<T>&, int64_t, const PartVisitor&); \
   template TunedPlan<T> analyse_tuned(const Exec&, Operation, const HybMatrix<T>&, const Method&, PlanFacts&);
 MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE)
 #undef MINIMOVE_INSTANTIATE

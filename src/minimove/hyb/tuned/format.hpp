@@ -1,6 +1,6 @@
-// The layout of a plan, which docs/plan.md draws. Rows whose entries lie on diagonals form slices, which need
-// no column indices. Other entries are cut into tasks, each the work of one warp or one CPU thread, unless
-// their rows are even.
+// The layout of a plan, which docs/kernels.md draws. Rows whose entries lie on diagonals form slices, which
+// need no column indices. Other entries are cut into tasks, each the work of one warp or one CPU thread,
+// unless their rows are even.
 #pragma once
 
 #include <vector>

@@ -185,13 +185,13 @@ template <class T>
 struct Passes {
   Passes(const Queue& queue, const PlanData<T>& data, const Scratch& scratch, const Product<T>& p)
       : plan(data),
-        memory(scratch ? static_cast<char*>(scratch.take(queue)) : nullptr),
+        memory(scratch ? scratch.take(queue) : nullptr),
         x{p.x.data(), stride_of(p.x), p.x_step},
         y{p.alpha, p.beta, p.y.data(), stride_of(p.y), plan.op != Operation::none, false, p.y_step} {}
 
   template <class U = T>
   U* scratch_at(int64_t offset) const {
-    return reinterpret_cast<U*>(memory + offset);
+    return reinterpret_cast<U*>(static_cast<char*>(memory.get()) + offset);
   }
 
   int64_t slice_count() const { return static_cast<int64_t>(plan.diagonals.first_slots.extent(0)) - 1; }
@@ -218,7 +218,7 @@ struct Passes {
   }
 
   const PlanData<T>& plan;
-  char* memory;
+  std::shared_ptr<void> memory;
   Factors<T> x;
   Output<T> y;
 };

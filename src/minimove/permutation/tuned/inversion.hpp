@@ -16,6 +16,10 @@ struct Inversion {
   int* partitioned;
 
   KOKKOS_FORCEINLINE_FUNCTION bool partitions() const { return partitioned != nullptr && *partitioned != 0; }
+
+  using Place = std::make_unsigned_t<I>;
+  /// Where an entry of p points in q. For one out of range, on either side, that is n or more.
+  KOKKOS_FORCEINLINE_FUNCTION Place place_of(I entry) const { return static_cast<Place>(entry) - base; }
 };
 
 /// The start of a workspace, where the choice is kept, and a GPU's count of its steps. It begins as zeros.
@@ -66,7 +70,9 @@ class Choice {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static int64_t distance(int64_t a, int64_t b) { return a < b ? b - a : a - b; }
+  KOKKOS_FORCEINLINE_FUNCTION static int64_t distance(uint64_t a, uint64_t b) {
+    return static_cast<int64_t>(a < b ? b - a : a - b);
+  }
 
   /// The golden ratio spreads the samples without falling in step with a periodic p.
   KOKKOS_FORCEINLINE_FUNCTION const I* sample(int index) const {

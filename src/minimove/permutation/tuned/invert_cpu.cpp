@@ -28,16 +28,19 @@ struct BlockedInversion {
     const I* __restrict__ p = &call.p(first);
     uint32_t* __restrict__ sorted = &moves(first);
     uint32_t* __restrict__ cursors = &run_ends(block * blocks);
-    const I base = call.base;
+    // Entries out of range are sorted as the last that is in it.
+    const auto target_of = [base = call.base, last = static_cast<uint32_t>(call.n - 1)](I entry) {
+      return smaller(static_cast<uint32_t>(entry) - base, last);
+    };
     std::memset(cursors, 0, blocks * sizeof(uint32_t));
     for (uint32_t i = 0; i < count; ++i) {
-      ++cursors[(p[i] - base) >> block_bits];
+      ++cursors[target_of(p[i]) >> block_bits];
       if (i % 16 == 0) prefetch(sorted + i);
     }
     uint32_t start = 0;
     for (int64_t run = 0; run < blocks; ++run) start += std::exchange(cursors[run], start);
     for (uint32_t i = 0; i < count; ++i) {
-      const auto target = static_cast<uint32_t>(p[i] - base);
+      const uint32_t target = target_of(p[i]);
       sorted[cursors[target >> block_bits]++] = target << block_bits | i;
     }
   }
@@ -70,11 +73,13 @@ struct BlockedInversion {
 };
 
 template <class I>
-void scatter_range(const Inversion<I>& call, int64_t first, int64_t end) {
+void scatter_range(const Inversion<I> call, int64_t first, int64_t end) {
   const I* __restrict__ p = call.p.data();
   I* __restrict__ q = call.q.data();
-  const I base = call.base;
-  for (int64_t i = first; i < end; ++i) q[p[i] - base] = static_cast<I>(i + base);
+  for (int64_t i = first; i < end; ++i) {
+    const auto place = call.place_of(p[i]);
+    if (place < static_cast<decltype(place)>(call.n)) q[place] = static_cast<I>(i + call.base);
+  }
 }
 
 #endif

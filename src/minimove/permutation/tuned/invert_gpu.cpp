@@ -20,12 +20,13 @@ struct ScatterTiles {
       for (int k = 0; k < items; ++k) {
         const int64_t i = first + int64_t{k} * Lanes;
         // Streaming p leaves the cache to q, which helps only if q fits there.
-        targets[k] = i >= call.n ? 0 : call.partitioned == nullptr ? load_streaming(&call.p(i)) : call.p(i);
+        targets[k] = i >= call.n ? -1 : call.partitioned == nullptr ? load_streaming(&call.p(i)) : call.p(i);
       }
       MINIMOVE_UNROLL
       for (int k = 0; k < items; ++k) {
         const int64_t i = first + int64_t{k} * Lanes;
-        if (i < call.n) call.q(targets[k] - call.base) = static_cast<I>(i + call.base);
+        const auto place = call.place_of(targets[k]);
+        if (place < static_cast<decltype(place)>(call.n)) call.q(place) = static_cast<I>(i + call.base);
       }
     });
   }

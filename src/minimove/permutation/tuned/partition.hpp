@@ -74,14 +74,14 @@ struct PartitionPass {
 
   KOKKOS_FORCEINLINE_FUNCTION Move load(uint32_t first, int i, bool exists) const {
     if constexpr (Coarse) {
-      return {static_cast<uint32_t>((exists ? (call.p.data() + first)[i] : 0) - call.base), first + i};
+      return {static_cast<uint32_t>(call.place_of(exists ? (call.p.data() + first)[i] : 0)), first + i};
     } else {
       return exists ? (moves.data() + first)[i] : Move{};
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store(uint32_t place, Move move) const {
-    if (place >= static_cast<uint32_t>(call.n)) return;  // Only if p repeats a value.
+    if (place >= static_cast<uint32_t>(call.n)) return;  // Only if p is no permutation.
     if constexpr (Coarse) {
       moves(place) = move;
     } else {

@@ -72,11 +72,12 @@ bool invert_tuned(const Queue& queue, int64_t n, const Span<const I>& p, const S
                   const PermutationWorkspace& workspace) {
   const Method& method = workspace.method();
   Inversion<I> call{p, q, n, base, nullptr};
+  std::shared_ptr<void> block;
   char* scratch = nullptr;
   if (may_partition(queue.exec(), n, sizeof(I), workspace)) {
-    void* own = workspace.scratch().take(queue);
-    call.partitioned = static_cast<int*>(own);
-    scratch = static_cast<char*>(own) + choice_bytes;
+    block = workspace.scratch().take(queue);
+    call.partitioned = static_cast<int*>(block.get());
+    scratch = static_cast<char*>(block.get()) + choice_bytes;
   } else if (n <= method.thresholds.scatter_waves * traits_of(method, queue.exec()).resident_lanes) {
     return false;
   }

@@ -84,7 +84,7 @@ void set_overlapped(const Link& link, const Chunks& chunks, const WordTransfer& 
 void get_overlapped(const Link& link, const Chunks& chunks, const WordTransfer& t) {
   const auto request = [&](int64_t chunk) {
     if (chunk >= chunks.count()) return;
-    chunks.released(chunk).wait();  // An asynchronous set on another instance may still be reading the slot.
+    chunks.released(chunk).wait();
     link.move(chunks.slot(chunk), t.device, chunks.range(chunk));
     chunks.released(chunk).record(link.exec);
   };
@@ -125,8 +125,9 @@ void transfer_tuned(const Exec& exec, const WordTransfer& t, const Scratch& stag
   const bool goes_direct = t.blocking ? suits_link && (device.addresses_pageable || t.pinned()) : t.pinned();
   const Link link{exec, by_kernel};
   if (!goes_direct) {
-    (t.to_device ? set_overlapped : get_overlapped)(link, Chunks(take_staging(exec, staging), t, thresholds),
-                                                    t);
+    const std::shared_ptr<void> block = staging.take(exec);
+    (t.to_device ? set_overlapped : get_overlapped)(
+        link, Chunks(*static_cast<Staging*>(block.get()), t, thresholds), t);
   } else if (by_kernel || !move_long_runs(exec, to, from, t.all, thresholds)) {
     link.move(to, from, t.all);
   }
