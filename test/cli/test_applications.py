@@ -74,7 +74,7 @@ class Applications(DriverTest):
                             ("{file: a.mtx, entries: 30}, x: x.mtx", "has 3 elements, but the case needs 30"),
                             ("{file: a.mtx, entries: 30}, partition: user, ell_width: 9", "for 30 entries"),
                             ("{file: a.mtx, entries: 30}, cache_multiple: 2", "memory_share and cache_multiple size"),
-                            ("{file: a.mtx, order: rcm}", "unknown key 'order' in a file matrix"),
+                            ("{file: a.mtx, order: rcm}", "'order' needs a square matrix"),
                             ("{file: none.mtx, optional: true, entries: -1}", "at least 0"),
                             ("{kind: band, rows: 9, entries: 30}", "unknown key 'entries' in a band matrix"),
                             ("{kind: mesh}", "needs 'rows' or 'entries'"),

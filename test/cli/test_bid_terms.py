@@ -23,6 +23,11 @@ class Terms(NodeTest):
             self.assertAlmostEqual(value, 0.97 * SCORE)
             self.assertAlmostEqual(limit, 0.98 * SCORE)
 
+    def test_the_score_is_that_at_the_end_of_a_soak(self):
+        file = self.node("n1", soaked(1, 1.04, 1.04, 1.04))
+        self.hold(file, "reference: gold.json\nmin_score: 96%")
+        self.assertEqual(failures(self.hold(file, "reference: gold.json\nmin_score: 97%", 1)), {"under_score"})
+
     def test_a_score_that_the_run_lacks_or_that_is_a_mistyped_share_fails(self):
         self.assertEqual(failures(self.hold("gold.json", "min_score: {baseline: 1}", 1)), {"under_score"})
         self.assertEqual(failures(self.hold("gold.json", "reference: gold.json\nmin_score: 0.95", 1)), {"low_score"})
@@ -87,15 +92,16 @@ class Bids(NodeTest):
 
     def test_a_patched_bid_has_its_baseline_from_the_unchanged_build(self):
         self.node("a", at_speed(1.5), name="plain.json")
-        self.node("a", at_speed(3), built(dirty=True), name="patched.json")
+        self.node("a", at_speed(2), built(dirty=True), name="patched.json")
         both, terms = "name: A, result: plain.json, patched_result: patched.json", "patches: tuned\nreference: old.json\n"
-        bid, = self.rank(terms + "floors: {default: {tuned: 250%}}", both)
+        bid, = self.rank(terms + "floors: {default: {tuned: 180%}}", both)
         self.assertAlmostEqual(bid["ratio"]["baseline"], 1.5)
-        self.assertAlmostEqual(bid["ratio"]["tuned"], 3)
+        self.assertAlmostEqual(bid["ratio"]["tuned"], 2)
         self.assertIn("1. A (patched)", self.printed)
         self.assertRegex(self.report("r.json"), "Qualifies under c.yaml.*Its tuned kernels are patched.*Sparse matrix-vector product")
-        self.assertEqual(failures(self.rank(terms + "min_score: 250%", both, status=1)[0]), {"under_score"})
-        self.assertEqual(failures(self.rank("ecc: any", both, status=1)[0]), {"modified_build"})
+        self.assertEqual(failures(self.rank(terms + "min_score: 180%", both, status=1)[0]), {"under_score"})
+        self.assertEqual(failures(self.rank("ecc: any", both, status=1)[0]), {"modified_build", "second_run"})
+        self.assertEqual(failures(self.rank("ecc: any", "name: A, result: plain.json, patched_result: old.json", status=1)[0]), {"second_run"})
         self.assertEqual(failures(self.rank(terms, "name: A, result: patched.json", status=1)[0]), {"no_unchanged_run"})
         self.node("a", built(dirty=True), with_device(name="a faster GPU"), name="patched.json")
         self.assertEqual(failures(self.rank(terms, both, status=1)[0]), {"unlike_runs"})
@@ -110,6 +116,12 @@ class Bids(NodeTest):
         self.assertEqual(failures(self.rank("floors: {swap: {tuned: 100}}", *bids, status=1)[1]), {"not_run"})
         self.hold("s-1.json", "reference: s-1.json")
         self.assertEqual(failures(self.hold("s-1.json", "reference: old.json", 1)), {"not_run"})
+
+    def test_a_floor_of_the_deck_holds_a_bid_without_a_tuned_tier(self):
+        self.model = self.design(defaults="variant: [baseline, tuned], weight: 1, floor: {tuned: 10}")
+        self.node("old", name="old.json")
+        bid, = self.rank("deck: deck.yaml", f"name: S, result: {self.node('s', without_tuned_tier)}", status=1)
+        self.assertEqual(failures(bid), {"not_run"})
 
     def test_a_build_that_has_the_tuned_tier_may_not_skip_it(self):
         file = self.node("s", without_tuned_tier, built(launch_parameters={"swap.words.items": 2}))

@@ -174,7 +174,13 @@ class Terms(NodeTest):
         self.assertEqual(self.rank(status=1, **bids),
                          [("honest", set()), ("loose", {"loose_arithmetic"}), ("patched", {"modified_build"}), ("ecc", {"ecc_off"})])
         self.assertEqual(self.rank("patches: tuned\necc: any", 1, **bids),
-                         [("patched", set()), ("ecc", set()), ("honest", set()), ("loose", {"loose_arithmetic"})])
+                         [("ecc", set()), ("honest", set()), ("loose", {"loose_arithmetic"}), ("patched", {"no_unchanged_run"})])
+
+    def test_a_cost_with_a_point_before_three_digits_is_ambiguous(self):
+        file = self.node("n1")
+        for cost, status in (("950.000", 2), ("1.250", 2), ("950", 0), ("1.25", 0), ("0.125", 0), ("1250.000", 0)):
+            self.write("bids.yaml", f"reference: {{result: {file}, devices: 4}}\nbids: [{{name: A, result: {file}, devices: 4, cost: {cost}}}]")
+            self.assertEqual("bids.yaml:2: 'cost'" in self.minimove("rank", "bids.yaml", status=status), status == 2)
 
     def test_the_reference_may_be_modified_and_have_ecc_off(self):
         self.node("old", built(dirty=True), with_device(ecc=False), name="old.json")

@@ -121,7 +121,9 @@ class Guide(unittest.TestCase):
         self.assertEqual((preset["binaryDir"], preset["cacheVariables"]["MINIMOVE_JUDGE_ONLY"]), ("${sourceDir}/" + folder, "ON"))
 
     def test_its_table_has_exactly_the_findings_of_the_code(self):
-        rows = re.findall(r"^\| `(\w+)` \| (\w+) \| \S", GUIDE.partition("\n## The findings\n")[2], re.MULTILINE)
+        lines = [line.split("|")[2:5] for line in GUIDE.partition("\n## The findings\n")[2].splitlines() if line.startswith("|")]
+        rows = [(code, severity) for cells in lines for severity, cell in zip(("fail", "terms", "note"), cells)
+                for code in re.findall(r"`(\w+)`", cell)]
         coded = re.findall(r"MINIMOVE_CODE\((\w+),\s+(\w+),", (ROOT / "src/judge/rules/codes.inc").read_text())
         self.assertIn(("wrong_result", "fail"), coded)
         self.assertCountEqual(rows, coded)

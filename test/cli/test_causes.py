@@ -84,7 +84,7 @@ class Pages(NodeTest):
         self.assertEqual([device["device"] for device in trend["devices"] if device["once_wrong"]], ["GPU-n3-2"])
         page = self.report("trend.json", status=1).partition("<details")[0]
         self.assertRegex(page, "FAIL: 1 of 4 hosts.*spare</td><th>30% slow")
-        self.assertRegex(page, "(?s)>70%<.*>once wrong: 1<.*<td>once wrong</td><td>n3<")
+        self.assertRegex(page, "(?s)>70(.0)?%<.*>once wrong: 1<.*<td>once wrong</td><td>n3<")
 
     @needs_matplotlib
     def test_the_report_finds_a_python_that_can_draw(self):
@@ -102,7 +102,7 @@ class Pages(NodeTest):
         shutil.copymode(BIN / "minimove", broken)
         self.call([sys.executable, "-S", ROOT / "scripts/report", "trend.json", "--driver", broken], 3)
         page = html.unescape((self.folder / "report.html").read_text(encoding="utf-8"))
-        self.assertRegex(page, "driver gave no verdict.*pip install matplotlib.*<td>n1-1.json<")
+        self.assertRegex(page, "driver gave no verdict.*pip install matplotlib.*>n1-1.json<")
         self.assertNotRegex(page, f"{self.folder.name}|{sys.executable}")
 
 

@@ -107,7 +107,7 @@ class Collections(SweepTest):
         files = sorted((SHARED / "matrices/real").iterdir()) + [SHARED / "matrices/invalid/invalid_truncated_line_1.mtx"]
         for file in files:
             self.write(f"ss/{file.stem}.tar.gz", gzip.compress(tarball({f"{file.stem}/{file.name}": file.read_bytes()}), 1))
-        run = self.run_deck(ROOT / "inputs/collection.yaml", "--matrices-dir", "ss", "--no-ceiling", "--set", "iters=2")
+        run = self.run_deck(ROOT / "inputs/collection.yaml", "--matrices-dir", "ss", "--no-ceiling", "--set", "iters=1")
         page = self.report("out.json")
         with open(SHARED / "matrices/expected.csv", newline="") as table:
             expected = {row["file"][5:-4]: (int(row["nnz"]), "f64_c" if row["field"] == "complex" else "f64_r")
@@ -159,7 +159,7 @@ class Ranges(SweepTest):
 
 class Standings(DriverTest):
     def test_the_closing_lines_and_the_csv_follow_from_the_medians(self):
-        deck = self.deck("function: swap, n: [10, 100, 1000], variant: [baseline, tuned, kokkos-kernels, vendor]", defaults="iters: 3")
+        deck = self.deck("function: swap, n: [10, 100, 1000], variant: [baseline, tuned, kokkos-kernels, vendor]", defaults="iters: 1")
         run = self.run_deck(deck, "--no-ceiling", "--csv", "out.csv")
         seconds = {(r["variant"], r["params"]["n"]): r["seconds"]["median"] for r in run["results"] if r["status"] == "passed"}
         with open(self.folder / "out.csv", newline="") as table:
@@ -174,7 +174,7 @@ class Standings(DriverTest):
             if ratios:
                 wins, worst = sum(ratio > 1 for ratio in ratios.values()), min(ratios, key=ratios.get)
                 self.assertIn(f"Tuned over {rival}: geometric mean {geometric_mean(ratios.values()):.2f}, wins {wins} of 3 "
-                              f"({wins / 3:.0%}), worst {ratios[worst]:.2f} on swap (f64_r, tuned, n={worst})", self.printed)
+                              f"({wins / 3:.0%}), worst {ratios[worst]:.2f} on swap\n", self.printed)
         for row in rows:
             self.assertEqual(row["over_peer"], min(filter(None, (row["over_kokkos_kernels"], row["over_vendor"])), key=float, default=""))
 

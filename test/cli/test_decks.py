@@ -133,7 +133,7 @@ class Decks(DriverTest):
                 self.assert_refused(self.write("deck.yaml", text), cause)
 
     def test_usage(self):
-        self.assertIn("minimove run inputs/quick.yaml", self.minimove("--help"))
+        self.assertIn("inputs/quick.yaml", self.minimove("--help"))
         self.assertIn("function: hybmv", self.minimove("run", "--help"))
         self.assertIn("did you mean 'run'", self.minimove("rnu", status=2))
         self.assertIn("--jsno", self.minimove("run", "deck.yaml", "--jsno", status=2))

@@ -1,5 +1,6 @@
 """The packages, and a separate project that uses the library."""
 import os
+import re
 import shutil
 import tarfile
 import unittest
@@ -7,6 +8,7 @@ import unittest
 from support import BIN, ROOT, DriverTest
 
 BUILD = BIN.parent
+PROGRAMS = re.findall(r"```cpp\n([^`]*)```\s*```text\n([^`]*)```", (ROOT / "docs/library.md").read_text())
 
 
 def cached(name):
@@ -25,13 +27,20 @@ class Install(DriverTest):
         top, = (self.folder / "unpacked").iterdir()
         return top.rename(self.folder / "moved here")
 
-    def consume(self, *settings):
+    def build(self, source, folder, *settings):
         compiler = os.environ.get("MINIMOVE_CXX", "c++")
-        self.call(["cmake", "-S", ROOT / "test/consumer", "-B", "consumer", "-G", cached("CMAKE_GENERATOR"),
-                   f"-DCMAKE_CXX_COMPILER={compiler}", *settings])
-        self.call(["cmake", "--build", "consumer"])
-        self.assertEqual(self.call(["consumer/consumer"]).splitlines().count("as documented"), 10)
-        self.assertNotIn("WRONG", self.stdout)
+        self.call(["cmake", "-S", source, "-B", folder, "-G", cached("CMAKE_GENERATOR"), f"-DCMAKE_CXX_COMPILER={compiler}", *settings])
+        self.call(["cmake", "--build", folder])
+
+    def consume(self, *settings):
+        self.build(ROOT / "test/consumer", "consumer", *settings)
+        for number, (_, output) in enumerate(PROGRAMS, 1):
+            self.call([f"consumer/program_{number}"])
+            self.assertEqual(self.stdout, output)
+
+    def test_the_page_starts_with_the_first_example_and_shows_what_each_program_prints(self):
+        self.assertEqual(PROGRAMS[0], ((ROOT / "examples/first_product.cpp").read_text(), "y = 21, 30\n"))
+        self.assertEqual(len(PROGRAMS), sum(page.read_text().count("```cpp") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]))
 
     def test_the_binary_package_runs_and_links_from_anywhere(self):
         prefix = self.unpack("CPackConfig.cmake")
@@ -39,7 +48,11 @@ class Install(DriverTest):
                    "--set", "iters=1", "--set", "variant=tuned"], env={"MINIMOVE_CACHE": "/nonexistent"})
         self.assertEqual(self.statuses(self.read()), ["passed"] * 6)
         self.call([prefix / "bin/minimove-report", "out.json"])
+        self.assertIn(f"minimove run {prefix.resolve()}/share/minimove/inputs/quick.yaml\n", self.call([prefix / "bin/minimove", "--help"]))
         self.consume(f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.build(prefix / "share/minimove/examples", "examples", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.assertIn("y = 21, 30", self.call(["examples/first_product"]))
+        self.assertEqual(self.call(["examples/conjugate_gradient"]).count("x is right"), 2)
 
     def test_the_source_archive_works_as_a_subdirectory_without_the_drivers_dependencies(self):
         source = self.unpack("CPackSourceConfig.cmake")

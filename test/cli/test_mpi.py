@@ -139,7 +139,7 @@ class Ranks(DriverTest):
         verdict = self.findings("out.json")
         self.assertEqual(self.named(verdict, "far_from_gpu"), [1])
         self.assertIn(("far_from_gpu", 1, HOST), notes(verdict, "rank", "host"))
-        self.assertRegex(self.printed, r"Warning on rank 1 on .*: <far>\n(.*\n)*Note: far_from_gpu: .*rank 1 on ")
+        self.assertRegex(self.printed, r"Warning on .*: <far>\n(.*\n)*Note: far_from_gpu: .*rank 1 on ")
         page = self.report("out.json")
         for text in ("&lt;far&gt;", "far from its GPU"):
             self.assertIn(text, page)

@@ -100,11 +100,11 @@ class Pictures(ReportTest):
 
     def test_without_matplotlib_the_tables_stay_and_it_says_so(self):
         file = self.made_up(("a", {}, {"tuned": 2, "vendor": 3}))
-        self.assertIn("need matplotlib", self.alone(file, python=["-S"]))
+        self.assertIn("install matplotlib", self.alone(file, python=["-S"]))
         page = (self.folder / "report.html").read_text()
-        self.assertRegex(page, "need matplotlib.*Geometric mean.*>1.5<.*Results")
+        self.assertRegex(page, "install matplotlib.*Geometric mean.*>1.5<.*Results")
         self.assertNotIn("<svg", page)
-        self.assertIn("need matplotlib", self.alone(file, "-o", "a.svg", python=["-S"], status=2))
+        self.assertIn("install matplotlib", self.alone(file, "-o", "a.svg", python=["-S"], status=2))
 
 
 class Verdicts(ReportTest):
@@ -124,7 +124,7 @@ class Verdicts(ReportTest):
     def test_files_of_each_version_are_judged_today(self):
         for version in (1, 2):
             old = ROOT / f"test/released/{version}.json"
-            self.assertRegex(self.tables(old, status=1), f"{self.FAIL}.*<td>cache_sized<.*<h3>Results")
+            self.assertRegex(self.tables(old, status=1), "(?i)fail.*<td>cache_sized<.*<h3>Results")
             self.alone(old, python=["-S"])
             self.assertRegex(self.text(), "<strong>unconfirmed.*<h3>Results")
         newer = self.edit("sound.json", lambda run: run.update(schema_version=4))

@@ -79,8 +79,8 @@ class Contracts(MachineReportTest):
         self.merge(*(self.save(f"{host}.json", runs[host], f"n{host}") for host in (0, 1, SLOW)), status=1)
         self.write("terms.yaml", "max_below_median: 30%")
         page = self.tables("machine.json", "--contract", "terms.yaml")
-        self.assertIn('good">Verdict under terms.yaml<strong>pass<', page)
-        self.assertNotRegex(page, "slow|to drain")
+        self.assertRegex(page, 'good"><h2>PASS: 3 hosts<.*under terms.yaml')
+        self.assertNotRegex(page, "<td>slow<|% slow|to drain")
         self.write("hosts.txt", "n[0-2]")
         self.write("terms.yaml", "hosts: hosts.txt\ndevices_per_host: 2")
         page = self.tables("machine.json", "--contract", "terms.yaml", status=1)
@@ -116,7 +116,7 @@ class Trends(MachineReportTest):
 
     def test_the_trend_is_that_which_its_files_give_now(self):
         page = self.tables("made/trend.json", status=1)
-        self.assertRegex(page, "--tolerance 7%.*Verdict<strong>fail.*<td>declined</td><td>swap [^<]* fell by 20.0%")
+        self.assertRegex(page, "--tolerance 7%.*FAIL: 2 of .*<td>declined</td><td>swap [^<]* fell by 20.0%")
         self.assertEqual([row[:2] for row in self.rows(page, "Devices that stand out")], [["declined", "<b>$x^$"], ["vanished", "gone"]])
         self.assertEqual(self.drained(page), ["&lt;b&gt;$x^$", "gone"])
         stored = self.read("made/trend.json")

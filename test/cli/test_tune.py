@@ -90,7 +90,7 @@ class Tune(DriverTest):
                                ({"tuning_version": 9}, ("t.json:2", "tuning_version is 9")),
                                ({"parameters": {"speed": 11}}, ("'speed'",)),
                                ({"parameters": {"product.task_rows": 7}}, ("product.task_rows is 7", "one of")),
-                               ({"parameters": {"product.task_rows": "x"}}, ("t.json:6", "must be a number"))):
+                               ({"parameters": {"product.task_rows": "x"}}, ("t.json:7", "must be a number"))):
             self.tuning(**changes)
             self.assert_refused(deck, "t.json", *texts, flags=("--no-ceiling", "--tuning", "t.json"))
         self.write("t.json", '{\n"device": ')
@@ -146,6 +146,8 @@ class Tune(DriverTest):
 class Unmeasured(SimulatedTest):
     def test_a_score_from_an_unmeasured_row_says_so_wherever_it_is_shown(self):
         run, remark = self.measured(), "with unmeasured launch parameters"
+        for result in run["results"]:  # Only a CPU both reads and writes what it transfers.
+            result["least_bytes"] /= 2 if result["name"] == "copy" else 1
         self.write("bids.yaml", "reference: {name: old, result: a.json, devices: 1}\nbids: [{name: new, result: a.json, devices: 2}]\n")
         for row, more, says in (("AMD CDNA (unmeasured)", {}, True), ("NVIDIA Hopper", {}, False),
                                 ("AMD CDNA (unmeasured)", {"tuning_sha256": "ab" * 32}, False),

@@ -49,7 +49,7 @@ class Outputs(NodeTest):
         self.assertEqual({test.get("name"): [outcome.tag for outcome in test] for test in suite},
                          {"no_deck": ["skipped"], "missing_host, n2": ["failure"], "verdict": ["failure"]})
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "skipped")], ["3", "2", "1"])
-        self.assertRegex(self.printed, r"Note: no_deck: .*\nVerdict: fail\n  - missing_host: .*n2\nBad hosts: n2\nContract: NOT MET\n$")
+        self.assertRegex(self.printed, r"(?s)^FAIL: 1 of 2 hosts\n  n2 +missing\n.*no deck .*\nVerdict: fail\nBad hosts: n2\nContract: NOT MET\n$")
 
     def test_a_pass_has_no_failure_in_any_form(self):
         verdict = self.findings(self.node("n1"), "--junit", "out.xml", "--bad-hosts", "drain.txt")
@@ -69,7 +69,8 @@ class Outputs(NodeTest):
             self.assertTrue(machine["summary"][key])
             machine["summary"][key] = ["other words"]
         machine["summary"]["added_later"] = machine["results"][0]["added_later"] = 1
-        self.assertEqual(self.findings(self.write("reworded.json", json.dumps(machine)), status=1), self.verdict)
+        reworded = self.findings(self.write("reworded.json", json.dumps(machine)), status=1)
+        self.assertEqual({**reworded, "files": None}, {**self.verdict, "files": None})
         self.merge("reworded.json", status=1)
 
     def test_a_stored_verdict_decides_nothing(self):

@@ -3,6 +3,7 @@
 
 #include "bench/problem/matrices.hpp"
 #include "bench/problem/mesh.hpp"
+#include "bench/problem/ordering.hpp"
 #include "support.hpp"
 
 namespace minimove::driver::test {
@@ -11,7 +12,7 @@ namespace {
 using Row = std::vector<int32_t>;
 
 MatrixSpec mesh_of(int64_t rows, int64_t dimensions = 3, int64_t unknowns = 1,
-                   MeshOrder order = MeshOrder::rcm) {
+                   MatrixOrder order = MatrixOrder::rcm) {
   MatrixSpec spec{MatrixKind::mesh};
   spec.rows = rows;
   spec.dimensions = dimensions;
@@ -55,7 +56,7 @@ void expect_sound(const MatrixSpec& spec) {
 
 TEST(Mesh, IsSymmetricAndSortedWithItsDiagonalAtAnySize) {
   for (const int64_t dimensions : {2, 3}) {
-    for (const MeshOrder order : {MeshOrder::rcm, MeshOrder::random}) {
+    for (const MatrixOrder order : {MatrixOrder::rcm, MatrixOrder::random}) {
       for (const int64_t unknowns : {1, 2, 5, 6}) {
         for (const int64_t rows : {0, 1, 2, 3, 4, 7, 13, 31, 64, 301})
           expect_sound(mesh_of(rows, dimensions, unknowns, order));
@@ -141,7 +142,7 @@ TEST(Mesh, ARandomOrderIsTheSameMeshWithNoLocality) {
     std::sort(sorted.begin(), sorted.end());
     return sorted;
   };
-  const Csr shuffled = generate_matrix(mesh_of(rows, 3, 1, MeshOrder::random), 1);
+  const Csr shuffled = generate_matrix(mesh_of(rows, 3, 1, MatrixOrder::random), 1);
   EXPECT_EQ(lengths(shuffled), lengths(generate_matrix(mesh_of(rows), 1)));
   const std::vector<int64_t> diagonals = diagonals_of(shuffled);
   double distances = 0;
@@ -157,7 +158,7 @@ TEST(Mesh, ASeedFixesIt) {
     return hash;
   };
   EXPECT_EQ(fingerprint(mesh_of(70000), 1), 3812739986617439689U);
-  EXPECT_EQ(fingerprint(mesh_of(900, 2, 3, MeshOrder::random), 1), 3115712431201289161U);
+  EXPECT_EQ(fingerprint(mesh_of(900, 2, 3, MatrixOrder::random), 1), 3115712431201289161U);
   EXPECT_NE(fingerprint(mesh_of(900), 1), fingerprint(mesh_of(900), 2));
 }
 

@@ -151,6 +151,7 @@ const std::map<std::string, Parser> parsers{
     {"tuning", {[](const std::string& path) { read_tuning_file(path); }}},
     {"json", {parse_result}},
     {"mtx", {parse_matrix}},
+    {"npz", {parse_matrix}},
     {"csr", {parse_matrix}},
     {"smtx", {parse_matrix}},
     {"bsmtx", {parse_matrix}},

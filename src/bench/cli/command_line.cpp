@@ -27,7 +27,10 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
     run.add_option(flag, values, help)->allow_extra_args(false)->type_name(type);
   };
   run.footer(deck_primer);
-  run.add_option("DECK", decks.paths, "Deck files, or - for the standard input")->required()->type_name("");
+  run.add_option("DECK", decks.paths,
+                 "Decks, matrix files such as a.mtx or a.npz, or - for the standard input")
+      ->required()
+      ->type_name("");
   CLI::Option* json =
       run.add_option("--json", options.json, "Write the result file, after every case")->type_name("FILE");
   run.add_option("--csv", options.csv, "Write one row for each result")->type_name("FILE");
@@ -42,6 +45,7 @@ void add_run_flags(CLI::App& run, DeckOptions& decks, RunOptions& options, bool&
                  "Give the tuned variant the launch parameters that tune found")
       ->check(named)
       ->type_name("FILE");
+  run.add_flag("--explain", options.explain, "Say why each tuned product is as fast as it is");
   run.add_flag("--dry-run", dry_run, "Check the decks and list their cases, without running any");
   run.add_flag("--no-ceiling", decks.no_ceiling, no_ceiling_help);
   CLI::Option* resume =
@@ -79,7 +83,7 @@ int run_subcommand(const Names& arguments, const Invocation& invocation) {
   TuneOptions tune_options;
   bool dry_run = false;
   return parse_and_run(arguments, [&](CLI::App& app, Actions& actions) {
-    CLI::App& run = *app.add_subcommand("run", "Run decks");
+    CLI::App& run = *app.add_subcommand("run", "Run decks, or the product on matrix files");
     add_run_flags(run, decks, options, dry_run);
     actions[&run] = [&] { return run_command(decks, options, dry_run, invocation); };
     CLI::App& tune =

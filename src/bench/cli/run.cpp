@@ -45,6 +45,7 @@ Names common_settings(const Deck& deck, const DeckFacts& facts, const DeckOption
   add("the flag --set", join(decks.settings, ", "));
   add("the flag --no-ceiling", decks.no_ceiling);
   add("the flag --dry-run", dry_run);
+  add("the flag --explain", options.explain);
   add("the flag --json", options.json);
   add("the flag --csv", options.csv);
   add("the flag --junit", options.junit);

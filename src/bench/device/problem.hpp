@@ -23,6 +23,9 @@ struct Implementation {
   std::function<Phases()> phases;
   double plan_seconds = 0;
   int64_t plan_bytes = 0;
+  std::vector<PlanPart> plan_parts;
+  /// For a plan. It is given what times a call.
+  std::function<Survey(const std::function<double(const Call&)>&)> survey;
   bool recordable = false;
   bool reproducible = true;  ///< Whether it promises the same bits every time.
 };

@@ -1,4 +1,4 @@
-// Regions for Kokkos Tools. docs/profiling.md lists them.
+// Regions for Kokkos Tools. docs/method.md lists them.
 #pragma once
 
 #include "common/model/case.hpp"

@@ -23,7 +23,7 @@ class Peers {
   /// `make` may throw Skip, for operands that its library does not take.
   void add(Contender variant, Make make) { peers_.emplace_back(variant, std::move(make)); }
 
-  /// Throws Skip if no peer answers to the variant.
+  /// Throws NoPeer if no peer answers to the variant.
   Candidates candidates(Contender variant, const Operands& operands) const {
     Candidates found;
     for (const auto& [answers_to, make] : peers_) {
@@ -36,7 +36,7 @@ class Peers {
       }
     }
     if (found.empty())
-      throw Skip(fmt::format("this build has no {} peer for {}", name_of(variant), Operands::kernel));
+      throw NoPeer(fmt::format("this build has no {} peer for {}", name_of(variant), Operands::kernel));
     return found;
   }
 

@@ -55,10 +55,6 @@ class MeshGraph {
   Buffer<uint16_t> degrees_;
 };
 
-/// The nodes in reverse Cuthill-McKee order: the reverse of a breadth-first search from the lowest node of
-/// each connected part, which takes a node's new neighbours by rising degree, and then by number.
-Buffer<int32_t> reverse_cuthill_mckee(const MeshGraph& graph);
-
 /// A mesh's matrix: a dense block for each node, and two for each edge. Where the unknowns do not divide the
 /// rows, the last node has fewer. It holds the numbering of all nodes.
 class MeshRows {

@@ -63,8 +63,9 @@ const std::vector<BenchFlag> rocsparse_flags = with_idle_flags(
     "--denseld "
     "--batch_count --batch_count_A --batch_count_B --batch_count_C --batch_stride --memstat-report "
     "--spmv_alg "
-    "--itilu0_alg --spmm_alg --sddmm_alg --gtsv_interleaved_alg",
-    "");
+    "--itilu0_alg --spmm_alg --sddmm_alg --gtsv_interleaved_alg --formatC --iters_inner --slicesize "
+    "--nfreeiter --nmaxiter",
+    "--sparsity-pattern-statistics --no-stage-analysis");
 
 /// Upstream takes the first source that is given, in this order. A file keeps its own name.
 std::string matrix_source(const BenchFlags& flags, std::string& file) {

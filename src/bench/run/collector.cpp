@@ -16,6 +16,7 @@
 #include "common/support/output_file.hpp"
 #include "judge/output/causes.hpp"
 #include "judge/output/closing.hpp"
+#include "judge/output/explanation.hpp"
 #include "judge/output/exports.hpp"
 #include "judge/output/summary.hpp"
 #include "judge/rules/audit.hpp"
@@ -245,6 +246,7 @@ int Collector::finish(bool reached_the_end) {
   run_.stopped = !reached_the_end;
   print_rows(true);
   clear_progress();
+  if (options_.explain) print_explanations(std::cout, run_);
   const Judgement judgement = judge(run_);
   print_causes(std::cout, run_, judgement);
   print_closing(std::cout, run_, judgement);

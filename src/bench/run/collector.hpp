@@ -13,7 +13,7 @@ namespace minimove::driver {
 struct RunOptions {
   std::string json, csv, junit, hosts_file, tuning_file;
   std::optional<TuningFile> tuning;  ///< What that file holds, once it has been read.
-  bool resume = false;
+  bool resume = false, explain = false;
   double duration = 0;   ///< Seconds to soak for.
   double timeout = 600;  ///< Seconds that a rank may be silent.
 };

@@ -47,9 +47,14 @@ void Runner::finish_timing(CaseTimer& timer, const Implementation& implementatio
   if (implementation.phases && result.share) result.share->seconds = implementation.phases();
   if (!implementation.without_plan) return;
   const ProfilerRegion region(c, "without plan");
-  const SampleCounts brief{3, 1, std::min<int64_t>(result.samples.calls_per_sample, 16)};
-  result.seconds_without_plan =
-      statistics_of(take_samples(brief, timer.clock_of(implementation.without_plan)).seconds).median;
+  const auto briefly = [&](int64_t samples, int64_t most_calls, const Call& call) {
+    const SampleCounts counts{samples, 1, std::min(result.samples.calls_per_sample, most_calls)};
+    return statistics_of(take_samples(counts, timer.clock_of(call)).seconds).median;
+  };
+  result.seconds_without_plan = briefly(3, 16, implementation.without_plan);
+  if (!options_.surveys || !implementation.survey) return;
+  result.survey = std::make_shared<Survey>(
+      implementation.survey([&](const Call& call) { return briefly(9, 1024, call); }));
 }
 
 void Runner::time(CaseTimer& timer, const Call& call, double to_beat, Result& result) const {
@@ -126,6 +131,7 @@ std::optional<Implementation> Runner::try_candidates(Result& result, Sampling sa
       }
       trial.algorithm = implementation.algorithm;
       trial.plan_bytes = implementation.plan_bytes;
+      trial.plan_parts = implementation.plan_parts;
       trial.plan_seconds = implementation.plan_seconds;
       for (int64_t call = 0; call < problem.checked_calls(); ++call) {
         if (const Fault fault = in_phase(c, "verify", [&] { return verify(problem, implementation, trial); }))
@@ -170,6 +176,7 @@ void Runner::end_by(const std::exception& error, Result& result) {
   Result ended(result.resolved);
   ended.shape = result.shape;
   ended.reason = error.what();
+  ended.no_peer = dynamic_cast<const NoPeer*>(&error) != nullptr;
   if (dynamic_cast<const Skip*>(&error) == nullptr) {
     problem_.reset();
     const bool memory = is_out_of_memory(error);

@@ -23,6 +23,7 @@ class Runner {
     int local_ranks = 1;  ///< How many ranks share the host's memory.
     bool saves = true;    ///< Whether this rank writes the files that cases name in `save`.
     Tamper tamper;
+    bool surveys = false;  ///< Whether a tuned product records what explains its speed.
     int64_t host_bytes_at_start = host::available_bytes();  ///< Before any of those ranks has run a case.
   };
 

@@ -95,7 +95,8 @@ int run_rank(const Deck& deck, const RunOptions& options, const Invocation& invo
     System system = describe_system(control.local_ranks(), sensors);
     if (control.rank == 0) print_warnings(system);  // Now, since some of them explain a crash.
     system.launch = apply_tuning(options);
-    const Runner::Options running{control.local_ranks(), control.rank == 0, invocation.tamper};
+    const Runner::Options running{control.local_ranks(), control.rank == 0, invocation.tamper,
+                                  options.explain || deck.has_bare_matrix};
     control.meet({});
     const bool timed =
         std::any_of(deck.cases.begin(), deck.cases.end(), [](const Case& c) { return c.timing; });

@@ -7,6 +7,7 @@
 #include "common/deck/rocm.hpp"
 #include "common/deck/values.hpp"
 #include "common/model/settings.hpp"
+#include "common/support/matrix_names.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -28,6 +29,20 @@ void add_own_entries(const Node& document, const std::string& path, const DeckOp
   if (defaults && defaults->kind == Node::Kind::null) defaults = nullptr;
   for (const NodePtr& item : cases->items)
     entries.push_back({item, defaults, directory_of(path), options.matrices_directory, true});
+}
+
+/// The product on one matrix, by every variant.
+DeckEntry bare_matrix_entry(const std::string& path, const DeckOptions& options) {
+  const Location where(path);
+  if (!is_utf8(path)) throw InputError(where, "its name is not UTF-8; rename it");
+  Node keys =
+      *parse_yaml(source_from("{function: hybmv, variant: [baseline, tuned, kokkos-kernels, vendor]}", where))
+           .at(0);
+  Node matrix = map_node(where);
+  matrix.set("file", scalar_node(path, where));
+  keys.set("name", scalar_node(matrix_name(path), where));
+  keys.set("matrix", std::make_shared<Node>(std::move(matrix)));
+  return {std::make_shared<Node>(std::move(keys)), nullptr, "", options.matrices_directory, false, true};
 }
 
 void select_cases(const DeckOptions& options, std::vector<Case>& cases) {
@@ -88,6 +103,11 @@ Deck load_deck(const DeckOptions& options) {
   const Node overrides = parse_overrides(options.settings);
   std::vector<DeckEntry> entries;
   for (const std::string& path : options.paths) {
+    if (has_matrix_ending(path)) {
+      entries.push_back(bare_matrix_entry(path, options));
+      deck.ceiling = deck.has_bare_matrix = true;
+      continue;
+    }
     const Source source = read_with_includes(path, options.include_directories);
     deck.files.insert(deck.files.end(), source.files.begin(), source.files.end());
     const std::vector<NodePtr> documents = parse_yaml(source);

@@ -74,7 +74,7 @@ Names matrix_keys(MatrixKind kind) {
   Names keys = counts_of(kind);
   keys.emplace_back("kind");
   if (kind == MatrixKind::file) keys.insert(keys.end(), {"file", "optional"});
-  if (kind == MatrixKind::mesh) keys.emplace_back("order");
+  if (kind == MatrixKind::mesh || kind == MatrixKind::file) keys.emplace_back("order");
   return keys;
 }
 
@@ -140,8 +140,7 @@ bool matrix_takes(const Node& matrix, const std::string& key) {
 }
 
 MatrixSpec read_matrix(const Node& node) {
-  MatrixSpec spec;
-  spec.kind = kind_of(checked_map("'matrix'", node, all_matrix_keys()));
+  MatrixSpec spec{kind_of(checked_map("'matrix'", node, all_matrix_keys()))};
   for (const Node::Entry& entry :
        checked_map("a " + name_of(spec.kind) + " matrix", node, matrix_keys(spec.kind)).entries) {
     if (entry.key == "file") {
@@ -149,7 +148,7 @@ MatrixSpec read_matrix(const Node& node) {
     } else if (entry.key == "optional") {
       spec.optional = read_flag("optional", *entry.value);
     } else if (entry.key == "order") {
-      spec.order = static_cast<MeshOrder>(read_choice("order", *entry.value, mesh_order_names));
+      spec.order = static_cast<MatrixOrder>(read_choice("order", *entry.value, order_names));
     } else if (entry.key != "kind") {
       spec.*matrix_fields.at(entry.key) = read_integer(entry.key, *entry.value);
     }

@@ -37,8 +37,14 @@ std::vector<const Function*> functions_of(const NodePtr& names) {
   Names valid;
   for (const Function& function : registry()) valid.push_back(function.name);
   std::vector<const Function*> functions;
-  for (const NodePtr& name : values_of("function", names, NumberKind::whole))
+  for (const NodePtr& name : values_of("function", names, NumberKind::whole)) {
+    // Such as spmv, csrmv or spmm, which are nearer to other names by their spelling.
+    if (const std::string typed = folded(name->text);
+        !contains(valid, typed) && (ends_with(typed, "mv") || ends_with(typed, "mm") || typed == "matvec"))
+      throw InputError(name->where, "unknown function " + quote(name->text) +
+                                        "; did you mean 'hybmv'? That is the sparse product");
     functions.push_back(&registry()[read_choice("function", *name, valid)]);
+  }
   return functions;
 }
 
@@ -109,7 +115,8 @@ bool sweeps_precision(const Sweep& sweep, Precision precision) {
 }
 
 /// A file of a collection cannot spoil the deck. If it is complex it takes the matching complex precision, or
-/// gives nothing where the sweep has that case anyway. For any other fault its case is skipped.
+/// gives nothing where the sweep has that case anyway. For any other fault its case is skipped, unless
+/// the command line named that very file.
 std::optional<Case> make_collected_case(const Sweep& sweep, Case written) {
   Case c = written;
   complete_case(c);
@@ -120,6 +127,7 @@ std::optional<Case> make_collected_case(const Sweep& sweep, Case written) {
     if (sweeps_precision(sweep, written.precision)) return std::nullopt;
     return make_collected_case(sweep, std::move(written));
   } catch (const KeyError& error) {
+    if (sweep.entry->is_bare_matrix) throw InputError(error.what());
     skip_for_matrix_file(c, error.what());
   } catch (const MachineError& error) {
     skip_for_matrix_file(c, error.what());
@@ -145,7 +153,7 @@ std::optional<Case> make_case(const Sweep& sweep, const std::vector<NodePtr>& ch
   if (c.name.empty()) c.name = c.function->name;
   if (!c.skip.empty()) return c;
   try {
-    if (collected != nullptr) return make_collected_case(sweep, c);
+    if (collected != nullptr || sweep.entry->is_bare_matrix) return make_collected_case(sweep, c);
     complete_case(c);
     if (check_files) find_and_check_files(c, sweep.entry->matrices_directory);
   } catch (const KeyError& error) {

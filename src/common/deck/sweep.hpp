@@ -12,6 +12,7 @@ struct DeckEntry {
   std::string directory;
   std::string matrices_directory;  ///< For matrix files that are not in `directory`. May be empty.
   bool takes_collections = false;  ///< Whether a matrix file may be a pattern or a folder.
+  bool is_bare_matrix = false;     ///< Whether it stands for a matrix that was named in place of a deck.
 };
 
 /// The values of `--set`, as a map. A key may be `matrix.NAME`.

@@ -100,7 +100,8 @@ class NodeBuilder : public YAML::EventHandler {
     parent.depth = std::max(parent.depth, tree.depth + 1);
   }
 
-  /// A map's children arrive as a list of keys and values. Its own keys outrank merged ones.
+  /// A map's children arrive as a list of keys and values. As in PyYAML, its own keys outrank merged ones, a
+  /// later '<<' an earlier one, and within one list an earlier map a later one.
   static void pair_up(Node& map) {
     std::vector<NodePtr> merged;
     for (size_t i = 0; i + 1 < map.items.size(); i += 2) {
@@ -112,9 +113,9 @@ class NodeBuilder : public YAML::EventHandler {
       if (key.text != "<<") {
         map.entries.push_back({key.text, key.where, value});
       } else if (value->is_list()) {
-        merged.insert(merged.end(), value->items.begin(), value->items.end());
+        merged.insert(merged.begin(), value->items.begin(), value->items.end());
       } else {
-        merged.push_back(value);
+        merged.insert(merged.begin(), value);
       }
     }
     map.items.clear();

@@ -101,6 +101,10 @@ void MatrixParameters::complete(Case& c) {
 void MatrixParameters::check_files(const Case& c) {
   if (matrix.kind != MatrixKind::file) return;
   file_shape = check_matrix_file(c, matrix);
+  if (matrix.order != MatrixOrder::none && file_shape.rows != file_shape.cols) {
+    throw KeyError("order", fmt::format("'order' needs a square matrix, but {} is {} x {}",
+                                        quote(matrix.file), file_shape.rows, file_shape.cols));
+  }
   check_user_width(c, *this);
 }
 
@@ -150,6 +154,9 @@ void ProductParameters::complete(Case& c) {
   if (vectors > 1 && (c.distributed || !(x + y + save).empty()))
     throw KeyError("vectors",
                    "a product of several vectors cannot be distributed, nor take 'x', 'y' or 'save'");
+  if (matrix.kind == MatrixKind::file && matrix.order != MatrixOrder::none && !(x + y + save).empty())
+    throw KeyError("order",
+                   "a file that is reordered cannot take 'x', 'y' or 'save', which keep their order");
   complete_distribution(c, *this);
   MatrixParameters::complete(c);
   for (const auto& [key, value] : {std::pair{"alpha", alpha}, std::pair{"beta", beta}}) {

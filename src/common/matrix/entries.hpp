@@ -30,8 +30,8 @@ Csr to_csr(Entries entries);
 /// The elements of a matrix of one row or one column.
 Numbers to_vector(Entries entries);
 
-/// Reads .csr, .rocsparseio, .smtx and .bsmtx files, of which the first two may have any name, and otherwise
-/// Matrix Market. Each may be compressed, or in an archive.
+/// Reads .csr, .rocsparseio, .smtx, .bsmtx and .npz files, of which the first two may have any name, and
+/// otherwise Matrix Market. Each may be compressed, or in an archive.
 Entries read_entries(const std::string& path);
 
 /// The line of a Matrix Market file that holds an element of a vector, by reading the file again.

@@ -28,11 +28,11 @@ Buffer<int32_t> rows_of_entries(const Location& where, const Buffer<int64_t>& po
 }
 
 Buffer<int32_t> columns_of_entries(const Location& where, const Buffer<int64_t>& indices, int64_t cols,
-                                   int64_t base) {
+                                   int64_t base, const char* what) {
   Buffer<int32_t> of_entry(indices.size());
   for (int64_t e = 0; e < indices.size(); ++e) {
     if (indices[e] < base || indices[e] >= cols + base) {
-      throw InputError(where, fmt::format("entry {} has column {}, outside {} to {}", e, indices[e], base,
+      throw InputError(where, fmt::format("entry {} has {} {}, outside {} to {}", e, what, indices[e], base,
                                           cols + base - 1));
     }
     of_entry[e] = static_cast<int32_t>(indices[e] - base);
@@ -46,6 +46,7 @@ Entries read_entries(const std::string& path) {
         Location(path),
         "is a pipe or a device, but a matrix or vector is read more than once; save it as a file");
   }
+  if (ending_of(path) == ".npz") return read_npz(path);
   InputFile file(path, Unpacker::Archives::opened);
   const std::string ending = ending_of(file.name());
   if (ending == ".csr" || file.starts_with(binary_csr_start)) return read_binary_csr(file);

@@ -22,6 +22,9 @@ inline constexpr std::string_view rocsparseio_start = "ROCSPARSEIO.";
 /// the pointers and columns count blocks.
 Entries read_smtx(InputFile& file, bool blocks);
 
+/// What SciPy's save_npz writes of a CSR, CSC or COO matrix.
+Entries read_npz(const std::string& path);
+
 /// Refuses a negative size, and more rows or columns than the limit.
 void check_sizes(const Location& where, int64_t rows, int64_t cols, int64_t nnz);
 
@@ -31,6 +34,6 @@ Buffer<int32_t> rows_of_entries(const Location& where, const Buffer<int64_t>& po
 
 /// Indices that start at `base`, as indices from 0 to `cols` - 1.
 Buffer<int32_t> columns_of_entries(const Location& where, const Buffer<int64_t>& indices, int64_t cols,
-                                   int64_t base);
+                                   int64_t base, const char* what = "column");
 
 }  // namespace minimove::driver

@@ -41,7 +41,7 @@ class Fields {
     if (text.size() > 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
     try {
       return std::is_integral_v<Number> ? static_cast<Number>(parse_integer(text))
-                                        : static_cast<Number>(parse_real(text));
+                                        : static_cast<Number>(parse_real(with_exponent_letter(text)));
     } catch (const std::invalid_argument& cause) {
       throw std::invalid_argument(fmt::format("the {} {}", what, cause.what()));
     }
@@ -54,6 +54,17 @@ class Fields {
   }
 
  private:
+  /// Fortran leaves the letter out before an exponent of three digits, as in 2.5000-120.
+  static std::string with_exponent_letter(std::string_view text) {
+    std::string number(text);
+    const size_t sign = text.find_last_not_of("0123456789");
+    if (sign > 1 && sign != std::string::npos && sign + 4 == text.size() &&
+        (text[sign] == '-' || text[sign] == '+') && text.find_first_not_of("0123456789.", 1) == sign &&
+        text.find('.') < sign)
+      number.insert(sign, "e");
+    return number;
+  }
+
   static bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
   void skip_blanks() {
     while (at_ != end_ && is_blank(*at_)) ++at_;
@@ -130,7 +141,7 @@ class MarketReader {
             "'%%MatrixMarket matrix coordinate real general'");
       }
     }
-    banner_choice(fields_, "object", {"matrix"});
+    vector_ = banner_choice(fields_, "object", {"matrix", "vector"}) == 1;
     array_ = banner_choice(fields_, "format", {"coordinate", "array"}) == 1;
     const size_t field = banner_choice(
         fields_, "field", {"pattern", "complex", "integer", "real", "double", "unsigned-integer"});
@@ -147,8 +158,15 @@ class MarketReader {
   int64_t read_sizes() {
     if (!next_data_line()) throw std::invalid_argument("the file ends before the line of sizes");
     const int64_t rows = entries_.rows = fields_.number<int64_t>("number of rows");
-    const int64_t cols = entries_.cols = fields_.number<int64_t>("number of columns");
-    const int64_t listed = array_ ? 0 : fields_.number<int64_t>("number of entries");
+    // A vector may leave out its one column. If it then gives no number of entries, it lists them all.
+    const bool one_size = fields_.done() && (vector_ || array_);
+    const int64_t second = one_size ? 1 : fields_.number<int64_t>("number of columns");
+    one_index_ = vector_ && !array_ && fields_.done();
+    const int64_t cols = entries_.cols = one_index_ ? 1 : second;
+    const int64_t listed = array_        ? 0
+                           : !one_index_ ? fields_.number<int64_t>("number of entries")
+                           : one_size    ? rows
+                                         : second;
     fields_.finish();
     check_sizes(file_.where(), rows, cols, listed);
     if (entries_.symmetry != Symmetry::general && rows != cols) {
@@ -175,7 +193,9 @@ class MarketReader {
   void read_entry() {
     if (array_ && next_row_ >= entries_.rows) next_row_ = first_stored_row(++next_col_);
     const auto row = array_ ? static_cast<int32_t>(next_row_++) : read_index("row index", entries_.rows);
-    const auto col = array_ ? static_cast<int32_t>(next_col_) : read_index("column index", entries_.cols);
+    const auto col = array_       ? static_cast<int32_t>(next_col_)
+                     : one_index_ ? 0
+                                  : read_index("column index", entries_.cols);
     const double re = pattern_   ? 1
                       : integer_ ? static_cast<double>(fields_.number<int64_t>("value"))
                                  : fields_.number<double>("value");
@@ -183,6 +203,8 @@ class MarketReader {
     if (unsigned_ && (re < 0 || re >= HUGE_VAL || re != std::floor(re)))
       throw std::invalid_argument(fmt::format("the value {} is not an unsigned integer", re));
     const double im = entries_.complex ? fields_.number<double>("imaginary part") : 0;
+    if (pattern_ && !fields_.done() && fields_.number<double>("value") != 1)
+      throw std::invalid_argument("the line has a value other than 1, but its banner says 'pattern'");
     fields_.finish();
     if (entries_.symmetry != Symmetry::general) {
       if (row == col && entries_.symmetry == Symmetry::skew && (re != 0 || im != 0)) {
@@ -224,6 +246,7 @@ class MarketReader {
   Fields fields_;
   Entries entries_;
   bool array_ = false, pattern_ = false, integer_ = false, unsigned_ = false, has_lower_ = false;
+  bool vector_ = false, one_index_ = false;
   int64_t next_row_ = 0, next_col_ = 0;
   long first_upper_line_ = 0;
   size_t skipped_ = 0;

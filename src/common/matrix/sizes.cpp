@@ -45,6 +45,7 @@ std::pair<int64_t, int64_t> range_of(const MatrixSpec& spec, const std::string& 
 }
 
 void check_mesh(const MatrixSpec& spec) {
+  if (spec.order == MatrixOrder::none) throw KeyError("order", "a mesh's 'order' is rcm or random");
   require_count("unknowns", spec.unknowns, 1, 6);
   require_count("dimensions", spec.dimensions, 2, 3);
   if (spec.entries == unset) {

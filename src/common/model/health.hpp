@@ -1,4 +1,4 @@
-// What a device's sensors say of it. docs/health.md has their sources.
+// What a device's sensors say of it. docs/ranks.md says how they are used.
 #pragma once
 
 #include <cstdint>

@@ -9,7 +9,7 @@ const Names matrix_kind_names{"file",       "stencil5",    "stencil7",      "ste
                               "uniform",    "rmat",        "band",          "random",   "laplace_2d",
                               "laplace_3d", "tridiagonal", "pentadiagonal", "zero",     "mesh"};
 
-const Names mesh_order_names{"rcm", "random"};
+const Names order_names{"none", "rcm", "random"};
 
 const std::map<std::string, int64_t MatrixSpec::*> matrix_fields{{"grid", &MatrixSpec::grid},
                                                                  {"rows", &MatrixSpec::rows},
@@ -63,7 +63,7 @@ std::string describe(const MatrixSpec& spec) {
     if (spec.*field != (named ? usual.*field : unset))
       words.push_back((named ? key + "=" : "") + std::to_string(spec.*field));
   }
-  if (spec.order != usual.order) words.push_back("order=" + name_of(spec.order));
+  if (spec.order != usual_order(spec.kind)) words.push_back("order=" + name_of(spec.order));
   return (is_file ? std::filesystem::path(spec.file).filename().string() : name_of(spec.kind)) +
          (words.empty() ? "" : "(" + join(words, ",") + ")");
 }

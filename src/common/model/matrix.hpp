@@ -28,10 +28,13 @@ enum class MatrixKind {
 extern const Names matrix_kind_names;
 inline const std::string& name_of(MatrixKind kind) { return matrix_kind_names[static_cast<size_t>(kind)]; }
 
-enum class MeshOrder { rcm, random };
-
-extern const Names mesh_order_names;
-inline const std::string& name_of(MeshOrder order) { return mesh_order_names[static_cast<size_t>(order)]; }
+/// Of the rows and columns of a mesh or a file. With `none` a file keeps its own.
+enum class MatrixOrder { none, rcm, random };
+extern const Names order_names;
+inline const std::string& name_of(MatrixOrder order) { return order_names[static_cast<size_t>(order)]; }
+inline MatrixOrder usual_order(MatrixKind kind) {
+  return kind == MatrixKind::mesh ? MatrixOrder::rcm : MatrixOrder::none;
+}
 
 struct MatrixSpec {
   MatrixKind kind = MatrixKind::file;
@@ -42,7 +45,7 @@ struct MatrixSpec {
   int64_t ll = -2, l = -1, u = 1, uu = 2;
   int64_t entries = unset;  ///< About how many: a file is repeated to this size, and a mesh is made to it.
   int64_t unknowns = 1, dimensions = 3;
-  MeshOrder order = MeshOrder::rcm;
+  MatrixOrder order = usual_order(kind);
 
   // These two say how the file is found, and so are in no label, hash or result.
   bool optional = false;  ///< Without the file, the case is skipped.

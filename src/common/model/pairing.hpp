@@ -1,4 +1,4 @@
-// Which ranks exchange with which, round by round. docs/links.md describes the schedules.
+// Which ranks exchange with which, round by round. docs/ranks.md describes the schedules.
 #pragma once
 
 #include <optional>

@@ -45,6 +45,28 @@ struct Share {
   Phases seconds;
 };
 
+/// The entries that a plan stores in one way. docs/kernels.md has the encodings.
+struct PlanPart {
+  std::string encoding;
+  int64_t entries = 0;
+};
+
+/// What explains the speed of a tuned product. All of it is of op(A).
+struct Survey {
+  int64_t shortest_row = 0, median_row = 0, longest_row = 0, empty_rows = 0;
+  int64_t bandwidth = 0;     ///< The farthest entry from the diagonal.
+  double gather_misses = 0;  ///< The share of the gathers of x that would miss a small cache.
+  std::string remedy;        ///< The plan's, for scattered gathers.
+  int64_t launches = 0;
+  double launch_seconds = 0;  ///< Of that many kernels that do nothing.
+  /// The matrix in cells. A digit is 0 for no entry, and otherwise rises with their number, to 9.
+  Names pattern;
+  Names row_encodings;  ///< For each row of cells, the one that holds most of it; empty if it has no entries.
+};
+
+/// Of the cache in Survey::gather_misses, which has lines of 64 bytes.
+inline constexpr int64_t surveyed_cache_bytes = 32 << 10;
+
 /// Only raw facts: everything else in a record is derived from these, by the run and again by the audit.
 struct Observed {
   State state = State::skipped;
@@ -53,6 +75,8 @@ struct Observed {
   Samples samples;
   double moved_bytes = 0;  ///< As the implementation counts them. No verdict rests on it.
   int64_t plan_bytes = 0;
+  std::vector<PlanPart> plan_parts;
+  std::shared_ptr<const Survey> survey;
   double plan_seconds = 0, seconds_without_plan = 0;
   std::vector<std::pair<std::string, double>> candidates;  ///< Each of a peer's algorithms, and its median.
   std::optional<bool> reproducible;
@@ -67,6 +91,7 @@ struct Observed {
   std::optional<size_t> ended_by;  ///< The other rank whose fault ended a joint case.
 
   bool no_partner = false;  ///< It skipped an exchange for that reason, which is no fault.
+  bool no_peer = false;     ///< It is skipped because the build lacks its variant.
 
   bool ran() const { return state == State::passed || state == State::unverified; }
   void sort_links() {

@@ -1,4 +1,4 @@
-// The build and the machine of one rank. docs/results.md describes each fact.
+// The build and the machine of one rank. docs/result.schema.json describes each fact.
 #pragma once
 
 #include <algorithm>

@@ -17,7 +17,7 @@ struct JsonOf {
     for (const std::string& key : counts_of(spec.kind)) {
       if (const int64_t value = spec.*matrix_fields.at(key); value != unset) matrix[key] = value;
     }
-    if (spec.kind == MatrixKind::mesh) matrix["order"] = name_of(spec.order);
+    if (spec.order != MatrixOrder::none) matrix["order"] = name_of(spec.order);
     return matrix;
   }
 };

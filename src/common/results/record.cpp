@@ -87,6 +87,26 @@ void decode_joint(const Json& fields, Observed& facts) {
   }
 }
 
+Json encode_survey(const Survey& s) {
+  return {{"shortest_row", s.shortest_row},
+          {"median_row", s.median_row},
+          {"longest_row", s.longest_row},
+          {"empty_rows", s.empty_rows},
+          {"bandwidth", s.bandwidth},
+          {"gather_misses", s.gather_misses},
+          {"remedy", s.remedy},
+          {"launches", s.launches},
+          {"launch_seconds", s.launch_seconds},
+          {"pattern", s.pattern},
+          {"row_encodings", s.row_encodings}};
+}
+
+Survey decode_survey(const Json& s) {
+  return {s.at("shortest_row"),   s.at("median_row"),    s.at("longest_row"),  s.at("empty_rows"),
+          s.at("bandwidth"),      s.at("gather_misses"), s.at("remedy"),       s.at("launches"),
+          s.at("launch_seconds"), s.at("pattern"),       s.at("row_encodings")};
+}
+
 /// Which figures a record has follows from its facts alone.
 void visit_figures(const Record& record, const Payback& payback, const FigureVisitor& visit) {
   const Figures& f = record.figures;
@@ -133,6 +153,7 @@ Json& holder_of(Json& fields, const char* group, size_t& links) {
 void encode_facts(const Observed& facts, const char* shape_key, Json& fields) {
   fields["status"] = name_of(facts.state);
   if (facts.state != State::passed) fields["reason"] = facts.reason;
+  if (facts.no_peer) fields["no_peer"] = true;
   if (!facts.algorithm.empty()) fields["algorithm"] = facts.algorithm;
   if (const MatrixShape& shape = facts.shape; shape_key != nullptr) {
     fields[shape_key] = {{"rows", shape.rows},
@@ -145,8 +166,11 @@ void encode_facts(const Observed& facts, const char* shape_key, Json& fields) {
   if (facts.reproducible) fields["reproducible"] = *facts.reproducible;
   if (!facts.samples.seconds.empty()) encode_timing(facts, fields);
   if (facts.plan_bytes > 0) {
-    Json& plan = fields["plan"] = object_with_room(8);
+    Json& plan = fields["plan"] = object_with_room(10);
     plan["bytes"] = facts.plan_bytes;
+    for (const PlanPart& part : facts.plan_parts)
+      plan["parts"].push_back({{"encoding", part.encoding}, {"entries", part.entries}});
+    if (facts.survey) plan["survey"] = encode_survey(*facts.survey);
     if (!facts.samples.seconds.empty())
       plan.update({{"seconds", facts.plan_seconds}, {"baseline_seconds", facts.seconds_without_plan}});
   }
@@ -165,11 +189,15 @@ Observed decode_facts(const Json& fields) {
     facts.shape = {shape.at("rows"), shape.at("cols"), shape.at("nnz"), shape.value("ell_width", int64_t{0}),
                    shape.value("coo_nnz", int64_t{0})};
   }
+  facts.no_peer = fields.value("no_peer", false);
   if (fields.contains("norm_error")) facts.norm_error = number_or_zero(fields, "norm_error");
   if (fields.contains("reproducible")) facts.reproducible = fields["reproducible"].get<bool>();
   if (fields.contains("seconds")) decode_timing(fields, facts);
   if (const Json& plan = field_at(fields, "/plan"); !plan.is_null()) {
     facts.plan_bytes = plan.at("bytes");
+    for (const Json& part : field_at(plan, "/parts"))
+      facts.plan_parts.push_back({part.at("encoding"), part.at("entries")});
+    if (plan.contains("survey")) facts.survey = std::make_shared<Survey>(decode_survey(plan["survey"]));
     facts.plan_seconds = number_or_zero(plan, "seconds");
     facts.seconds_without_plan = number_or_zero(plan, "baseline_seconds");
   }

@@ -94,7 +94,7 @@ void write_run(std::ostream& out, const Run& run, const Json& summary) {
   out << "\n}\n";
 }
 
-RunFile read_run_file(const std::string& path, bool hash) {
+RunFile read_run_file(const std::string& path, bool hash) try {
   RunFile file{Location(path)};
   reading_fields(file.where, [&] {
     RecordList records, earlier;
@@ -114,6 +114,9 @@ RunFile read_run_file(const std::string& path, bool hash) {
     file.earlier_records = earlier.move_to(file.earlier);
   });
   return file;
+} catch (const std::bad_alloc&) {
+  throw MachineError(one_line(path) +
+                     ": does not fit in memory; reading a result file takes about 2.5 times its size");
 }
 
 }  // namespace minimove::driver

@@ -1,4 +1,4 @@
-// The file that `minimove tune` writes. docs/tuning.md describes it.
+// The file that `minimove tune` writes. docs/kernels.md describes it.
 #pragma once
 
 #include <ostream>

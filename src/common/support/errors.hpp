@@ -36,6 +36,11 @@ struct Skip : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A case of a peer that the build lacks.
+struct NoPeer : Skip {
+  using Skip::Skip;
+};
+
 /// A case that might run with more memory free.
 struct OutOfMemory : Skip {
   using Skip::Skip;

@@ -19,7 +19,7 @@ std::string ending_of(const std::string& path) {
 }
 
 bool has_matrix_ending(const std::string& path) {
-  static const Names endings{".mtx", ".mm",  ".csr",  ".rocsparseio", ".smtx", ".bsmtx",
+  static const Names endings{".mtx", ".mm",  ".csr",  ".rocsparseio", ".smtx", ".bsmtx", ".npz",
                              ".tar", ".tgz", ".tbz2", ".txz",         ".tzst", ".zip"};
   return contains(endings, ending_of(path));
 }

@@ -80,7 +80,8 @@ bool parses_plainly(std::string_view text, Number& value) {
 std::int64_t parse_integer(std::string_view text) {
   if (std::int64_t value = 0; parses_plainly(text, value)) return value;
   const auto value = evaluate<long double>(text);
-  if (value != std::floor(value)) refuse(text, "is not a whole number");
+  if (value != std::floor(value) || lower(text).find("inf") != std::string::npos)
+    refuse(text, "is not a whole number");
   if (std::abs(value) >= 0x1p63L) refuse(text, "is too large for 64 bits");
   const std::string_view typed = trim(text);
   if (typed.size() > 4 && typed.size() < 8 && typed[0] != '0' && ends_with(typed, ".000")) {

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
+#include <filesystem>
 #include <iostream>
 
 #include "common/support/build_info.hpp"
@@ -11,7 +12,8 @@
 namespace minimove::driver {
 namespace {
 
-constexpr const char* overview = R"(Start with:  minimove run inputs/quick.yaml
+constexpr const char* overview = R"(Start with:  minimove run {}
+Or time your own matrix:  minimove run a.mtx --explain
 Flags that begin with --kokkos-, such as --kokkos-num-threads=8, go to Kokkos.
 Exit status: 0 the verdict is pass; 1 it is fail; 2 bad input or usage; 3 the machine cannot run it.)";
 
@@ -85,7 +87,10 @@ int parse_and_run(Names arguments, const std::function<void(CLI::App&, Actions&)
       "miniMove verifies and times four data-movement kernels: host-device transfer, swap, HYB SpMV "
       "and\npermutation inversion.",
       "minimove");
-  app.footer(overview);
+  std::error_code ignored;
+  const std::filesystem::path bin = std::filesystem::canonical("/proc/self/exe", ignored).parent_path();
+  app.footer(fmt::format(
+      overview, one_line(std::filesystem::weakly_canonical(bin / MINIMOVE_FIRST_DECK, ignored).string())));
   app.set_version_flag("--version", fmt::format("miniMove {} {}", build_info.version, build_info.commit));
   Actions actions;
   add_bench_commands(app, actions);

@@ -72,6 +72,12 @@ Json encode_hosts(const Run& run, const Judgement& judgement, const std::vector<
   return list;
 }
 
+std::string projection_text(const Contract* contract) {
+  if (contract == nullptr || contract->factors.empty()) return "";
+  return fmt::format("; the reference's rates are projected, by up to x {:g}",
+                     *std::max_element(contract->factors.begin(), contract->factors.end()));
+}
+
 /// A term is met if no failing finding has one of its codes.
 class TermList {
  public:
@@ -84,10 +90,13 @@ class TermList {
   void add_results() {
     const Counts counts = counts_of(run_);
     add("Results", "all run, and right",
-        fmt::format("{} right, {} wrong, {} without an answer", counts.passed, counts.failed,
-                    counts.total() - counts.passed - counts.failed),
+        fmt::format("{} right, {} wrong, {} without an answer{}", counts.passed, counts.failed,
+                    counts.total() - counts.passed - counts.failed,
+                    counts.failed == 0 && failed_.count(Code::wrong_result) != 0
+                        ? "; an earlier attempt was wrong"
+                        : ""),
         {Code::wrong_result, Code::incomplete, Code::unfinished, Code::lost, Code::skipped, Code::cut_short,
-         Code::nothing_ran, Code::not_run, Code::unverified});
+         Code::nothing_ran, Code::not_run, Code::no_peer, Code::unverified});
     const Terms& terms = judgement_.terms;
     const auto devices = devices_by_host(run_, terms.keys);
     size_t fewest = SIZE_MAX;
@@ -107,13 +116,13 @@ class TermList {
     const Terms& terms = judgement_.terms;
     std::map<Contender, double> least =
         terms.contract != nullptr ? terms.contract->min_scores : decltype(least)();
-    std::map<Contender, std::optional<double>> scores = scores_of(run_);
+    std::map<Contender, std::optional<double>> scores = sustained_scores_of(run_);
     for (const auto& tier : least) scores[tier.first];
     for (const auto& [tier, score] : scores) {
       add("Score, " + name_of(tier), least[tier] > 0 ? "at least " + rate_text(least[tier]) + " GB/s" : "any",
           (score ? rate_text(*score) + " GB/s" : "none") + remark_on_score(score_is_unmeasured(run_, tier)),
           {});
-      list.back()["met"] = score.value_or(0) >= least[tier];
+      list.back()["met"] = score.value_or(0) >= least[tier] && failed_.count(Code::low_score) == 0;
     }
     double lowest = HUGE_VAL, allowed = HUGE_VAL;
     size_t floors = 0;
@@ -122,10 +131,14 @@ class TermList {
       allowed = std::min(allowed, limits.max_below_median);
       if (limits.floor > 0) ++floors, lowest = std::min(lowest, rates[index].min / limits.floor);
     }
-    if (floors > 0)
-      add("Floors", fmt::format("every device, in {} case{}", floors, floors > 1 ? "s" : ""),
+    if (floors > 0) {
+      add("Floors",
+          fmt::format("every device, in {} case{}{}", floors, floors > 1 ? "s" : "",
+                      projection_text(terms.contract)),
           fmt::format("the lowest rate is {:.1f}% of its floor", 100 * lowest),
-          {Code::under_floor, Code::untimed, Code::no_reference_rate});
+          {Code::under_floor, Code::untimed, Code::no_reference_rate, Code::low_floor});
+      if (lowest < 1) list.back()["met"] = false;  // A link under its floor is a slow link.
+    }
     if (run_.ranks() > 1)
       add("Slow devices", "none over " + percent(allowed) + " below the median, or more in a noisy case",
           "the worst is " + percent(worst_shortfall) + " below",
@@ -143,7 +156,8 @@ class TermList {
       add("Soak",
           (contract.soak > 0 ? "at least " + time_text(contract.soak) : "any") + ", drifting at most " +
               percent(contract.max_drift.value_or(usual_allowance)),
-          time_text(run_.duration) + (run_.duration > 0 ? ", drifting " + percent(drift) : ""),
+          (run_.stopped ? "cut short" : time_text(run_.duration)) +
+              (run_.duration > 0 ? ", drifting " + percent(drift) : ""),
           {Code::short_soak, Code::no_soak, Code::drift});
     std::string first = run_.start_of(0);
     for (size_t rank = 0; rank < run_.ranks(); ++rank) first = std::min(first, run_.start_of(rank));

@@ -14,12 +14,15 @@ constexpr double like_shortfalls = 0.03;
 
 using Group = std::vector<const Finding*>;
 
-/// The findings of one code on one host, or of one code and detail on the whole machine.
+/// The findings of one code on one host, or on the whole machine.
 struct HostCause {
   Code code;
   Group findings;
   double shortfall = 0;  ///< The median.
   std::string devices;
+
+  /// One slow GPU is another fault than a slow rack.
+  bool is_partly_slow() const { return shortfall > 0 && !devices.empty() && devices.rfind("all ", 0) != 0; }
 };
 
 /// "GPU 2", or "all GPUs". A GPU has the runtime's number, unless its rank saw no other.
@@ -66,7 +69,8 @@ std::vector<HostCause> by_host(const Verdict& verdict, bool failing, const Run* 
     // That a slow host also misses floors is no cause of its own.
     const bool follows = (f.code == Code::under_floor || f.code == Code::spread) && slow.count(f.host) != 0;
     if (f.fails == failing)
-      groups[{follows ? Code::slow : f.code, f.host, f.host.empty() ? f.detail : ""}].push_back(&f);
+      groups[{follows ? Code::slow : f.code, f.host, f.code == Code::under_score ? f.detail : ""}].push_back(
+          &f);
   }
   DeviceNames devices(run);
   std::vector<HostCause> causes;
@@ -78,7 +82,8 @@ std::vector<HostCause> by_host(const Verdict& verdict, bool failing, const Run* 
     causes.push_back({std::get<0>(key), findings, statistics_of(shortfalls).median, devices.of(findings)});
   }
   const auto order = [](const HostCause& c) {
-    return std::tuple(c.shortfall > 0, c.code, !c.findings[0]->host.empty(), -c.shortfall);
+    return std::tuple(c.shortfall > 0, c.code, !c.findings[0]->host.empty(), !c.is_partly_slow(),
+                      -c.shortfall);
   };
   std::stable_sort(causes.begin(), causes.end(),
                    [&](const auto& a, const auto& b) { return order(a) < order(b); });
@@ -151,7 +156,8 @@ double shortfall_of(const Finding& f) {
 std::vector<Cause> causes_of(const Verdict& verdict, bool failing, const Run* run) {
   const std::vector<HostCause> all = by_host(verdict, failing, run);
   const auto are_alike = [](const HostCause& a, const HostCause& b) {
-    return a.code == b.code && !a.findings[0]->host.empty() && a.shortfall - b.shortfall <= like_shortfalls;
+    return a.code == b.code && !a.findings[0]->host.empty() && a.is_partly_slow() == b.is_partly_slow() &&
+           a.shortfall - b.shortfall <= like_shortfalls;
   };
   std::vector<Cause> causes;
   for (size_t first = 0, end = 1; first < all.size(); first = end++) {

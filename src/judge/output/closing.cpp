@@ -5,7 +5,9 @@
 
 #include "common/model/settings.hpp"
 #include "judge/output/causes.hpp"
+#include "judge/output/host_ranges.hpp"
 #include "judge/output/summary.hpp"
+#include "judge/output/table.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -55,11 +57,9 @@ std::string product_line(const Run& run, size_t index, std::optional<size_t> pee
   };
   const double seconds = mean_seconds(run, index);
   return fmt::format(
-      "{:>9} {:>10} {:>9} {:>7} {:>7} {:>6}  {}; {}\n", seconds_text(seconds),
+      "{:>9} {:>10} {:>9} {:>7} {:>7} {:>14}  {}; {}\n", seconds_text(seconds),
       rate_text(1e-9 * any->figures.bytes * static_cast<double>(any->share.value().ranks) / seconds),
-      share(sum.computing), share(sum.packing), share(sum.waiting),
-      peer && !is_peer(run.cases[index].variant) ? fmt::format("{:.2f}", mean_seconds(run, *peer) / seconds)
-                                                 : "",
+      share(sum.computing), share(sum.packing), share(sum.waiting), speed_up_text(run, index, peer),
       run.case_text(index), one_line(any->algorithm));
 }
 
@@ -71,17 +71,17 @@ void print_distributed(std::ostream& out, const Run& run) {
       lines += product_line(run, index, fastest_peer(run, first, end));
   }
   if (!lines.empty())
-    out << "     time total GB/s computing packing waiting x peer  distributed product\n" << lines;
+    out << "     time total GB/s computing packing waiting over best peer  distributed product\n" << lines;
 }
 
 void print_run_warnings(std::ostream& out, const Run& run) {
   std::map<std::string, Names> warned;
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
     for (const std::string& warning : run.systems[rank] ? run.systems[rank]->warnings : Names())
-      warned[warning].push_back(run.rank_text(rank));
+      warned[warning].push_back(run.hosts[rank]);
   }
-  for (const auto& [warning, ranks] : warned)
-    out << "Warning" << (run.ranks() > 1 ? " on " + first_few(ranks) : "") << ": " << one_line(warning)
+  for (const auto& [warning, hosts] : warned)
+    out << "Warning" << (run.ranks() > 1 ? " on " + host_ranges(hosts, 8) : "") << ": " << one_line(warning)
         << '\n';
 }
 
@@ -96,7 +96,10 @@ void print_drift(std::ostream& out, const Run& run) {
     if (!record.timed()) continue;
     out << fmt::format("Soak: time drifted by {:+.1f}% over {} passes: ", 100 * record.soak.drift(),
                        record.soak.count)
-        << run.case_text(index) << (run.ranks() > 1 ? ", most on " + run.rank_text(worst) : "") << '\n';
+        << (run.ranks() > 1 ? fmt::format("{} {}, most on {}", one_line(run.cases[index].name),
+                                          name_of(run.cases[index].variant), one_line(run.hosts[worst]))
+                            : run.case_text(index))
+        << '\n';
   }
 }
 
@@ -147,24 +150,40 @@ void print_skipped_files(std::ostream& out, const Run& run) {
   if (lines.size() > most_named) out << "  - and " << lines.size() - most_named << " more\n";
 }
 
+/// Each ratio has the index of its case.
+std::string summary_of_ratios(const Run& run, const std::vector<std::pair<double, size_t>>& all) {
+  double logarithms = 0, wins = 0;
+  for (const auto& ratio : all) {
+    logarithms += std::log(ratio.first);
+    wins += ratio.first > 1 ? 1 : 0;
+  }
+  const auto count = static_cast<double>(all.size());
+  const auto [worst, index] = *std::min_element(all.begin(), all.end());
+  if (all.size() == 1) return fmt::format("{:.2f}, on {}", worst, one_line(run.cases[index].name));
+  return fmt::format("geometric mean {:.2f}, wins {} of {} ({:.0f}%), worst {:.2f} on {}",
+                     std::exp(logarithms / count), wins, count, 100 * wins / count, worst,
+                     one_line(run.cases[index].name));
+}
+
 /// The tuned tier's speed-ups over each other variant, on the problems where both were timed.
 void print_speed_ups(std::ostream& out, const Run& run) {
   std::map<Contender, std::vector<std::pair<double, size_t>>> ratios;
+  std::map<Contender, size_t> noisy;
   for (const Rivals& rivals : rivals_of(run)) {
-    for (const auto& [variant, index] : rivals.others)
-      ratios[variant].emplace_back(mean_seconds(run, index) / mean_seconds(run, rivals.tuned), rivals.tuned);
+    for (const auto& [variant, index] : rivals.others) {
+      auto& all = ratios[variant];
+      if (is_too_noisy(run, rivals.tuned, index)) {
+        ++noisy[variant];
+      } else {
+        all.emplace_back(mean_seconds(run, index) / mean_seconds(run, rivals.tuned), rivals.tuned);
+      }
+    }
   }
   for (const auto& [variant, all] : ratios) {
-    double logarithms = 0, wins = 0;
-    for (const auto& ratio : all) {
-      logarithms += std::log(ratio.first);
-      wins += ratio.first > 1 ? 1 : 0;
-    }
-    const auto count = static_cast<double>(all.size());
-    const auto [worst, index] = *std::min_element(all.begin(), all.end());
-    out << fmt::format("Tuned over {}: geometric mean {:.2f}, wins {} of {} ({:.0f}%), worst {:.2f} on {}\n",
-                       name_of(variant), std::exp(logarithms / count), wins, count, 100 * wins / count, worst,
-                       one_line(run.case_text(index)));
+    out << "Tuned over " << name_of(variant) << ": "
+        << (all.empty() ? "too noisy to tell" : summary_of_ratios(run, all)) << '\n';
+    if (noisy[variant] > 0 && !all.empty())
+      out << "  That leaves out " << noisy[variant] << " too noisy to tell.\n";
   }
 }
 

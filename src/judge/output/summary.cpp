@@ -151,6 +151,12 @@ int exit_status_of(const Verdict& verdict) {
 Json summary_of(const Run& run, const Judgement& judgement) {
   Json fields = encode_verdict(run, judgement.verdict);
   fields.update(figures_of(run));
+  for (const Rivals& rivals : rivals_of(run)) {
+    for (const auto& other : rivals.others) {
+      if (is_too_noisy(run, rivals.tuned, other.second))
+        fields["noisy_ratios"].push_back(Json::array({rivals.tuned, other.second}));
+    }
+  }
   if (is_of_machine(run)) fields["machine"] = encode_machine(run, judgement);
   return fields;
 }

@@ -17,17 +17,21 @@ std::string plan_text(const Run& run, const Record& record) {
                      name_of(payback.against));
 }
 
-std::string notes_of(const Run& run, size_t index, bool with_parameters) {
+constexpr size_t most_columns = 120, widest_name = 24;
+
+/// What tells a problem from the others of its name.
+std::string parameters_of(const Run& run, size_t index) {
+  const Case& c = run.cases[index];
   const Record& record = run.record(index, 0);
-  Names notes;
-  if (with_parameters) {
-    const Case& c = run.cases[index];
-    const std::string parameters = describe(record.ran() ? run.resolved_case(index, 0) : c);
-    notes.push_back((c.name == c.function->name ? "" : c.function->name + " ") + parameters);
-  }
-  notes.push_back(record.algorithm);
+  return (c.name == c.function->name ? "" : c.function->name + " ") +
+         describe(record.ran() ? run.resolved_case(index, 0) : c) +
+         (record.timed() && record.figures.fits_in_cache ? ", which fits in the cache" : "");
+}
+
+std::string notes_of(const Run& run, size_t index) {
+  const Record& record = run.record(index, 0);
+  Names notes{record.algorithm};
   if (record.timed() && record.plan_bytes > 0) notes.push_back(plan_text(run, record));
-  if (record.sampling == Sampling::interleaved) notes.emplace_back("interleaved");
   if (!record.sampling_reason.empty()) notes.push_back("not interleaved: " + record.sampling_reason);
   if (record.reproducible) notes.emplace_back(*record.reproducible ? "reproducible" : "not reproducible");
   if (record.throttling != "none" && record.throttling != "unavailable")
@@ -35,6 +39,23 @@ std::string notes_of(const Run& run, size_t index, bool with_parameters) {
   if (!record.ran() || run.cases[index].verify) notes.push_back(record.reason);
   notes.erase(std::remove(notes.begin(), notes.end(), ""), notes.end());
   return one_line(join(notes, "; "));
+}
+
+/// Each remark follows on the same line if there is room.
+void print_wrapped(std::ostream& out, std::string line, const Names& remarks) {
+  const auto flush = [&] {
+    if (!trim(line).empty()) out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+  };
+  const char* separator = "  ";
+  for (const std::string& remark : remarks) {
+    if (remark.empty()) continue;
+    if (line.size() + 2 + remark.size() > most_columns) {
+      flush();
+      line = separator = "  ";
+    }
+    line += std::exchange(separator, "; ") + remark;
+  }
+  flush();
 }
 
 }  // namespace
@@ -58,50 +79,62 @@ void print_system(std::ostream& out, const System& system) {
                      rate_text(ceilings.best()), ceilings.best_pattern(), rate_text(ceilings.copy),
                      rate_text(ceilings.read), rate_text(ceilings.update));
   if (device.gpu)
-    out << "; pinned, " << rate_text(ceilings.to_device) << " to the device and "
+    out << "\nPinned copies: " << rate_text(ceilings.to_device) << " GB/s to the device and "
         << rate_text(ceilings.to_host) << " back";
   out << '\n';
 }
 
+std::string speed_up_text(const Run& run, size_t index, std::optional<size_t> peer) {
+  if (!peer || is_peer(run.cases[index].variant)) return "";
+  if (is_too_noisy(run, index, *peer)) return "too noisy";
+  return fmt::format("{:.2f}", mean_seconds(run, *peer) / mean_seconds(run, index));
+}
+
 Table::Table(const Run& run) : run_(run) {
   for (const Case& c : run.cases) {
-    name_width_ = std::clamp(static_cast<int>(one_line(c.name).size()), name_width_, 40);
+    name_width_ =
+        std::clamp(static_cast<int>(one_line(c.name).size()), name_width_, static_cast<int>(widest_name));
     variant_width_ = std::max(variant_width_, static_cast<int>(name_of(c.variant).size()));
     timed_ = timed_ || c.timing;
+    has_peers_ = has_peers_ || is_peer(c.variant);
   }
 }
 
 void Table::print_header(std::ostream& out) const {
-  out << fmt::format("\n{:<{}} {:<5} {:<{}} {:<10} ", "name", name_width_, "type", "variant", variant_width_,
+  out << fmt::format("\n{:<{}} {:<5} {:<{}} {:<10}", "name", name_width_, "type", "variant", variant_width_,
                      "status");
-  if (timed_)
-    out << fmt::format("{:>9} {:>9} {:>6} {:>8} {:>7} {:>7} {:>7} {:>7}  ", "median", "min", "spread", "GB/s",
-                       "GFLOP/s", "ceiling", "x cache", "x peer");
-  out << "details\n";
+  if (timed_) out << fmt::format(" {:>9} {:>7} {:>8} {:>11}", "time", "noise", "GB/s", "of ceiling");
+  if (timed_ && has_peers_) out << "  over best peer";
+  out << '\n';
 }
 
 void Table::print_rows(std::ostream& out, size_t first, size_t end) const {
   const std::optional<size_t> peer = fastest_peer(run_, first, end);
+  Names remarks;  // Those on timed rows come after all of them, so that the figures stand together.
+  bool described = false;
   for (size_t index = first; index < end; ++index) {
     const Case& c = run_.cases[index];
     const Record& record = run_.record(index, 0);
-    if (!record.present) continue;
+    if (!record.present || record.no_peer) continue;  // A note at the end names a peer that is lacking.
     const Figures& f = record.figures;
-    out << fmt::format("{:<{}} {:<5} {:<{}} {:<10} ", one_line(c.name), name_width_, name_of(c.precision),
-                       name_of(c.variant), variant_width_,
-                       record.state == State::failed ? "FAILED" : name_of(record.state));
+    std::string row = fmt::format("{:<{}} {:<5} {:<{}} {:<10}", one_line(c.name), name_width_,
+                                  name_of(c.precision), name_of(c.variant), variant_width_,
+                                  record.state == State::failed ? "FAILED" : name_of(record.state));
     if (record.timed()) {
-      const std::string ratio = peer && !is_peer(c.variant)
-                                    ? fmt::format("{:.2f}", mean_seconds(run_, *peer) / f.seconds.median)
-                                    : "";
-      out << fmt::format("{:>9} {:>9} {:5.1f}% {:>8} {:>7} {:>7} {:>7} {:>7}  ",
-                         seconds_text(f.seconds.median), seconds_text(f.seconds.min), 100 * f.seconds.spread,
-                         rate_text(f.rate), f.gflops > 0 ? rate_text(f.gflops).c_str() : "",
-                         f.share > 0 ? fmt::format("{:.0f}%", 100 * f.share).c_str() : "",
-                         f.fits_in_cache ? "fits" : fmt::format("{:.1f}", f.cache_multiple), ratio);
+      row += fmt::format(" {:>9} {:6.1f}% {:>8} {:>11} {:>15}", seconds_text(f.seconds.median),
+                         100 * f.seconds.spread, rate_text(f.rate),
+                         f.share > 0 ? fmt::format("{:.0f}%", 100 * f.share) : "",
+                         speed_up_text(run_, index, peer));
     }
-    out << notes_of(run_, index, index == first) << '\n';
+    const std::string parameters = std::exchange(described, true) ? "" : parameters_of(run_, index);
+    const std::string notes = notes_of(run_, index);
+    if (record.timed()) {
+      remarks.push_back(parameters);
+      if (!notes.empty()) remarks.push_back(name_of(c.variant) + ": " + notes);
+    }
+    print_wrapped(out, row, record.timed() ? Names() : Names{parameters, notes});
   }
+  if (!remarks.empty()) print_wrapped(out, "  ", remarks);
 }
 
 }  // namespace minimove::driver

@@ -10,6 +10,9 @@ namespace minimove::driver {
 /// The build, the device and the ceilings, in a few lines.
 void print_system(std::ostream& out, const System& system);
 
+/// How many times as fast as `peer` a timed case of ours is, or that this is too noisy to tell.
+std::string speed_up_text(const Run& run, size_t index, std::optional<size_t> peer);
+
 /// The rows of a run on one rank.
 class Table {
  public:
@@ -23,7 +26,7 @@ class Table {
  private:
   const Run& run_;
   int name_width_ = 4, variant_width_ = 7;
-  bool timed_ = false;
+  bool timed_ = false, has_peers_ = false;
 };
 
 }  // namespace minimove::driver

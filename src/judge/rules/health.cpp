@@ -1,4 +1,4 @@
-// The rules on what a device's sensors say. docs/health.md has them.
+// The rules on what a device's sensors say. docs/ranks.md has them.
 #include <algorithm>
 
 #include "judge/rules/verdict.hpp"

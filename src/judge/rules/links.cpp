@@ -1,4 +1,4 @@
-// Holds each link against others of its kind, and tells a slow link from a slow device or host. docs/links.md
+// Holds each link against others of its kind, and tells a slow link from a slow device or host. docs/ranks.md
 // has the rules.
 #include <algorithm>
 

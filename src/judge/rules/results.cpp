@@ -31,7 +31,7 @@ void judge_rate(const Run& run, const Record& record, const Limits& limits, Find
 /// A case that every rank skips is the deck's affair, and one that only some skip marks those. Of a joint
 /// case that one rank ended, only that one is marked. Counts each rank that lacks a record that others have.
 void judge_case(const Run& run, size_t index, const Limits& limits, std::vector<size_t>& lacking,
-                Findings& found) {
+                std::set<std::string>& absent_peers, Findings& found) {
   bool tried = false, ended = false;
   std::vector<size_t> skipped, absent;
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
@@ -49,6 +49,8 @@ void judge_case(const Run& run, size_t index, const Limits& limits, std::vector<
     for (const size_t rank : skipped)
       found.of_rank(Code::skipped, rank, index).with(run.record(index, rank).reason);
     for (const size_t rank : absent) ++lacking[rank];
+  } else if (!skipped.empty() && run.record(index, skipped[0]).no_peer) {
+    absent_peers.insert(name_of(run.cases[index].variant));
   } else if (!skipped.empty()) {
     found.of_run(Code::not_run, index).with(run.record(index, skipped[0]).reason);
   }
@@ -58,12 +60,15 @@ void judge_case(const Run& run, size_t index, const Limits& limits, std::vector<
 
 void judge_results(const Run& run, const Terms& terms, Findings& found) {
   std::vector<size_t> lacking(run.ranks());
+  std::set<std::string> absent_peers;
   const bool baseline_only = lacks_tuned_tier(run);
   if (baseline_only) found.of_run(Code::baseline_only);
   for (size_t index = 0; index < run.cases.size(); ++index) {
     if (!baseline_only || run.cases[index].variant != Contender::tuned || terms.cases[index].floor > 0)
-      judge_case(run, index, terms.cases[index], lacking, found);
+      judge_case(run, index, terms.cases[index], lacking, absent_peers, found);
   }
+  if (!absent_peers.empty())
+    found.of_run(Code::no_peer).with(join({absent_peers.begin(), absent_peers.end()}, " or "));
   for (const auto& [rank, reason] : run.lost) found.of_rank(Code::lost, rank).with(reason);
   for (size_t rank = 0; rank < run.ranks(); ++rank) {
     if (lacking[rank] > 0 && run.lost.count(rank) == 0)

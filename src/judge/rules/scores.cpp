@@ -79,6 +79,28 @@ bool score_is_unmeasured(const Run& run, Contender tier) {
          scores_of(run)[tier];
 }
 
+bool is_too_noisy(const Run& run, size_t one, size_t other) {
+  const auto uncertainty = [](const Figures& f) { return f.seconds.uncertainty; };
+  const auto over_least = [](const Figures& f) { return f.seconds.median / f.seconds.min; };
+  const double apart = mean_over_ranks(run, one, over_least) / mean_over_ranks(run, other, over_least);
+  return std::hypot(mean_over_ranks(run, one, uncertainty), mean_over_ranks(run, other, uncertainty)) >
+             0.25 ||
+         std::max(apart, 1 / apart) > 1.25;
+}
+
+std::map<Contender, std::optional<double>> sustained_scores_of(const Run& run, std::vector<double> factors) {
+  factors.resize(run.cases.size(), 1);
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    double first = 0, last = 0;
+    for (size_t rank = 0; rank < run.ranks(); ++rank) {
+      first += run.record(index, rank).figures.rate;
+      last += run.record(index, rank).sustained();
+    }
+    if (first > 0) factors[index] *= last / first;
+  }
+  return scores_of(run, factors);
+}
+
 std::optional<size_t> fastest_peer(const Run& run, size_t first, size_t end) {
   std::optional<size_t> fastest;
   for (size_t i = first; i < end; ++i) {

@@ -19,6 +19,10 @@ Counts counts_of(const Run& run);
 /// is missing. Any `factors` multiply the rates, case by case.
 std::map<Contender, std::optional<double>> scores_of(const Run& run, const std::vector<double>& factors = {});
 
+/// The same, of the rates at the end of a soak where those are lower. A contract holds these.
+std::map<Contender, std::optional<double>> sustained_scores_of(const Run& run,
+                                                               std::vector<double> factors = {});
+
 /// Whether the run has a baseline score, and skipped all tuned cases on a build that has no launch
 /// parameters.
 bool lacks_tuned_tier(const Run& run);
@@ -33,6 +37,10 @@ inline const char* remark_on_score(bool unmeasured) {
 /// Each of these is averaged over the ranks that timed the case, and is 0 if none did.
 double mean_rate(const Run& run, size_t index);
 double mean_seconds(const Run& run, size_t index);
+
+/// Whether the ratio of two timed cases is uncertain by over a quarter, or is that far from the ratio of
+/// their fastest samples.
+bool is_too_noisy(const Run& run, size_t one, size_t other);
 
 /// The fastest peer among cases [first, end), if one was timed.
 std::optional<size_t> fastest_peer(const Run& run, size_t first, size_t end);

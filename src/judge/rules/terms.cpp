@@ -149,7 +149,7 @@ void set_floors(const Contract& contract, const Run& run, std::vector<Limits>& l
 void judge_scores(const Contract& contract, const Run& run, Findings& found) {
   for (const auto& [tier, least] : contract.min_scores) {
     if (tier == contract.waived) continue;
-    const double score = scores_of(run)[tier].value_or(0);
+    const double score = sustained_scores_of(run)[tier].value_or(0);
     if (score < least) found.of_run(Code::under_score).at(score, least).with(name_of(tier));
     // As when 0.95 is written for 95%.
     if (100 * least < score) found.of_run(Code::low_score).at(score, least).with(name_of(tier));
@@ -183,7 +183,7 @@ std::vector<Limits> limits_under(const Contract& contract, const Run& run, Findi
   bool timed = false;
   for (size_t index = 0; index < run.cases.size(); ++index) timed = timed || mean_seconds(run, index) > 0;
   if (contract.max_drift && !(timed && run.duration > 0)) found.of_run(Code::no_soak);
-  const double soaked = timed ? run.duration : 0;
+  const double soaked = timed && !run.stopped ? run.duration : 0;
   if (soaked < contract.soak) found.of_run(Code::short_soak).at(soaked, contract.soak);
   judge_scores(contract, run, found);
   if (contract.reference) judge_reference(*contract.reference, found);

@@ -39,7 +39,9 @@ RankedBid judged(const Bid& bid, const Run& run, Contract terms) {
 
 bool names_tuned_tier(const Contract& terms) {
   const std::vector<Floor> floors = terms.floors.value_or(std::vector<Floor>());
+  const auto has_tuned_floor = [](const Case& c) { return c.variant == Contender::tuned && c.floor > 0; };
   return terms.min_scores.count(Contender::tuned) != 0 ||
+         (!terms.floors && std::any_of(terms.cases.begin(), terms.cases.end(), has_tuned_floor)) ||
          std::any_of(floors.begin(), floors.end(), [](const Floor& floor) {
            return floor.variant == Contender::tuned && floor.amount > 0;
          });
@@ -54,6 +56,7 @@ RankedBid judged_by_tier(const Bid& bid, const Run& run, const Run* patched, Con
   if (terms.patches && std::any_of(run.systems.begin(), run.systems.end(), is_modified))
     ranked.verdict.add(Code::no_unchanged_run);
   if (patched == nullptr) return ranked;
+  if (!terms.patches) ranked.verdict.add(Code::second_run);
   terms.waived = Contender::baseline;
   const RankedBid second = judged(bid, *patched, terms);
   std::vector<Finding>& findings = ranked.verdict.findings;
@@ -136,6 +139,7 @@ Ranker::Ranker(const Bids& bids, Run reference, Contract terms)
   Contract own{reference_.cases, reference_.deck.inputs};
   own.any_ecc = own.patches = true;
   own.floors.emplace();
+  own.max_attempts = SIZE_MAX;
   ranking_.reference = judged(bids.reference, reference_, own);
   ranking_.reference.factors.assign(ranking_.cases.size(), 1);
   add_figures(reference_, reference_, ranking_.reference);

@@ -36,6 +36,19 @@ BidFile read_result(const char* key, const Node& node) {
   return file;
 }
 
+double read_total(const char* key, const Node& node) {
+  const double total = read_positive(key, node);
+  const std::string_view typed = trim(node.text);
+  if (const size_t point = typed.find_first_not_of("0123456789");
+      total >= 1 && point <= 3 && typed.size() == point + 4 &&
+      typed.find_last_not_of("0123456789") == point && typed[point] == '.')
+    throw InputError(node.where,
+                     fmt::format("'{}': {} could be a decimal or a count of thousands; write it without "
+                                 "the point, or with another number of decimals",
+                                 key, quote(typed)));
+  return total;
+}
+
 Bid read_bid(const Node& node, bool is_reference) {
   const char* what = is_reference ? "the reference" : "a bid";
   Names keys{"name", "result", "devices", "devices_per_host", "cost", "watts"};
@@ -46,8 +59,8 @@ Bid read_bid(const Node& node, bool is_reference) {
   bid.devices = read_count("devices", required(map, "devices", what), 1);
   if (const NodePtr count = map.find("devices_per_host"))
     bid.devices_per_host = read_count("devices_per_host", *count, 1);
-  if (const NodePtr cost = map.find("cost")) bid.cost = read_positive("cost", *cost);
-  if (const NodePtr watts = map.find("watts")) bid.watts = read_positive("watts", *watts);
+  if (const NodePtr cost = map.find("cost")) bid.cost = read_total("cost", *cost);
+  if (const NodePtr watts = map.find("watts")) bid.watts = read_total("watts", *watts);
   if (const NodePtr projection = map.find("projected")) bid.factors = read_projection(*projection);
   bid.result = read_result("result", required(map, "result", what));
   if (const NodePtr file = map.find("patched_result")) bid.patched = read_result("patched_result", *file);

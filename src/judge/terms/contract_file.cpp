@@ -122,7 +122,7 @@ std::vector<double> read_factors(const Node& node, const Contract& contract) {
 double read_min_score(const Node& node, Contender tier, const Contract& contract) {
   if (!ends_with(trim(read_text("min_score", node)), "%")) return read_positive("min_score", node);
   require_reference(node, "'min_score' is a share", contract);
-  const std::optional<double> score = scores_of(contract.reference.value(), contract.factors)[tier];
+  const std::optional<double> score = sustained_scores_of(contract.reference.value(), contract.factors)[tier];
   if (!score) throw InputError(node.where, "the reference has no " + name_of(tier) + " score");
   return *score * read_allowance("min_score", node);
 }

@@ -53,7 +53,8 @@ def rates(machine: Json) -> Parts:
 
 
 def signatures(name: str, file: Json) -> Html:
-    files = [(each["file"] if place else name, each["sha256"]) for place, each in enumerate(file["files"])]
+    shown = name + (", unpacked" if name.endswith((".gz", ".bz2", ".xz")) else "")
+    files = [(each["file"] if place else shown, each["sha256"]) for place, each in enumerate(file["files"])]
     lines = (tag("span", f"{party}: name, signature and date") for party in ("For the buyer", "For the vendor"))
     return tag("div", tag("h3", "The files that this rests on"), table(("File", "SHA-256"), files),
                tag("p", f"This page was made on {datetime.now(timezone.utc):%Y-%m-%d}."), tag("p", *lines, class_="sign"), class_="whole")

@@ -5,6 +5,7 @@ import math
 import textwrap
 import warnings
 from datetime import datetime
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Dict, List, NamedTuple, Sequence, Set, Tuple
 
@@ -12,7 +13,7 @@ from .markup import Html, for_page
 from .run import Json, Row
 from .series import RIVALS, Rates, SpeedUp
 
-CAN_DRAW = find_spec("matplotlib") is not None
+CAN_DRAW = find_spec("matplotlib") is not None and getattr(import_module("matplotlib"), "__version_info__", ()) >= (3, 6)
 ABSENT = ("The charts are left out, since no Python that has matplotlib 3.6 was found. Install it with "
           "'apt-get install python3-matplotlib' or 'python3 -m pip install matplotlib'.")
 GREY, BLUE, AMBER, GREEN, PURPLE, RED = "#8a8f98", "#0b6bcb", "#d98200", "#1f8a4c", "#7b3fb3", "#c62828"

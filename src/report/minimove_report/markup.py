@@ -25,11 +25,14 @@ summary{cursor:pointer;color:#0b6bcb;margin:.3em 0}.notice{padding:8px 16px;bord
 .ok{background:#d5e8dc}.near{background:#f1ebc0}.s1{background:#f5a142}.s2{background:#e0501e}.s3{background:#a80f1c}
 .wrong{background:#111}.gone{background:#fff;box-shadow:inset 0 0 0 2px #0b6bcb}.other{background:#7b3fb3}
 .sign{display:flex;gap:4em;margin-top:5em}.sign span{flex:1;border-top:1px solid;font-size:13px}.whole,tr,.map,svg{break-inside:avoid}
+.pattern{display:inline-block;vertical-align:top;width:250px;margin:0 24px 16px 0;font-size:13px;overflow-wrap:anywhere}
+.pattern svg{display:block;width:240px;height:240px;margin:4px 0;border:1px solid #8a8f98;shape-rendering:crispEdges}
+.pattern span{display:inline-block}
 @media print{details:not([open]){display:none}h3{break-after:avoid}body{margin:1em 0}}"""
 # Only cells with such a word may break anywhere, or the browser would squeeze the short columns too.
 LONG_WORD = re.compile(r"\S{24}")
 # The folders of a path that does not start where the report was run. They are the maker's own affair.
-FOLDERS = re.compile(r"(?<![^\s'\"(=])(?:~|\.\.)?/(?:[^\s/]+/)*(?=[^\s/])")
+FOLDERS = re.compile(r"(?:(?<![^\s'\"(=,])|(?<=-[IL]))(?:~|\.\.)?/(?:[^\s/]+(?: \w[^\s/:;,]*)?/)*(?=[^\s/])")
 # Control characters, those that reorder or break a line, and what UTF-8 or XML cannot hold.
 UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 

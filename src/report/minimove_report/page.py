@@ -3,7 +3,7 @@ from collections import Counter
 from statistics import fmean, geometric_mean
 from typing import Iterable, List
 
-from . import acceptance, charts, history, machine, scaling, series, verdict
+from . import acceptance, charts, history, machine, plans, scaling, series, verdict
 from .markup import Html, Parts, bullets, folded, long_table, table, tag, tile
 from .run import Run, flat_keys
 
@@ -30,6 +30,8 @@ def picture(run: Run, note: str = "") -> Html:
 
 
 def speed_ups(run: Run, speeds: List[series.SpeedUp]) -> Parts:
+    if noisy := run.file["summary"].get("noisy_ratios"):
+        yield tag("p", f"Speed-ups that are too noisy to tell, and are left out: {len(noisy)}.")
     if not speeds:
         return
     totals = []
@@ -116,5 +118,5 @@ def section(name: str, run: Run) -> Parts:
     yield from warnings(run)
     yield from (*machine.spread(run), *history.section(run), *machine.links(run), *machine.health(run, facts))
     yield from (*scaling.phases(run), *speed_ups(run, series.speed_ups(run)), *(curves(run) if charts.CAN_DRAW else ()))
-    yield from skipped_files(run)
+    yield from (*plans.section(run), *skipped_files(run))
     yield from (tag("h3", "Results"), results(run))

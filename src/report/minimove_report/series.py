@@ -48,8 +48,11 @@ def labels(problems: Sequence[Problem], ignored: Sequence[str] = ()) -> List[str
 
 def speed_ups(run: Run) -> List[SpeedUp]:
     problems = [p for p in run.problems if "tuned" in p.seconds and any(rival in p.seconds for rival in RIVALS)]
-    return [SpeedUp(label, {rival: p.seconds[rival] / p.seconds["tuned"] for rival in RIVALS if rival in p.seconds})
-            for p, label in zip(problems, labels(problems))]
+    noisy = set(map(tuple, run.file["summary"].get("noisy_ratios", [])))
+    speeds = (SpeedUp(label, {rival: p.seconds[rival] / p.seconds["tuned"] for rival in RIVALS
+                              if rival in p.seconds and (p.cases["tuned"], p.cases[rival]) not in noisy})
+              for p, label in zip(problems, labels(problems)))
+    return [speed for speed in speeds if speed.over]
 
 
 def profiles(run: Run) -> Iterator[Tuple[str, int, Dict[str, List[float]]]]:

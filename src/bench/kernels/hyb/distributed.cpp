@@ -1,4 +1,4 @@
-// hybmv with `distributed: true`. docs/distributed.md describes it.
+// hybmv with `distributed: true`. docs/ranks.md describes it.
 #include <cstring>
 #include <deque>
 

@@ -3,10 +3,27 @@
 #include "bench/kernels/hyb/product.hpp"
 #include "bench/kernels/hyb/share.hpp"
 #include "bench/kernels/problems.hpp"
+#include "bench/problem/survey.hpp"
 #include "minimove/hyb/tiers.hpp"
 
 namespace minimove::driver {
 namespace {
+
+struct NoWork {
+  KOKKOS_INLINE_FUNCTION void operator()(int64_t) const {}
+};
+
+void time_launches(const Call& product, const std::function<double(const Call&)>& seconds_of,
+                   Survey& survey) {
+  const Graph counted(device::queue().exec(), [&](const Queue& queue) {
+    product(queue);
+    survey.launches = queue.recording()->kernels;
+  });
+  survey.launch_seconds = seconds_of([launches = survey.launches](const Queue& queue) {
+    for (int64_t i = 0; i < launches; ++i)
+      detail::for_each(queue, "minimove::driver::no_work", on_gpu ? 1 : queue.exec().concurrency(), NoWork());
+  });
+}
 
 template <class T>
 class HybmvProblem : public ProductProblem {
@@ -76,7 +93,8 @@ class HybmvProblem : public ProductProblem {
     if constexpr (has_tuned) {
       const auto product =
           detail::product_of<T>(Exec(), alpha_, vectors_in<const T>(x_), beta_, vectors_in<T>(y_));
-      readings = detail::ceil_div(own_.vectors, detail::vectors_a_pass(plan->data(), product));
+      if (plan->nnz() > 0)
+        readings = detail::ceil_div(own_.vectors, detail::vectors_a_pass(plan->data(), product));
     }
     const int64_t later_passes = 2 * y_.bytes() * (plan->panels() - 1);
     Implementation ours = with_both_scalar_modes(
@@ -88,6 +106,18 @@ class HybmvProblem : public ProductProblem {
     if (own_.partition == HybPartition::user) ours.algorithm = "the plan does not depend on the ELL width";
     ours.plan_seconds = seconds;
     ours.plan_bytes = plan->bytes();
+    PlanCensus census(plan->rows());
+    plan->visit_parts([&](auto... part) { census.add(part...); });
+    ours.plan_parts = census.parts();
+    ours.survey = [this, census, remedy = plan->remedy(), call = ours.call](const auto& seconds_of) {
+      Survey survey = op_ == Operation::none
+                          ? survey_of(host_->csr, sizeof(T))
+                          : survey_of(transpose_of(*host_, case_.precision, false).csr, sizeof(T));
+      survey.row_encodings = census.row_encodings();
+      survey.remedy = remedy;
+      time_launches(call, seconds_of, survey);
+      return survey;
+    };
     return ours;
   }
 

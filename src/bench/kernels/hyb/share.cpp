@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "bench/problem/matrices.hpp"
-#include "common/matrix/entries.hpp"
+#include "bench/problem/ordering.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -96,7 +96,7 @@ struct Rows {
 Rows rows_of_a(const Case& c, const MatrixSpec& spec, MatrixShape& whole) {
   RowMaker make;
   if (spec.kind == MatrixKind::file) {
-    const auto block = std::make_shared<Csr>(to_csr(read_entries(c.path(spec.source()))));
+    const auto block = std::make_shared<Csr>(read_matrix_file(c, spec));
     whole = {block->rows, block->cols, block->nnz()};
     if (spec.entries != unset) {
       whole = repeated_shape(spec, whole);

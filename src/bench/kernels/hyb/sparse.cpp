@@ -1,7 +1,7 @@
 #include "bench/kernels/hyb/sparse.hpp"
 
 #include "bench/problem/matrices.hpp"
-#include "common/matrix/entries.hpp"
+#include "bench/problem/ordering.hpp"
 #include "common/support/parallel.hpp"
 
 namespace minimove::driver {
@@ -9,7 +9,7 @@ namespace {
 
 Csr matrix_of(const Case& c, const MatrixSpec& spec) {
   if (spec.kind != MatrixKind::file) return generate_matrix(spec, c.seed);
-  Csr csr = to_csr(read_entries(c.path(spec.source())));
+  Csr csr = read_matrix_file(c, spec);
   if (spec.entries == unset) return csr;
   return repeated_pattern(spec, std::move(csr));
 }

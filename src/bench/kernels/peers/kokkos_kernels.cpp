@@ -1,3 +1,8 @@
+// Kokkos Kernels 3.4 copies a functor before it has set a member that only a GPU reads.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spmv.hpp>
 
@@ -58,6 +63,20 @@ Implementation kernels_product(const std::string& name, const SpmvOperands& oper
   return peer_product("Kokkos Kernels " + name, operands, arrays.bytes, call);
 }
 
+/// Each thread's first row, by the cost that create_block_partitioning uses. That can leave out rows of a
+/// small matrix.
+Vector<int> balanced_blocks(const Csr& a) {
+  const int threads = Exec().concurrency();
+  const auto cost_before = [&](int64_t row) { return a.row_ptr[row] + 4 * row; };
+  std::vector<int> first(threads + 1);
+  for (int thread = 1, row = 0; thread <= threads; first[thread++] = row) {
+    while (cost_before(row) * threads < cost_before(a.rows) * thread) ++row;
+  }
+  Vector<int> blocks("minimove::peer", first.size());
+  Kokkos::deep_copy(blocks, Span<int, Kokkos::HostSpace>(first.data(), first.size()));
+  return blocks;
+}
+
 template <class Vectors>
 Candidates crs_products(const SpmvOperands& operands) {
   Candidates all;
@@ -66,7 +85,7 @@ Candidates crs_products(const SpmvOperands& operands) {
       const PeerMatrix csr = upload_csr(operands);
       auto a = matrix_of<Crs<typename Vectors::value_type>>(csr, operands.a.shape);
       // With these blocks the OpenMP path shares the rows out by their entries.
-      if (balanced) a.graph.create_block_partitioning(Exec().concurrency());
+      if (balanced) a.graph.row_block_offsets = balanced_blocks(operands.a.csr);
       return kernels_product<Vectors>(name, operands, csr, a, algorithm);
     });
   };
