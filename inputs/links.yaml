@@ -1,4 +1,4 @@
-# The links between the ranks, which docs/links.md describes. Start one rank for each device.
+# The links between the ranks, which docs/ranks.md describes. Start one rank for each device.
 # `pairs: all` tries every pair, in about as many rounds as there are ranks.
 name: links
 defaults:

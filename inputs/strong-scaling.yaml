@@ -1,5 +1,5 @@
 # The same products on any number of ranks. Run it on several numbers, and give all the files to one report:
-# docs/distributed.md. Each matrix has about 400 M entries.
+# docs/ranks.md. Each matrix has about 400 M entries.
 name: strong-scaling
 defaults:
   function: hybmv

@@ -1,5 +1,5 @@
 # Products that grow with the ranks. Run it on several numbers of them, and give all the files to one report:
-# docs/distributed.md. On CPU cores, try `--set entries_per_rank=15e6`.
+# docs/ranks.md. On CPU cores, try `--set entries_per_rank=15e6`.
 name: weak-scaling
 defaults:
   function: hybmv
