@@ -74,7 +74,7 @@ Json encode_hosts(const Run& run, const Judgement& judgement, const std::vector<
 
 std::string projection_text(const Contract* contract) {
   if (contract == nullptr || contract->factors.empty()) return "";
-  return fmt::format("; the reference's rates are projected, by up to x {:g}",
+  return fmt::format(", from the reference's rates times up to {:g}",
                      *std::max_element(contract->factors.begin(), contract->factors.end()));
 }
 
@@ -140,7 +140,7 @@ class TermList {
       if (lowest < 1) list.back()["met"] = false;  // A link under its floor is a slow link.
     }
     if (run_.ranks() > 1)
-      add("Slow devices", "none over " + percent(allowed) + " below the median, or more in a noisy case",
+      add("Slow devices", "none over " + percent(allowed) + " below the median; up to 25% in noisy cases",
           "the worst is " + percent(worst_shortfall) + " below",
           {Code::slow, Code::slow_link, Code::slow_rank_links, Code::slow_host_links});
   }

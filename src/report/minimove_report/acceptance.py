@@ -14,9 +14,13 @@ OTHER_FAULT = ("other", "fails for another cause")
 SLOW_CODES = ("slow", "under_floor", "drift")
 
 
+def standing(term: Json) -> str:
+    return "NOT MET" if not term["met"] else "not checked" if term["measured"] == "unknown" else "met"
+
+
 def terms(machine: Json) -> Html:
     rows = (tag("tr", tag("th", term["term"]), tag("td", term["wanted"]), tag("td", term["measured"]),
-                tag("td", "met" if term["met"] else "NOT MET", class_="n"), class_="" if term["met"] else "bad")
+                tag("td", standing(term), class_="n"), class_="" if term["met"] else "bad")
             for term in machine["terms"])
     return tag("table", tag("tr", *(tag("th", heading) for heading in ("Term", "Required", "Measured", ""))), *rows, class_="terms")
 
@@ -37,11 +41,11 @@ def host_map(hosts: List[Json]) -> Parts:
 
     rows = [hosts[first:first + across] for first in range(0, len(hosts), across)]
     yield tag("h3", "The hosts in order, by their worst shortfall")
-    yield tag("div", *(part for row in rows for part in (tag("b", row[0]["host"]), *map(cell, row))), class_=f"map w{across}",
-              style=f"grid-template-columns:max-content repeat({across},minmax(0,28px))")
     legends = {**{name: text for name, (_, text) in {**PASSING, **SLOW}.items()}, **dict([*FAULTS.values(), OTHER_FAULT])}
     used = set(map(shade, hosts))
     yield tag("p", *(tag("span", tag("i", class_=name), text) for name, text in legends.items() if name in used), class_="legend")
+    yield tag("div", *(part for row in rows for part in (tag("b", row[0]["host"]), *map(cell, row))), class_=f"map w{across}",
+              style=f"grid-template-columns:max-content repeat({across},minmax(0,28px))")
 
 
 def rates(machine: Json) -> Parts:
@@ -63,7 +67,8 @@ def signatures(name: str, file: Json) -> Html:
 def section(name: str, file: Json, findings: Parts) -> Parts:
     machine = file["machine"]
     yield from verdict.banner(file, machine)
-    yield tag("p", f"{name}, of the deck {machine['deck']}, under {file['terms'] or 'the terms of that deck'}")
+    yield tag("p", f"The results in {name}, under {file['terms'] or 'the terms of their deck'}. "
+                   f"A case is one test of the deck {machine['deck']}, and rates are for one device.")
     yield terms(machine)
     if len(machine["hosts"]) > 1:
         yield from host_map(machine["hosts"])

@@ -2,7 +2,7 @@
 from typing import Any, Iterable, List, Optional
 
 from . import verdict
-from .markup import Html, Parts, bullets, folded, tag
+from .markup import Html, Parts, bullets, folded, tag, tile
 from .run import Json
 
 NONE = "\u2013"
@@ -106,6 +106,7 @@ def section(name: str, ranking: Json) -> Parts:
     yield from (tag("h2", f"Bids ({name})"), *verdict.opening(ranking))
     if "bids" not in ranking:  # A file of bids, with no driver to rank them.
         return
+    yield tile("Bids that qualify", f"{sum(bid['qualifies'] for bid in ranking['bids'])} of {len(ranking['bids'])}")
     systems, tier = systems_of(ranking), ranking["order_by"]
     if not ranking["reference"]["qualifies"]:
         yield tag("p", "The reference is not sound, so no ratio is. The notes say why.", class_="notice bad")

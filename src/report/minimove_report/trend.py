@@ -77,7 +77,8 @@ def section(name: str, trend: Json) -> Parts:
     yield tag("div", *(pictures(trend) if charts.CAN_DRAW else [tag("p", charts.ABSENT)]))
     rows = [(state, device["host"], device.get("serial", ""), device["points"][-1]["started"][:10])
             for state, mood in MOODS.items() for device in devices if mood and state_of(device) == state]
-    yield from long_table(f"Devices that stand out: {len(rows)}", ("State", "Host", "Serial", "Last seen"), rows)
+    yield from long_table(f"Devices that stand out: {len(rows)}", ("State", "Host", "Serial", "Last seen", "Devices"),
+                          [(*row, count) for row, count in Counter(rows).items()])
     if trend["findings"]:
         yield folded("Every finding, with its device and parameters", tag("div", *verdict.findings(trend)))
     yield folded("The files", table(("Started", "File"), [(run["started"], run["file"]) for run in runs]))
