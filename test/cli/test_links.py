@@ -103,7 +103,7 @@ class NoHang(DriverTest):
         run = self.run_on_ranks(3, deck)
         self.assertEqual(self.statuses(run), ["skipped"] * 6 + ["passed"] * 3)
         self.assertRegex(self.printed, "not_run: exchange .*: does not fit in memory")
-        self.assertEqual((run["summary"]["codes"]["not_run"], run["summary"]["bad_hosts"]), (2, []))
+        self.assertEqual((run["summary"]["codes"]["not_run"], run["summary"]["bad_hosts"]), (1, []))
 
 
 class OneRank(DriverTest):

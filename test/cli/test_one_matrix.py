@@ -92,13 +92,17 @@ class OneMatrix(DriverTest):
         self.write("a.mtx", market(400, [(i, (7 * i + 13 * k) % 400, 1) for i in range(399) for k in range(9 if i == 5 else 1 + i % 2 * 2)]))
         plan = tuned(self.run_deck("a.mtx", "--explain", *QUICK))[0]["plan"]
         self.assertEqual(sum(part["entries"] for part in plan["parts"]), 200 + 198 * 3 + 9)
-        self.assertIn("shortest 0, median 1, longest 9; 1 rows are empty", self.printed)
+        self.assertIn("shortest 0, median 1, longest 9; empty rows: 1", self.printed)
         self.assertIn(f"{plan['bytes'] / 803:.2f} bytes an entry in the plan, against {(803 * 12 + 4 * 401) / 803:.2f} in CSR", self.printed)
-        self.assertAlmostEqual(plan["survey"]["gather_misses"], 50 / 803)  # x has 50 lines, and they all fit.
         self.assertRegex(self.printed, r"Bound by +(the launch|gathers)")
         import jsonschema
         jsonschema.validate(self.read(), json.loads((ROOT / "docs/result.schema.json").read_text()))
         self.assertRegex(self.report("out.json"), r'<figure class="pattern">.*<rect ')
+
+    def test_only_a_gather_that_comes_back_counts_as_a_miss(self):
+        # Columns 0 and 4096 have one place in the cache, and 8 has another.
+        self.write("a.mtx", market(4, [(row, column, 1) for row in range(4) for column in (0, 8, 4096)], cols=5000))
+        self.assertEqual(tuned(self.run_deck("a.mtx", *QUICK))[0]["plan"]["survey"]["gather_misses"], 6 / 12)
 
     def test_the_parts_of_every_kind_of_plan_add_up(self):
         kinds = ("stencil7, grid: 40", "rmat, scale: 13", "band, rows: 2e5, dense_rows: 1", "mesh, rows: 9000, unknowns: 3", "uniform, rows: 999")
@@ -123,8 +127,9 @@ class OneMatrix(DriverTest):
         self.assert_refused("wide.npz", "needs a square matrix", flags=("--set", "matrix.order=rcm"))
 
     def test_the_table_fits_and_names_a_lacking_peer_once(self):
-        deck = self.deck("function: inverse_permutation, n: [99, 999]", "function: hybmv, matrix: {kind: stencil27, grid: 9}, trans: T",
-                         defaults="variant: [baseline, tuned, kokkos-kernels], name: a-name-of-twenty-letters")
+        deck = self.deck("function: [identity, inverse_permutation], n: [99, 999]",
+                         "function: hybmv, matrix: {kind: stencil27, grid: 9}, trans: T",
+                         defaults="variant: [baseline, tuned, kokkos-kernels], name: a-name-that-is-much-longer-than-its-column")
         self.run_deck(deck, *QUICK)
         self.assertLessEqual(max(len(line) for line in self.stdout.splitlines() if not line.startswith("Warning")), 120)
         self.assertEqual(self.printed.count("has no kokkos-kernels peer"), 1)

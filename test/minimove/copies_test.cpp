@@ -104,6 +104,21 @@ TEST(Copies, OfATransferWorkspaceKeepTheirStagingApart) {
   EXPECT_EQ(download(device[1]), (std::vector<int>{3, 0, 4}));
 }
 
+TEST(Copies, AndGraphsFreeTheirScratchWhenTheyHaveAllGone) {
+  std::vector<std::weak_ptr<void>> blocks;
+  {
+    const detail::Scratch scratch(Exec(), [&](const Exec&) {
+      auto block = std::make_shared<int>();
+      blocks.push_back(block);
+      return block;
+    });
+    const auto take_twice = [&](const Queue& queue) { EXPECT_EQ(scratch.take(queue), scratch.take(queue)); };
+    const Graph first(Exec(), take_twice), second(Exec(), take_twice);
+    EXPECT_EQ(blocks.size(), MINIMOVE_GPU_RUNTIME ? 1U : 2U);
+  }
+  for (const std::weak_ptr<void>& block : blocks) EXPECT_TRUE(block.expired());
+}
+
 TEST(Copies, ThatWorkInTurnShareOneBlock) {
   NEEDS_THE_TUNED_TIER();
   const int64_t n = 9000;

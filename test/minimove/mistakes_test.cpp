@@ -53,7 +53,10 @@ TEST(Mistakes, ArraysThatAreTooLongAreRefused) {
     EXPECT_TRUE(refused<InvalidSize>([&] { a.hyb(rows); }, "row_ptr holds 3"));
   EXPECT_TRUE(
       refused<InvalidSize>([&] { hybmv(Exec(), Operation::none, 1, a.hyb(), three, 0, two); }, "x holds 3"));
+  const SmallCsr short_of_one{upload<int>({0, 1, 1}), upload<int>({0, 2, 2})};
+  EXPECT_TRUE(refused<InvalidSize>([&] { short_of_one.hyb(); }, "val holds 3"));
   NEEDS_THE_TUNED_TIER();
+  EXPECT_TRUE(refused<InvalidSize>([&] { short_of_one.plan(); }, "val holds 3"));
   EXPECT_TRUE(refused<InvalidSize>([&] { a.plan(1); }, "row_ptr holds 3"));
   EXPECT_TRUE(refused<InvalidSize>([&] { hybmv(Exec(), 1, a.plan(), two, 0, three); }, "y holds 3"));
   EXPECT_TRUE(refused<InvalidSize>([&] { a.plan().update_values(Exec(), Vector<double>("four", 4)); },

@@ -157,7 +157,7 @@ class ExchangeProblem : public Problem {
         y_(c, "y", device_space(c), c.precision, p.extent(p.incy), data_of(c.team->rank, Stream::y)) {}
 
   Candidates candidates(Contender variant) override {
-    if (is_peer(variant)) throw Skip(fmt::format("there is no {} peer for an exchange", name_of(variant)));
+    if (is_peer(variant)) throw NoPeer(fmt::format("there is no {} peer for an exchange", name_of(variant)));
     const ExchangeOperands operands{*case_.team, partner, case_.precision, p_.n, x_, y_, p_.incx, p_.incy};
     if (variant == Contender::baseline) return only(baseline_exchange(operands));
     const bool direct = case_.team->goes_direct(case_.route, [&](bool directly) {

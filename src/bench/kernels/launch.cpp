@@ -24,7 +24,7 @@ void replace_method(const Location& where, const Make& make) {
 }  // namespace
 
 Method library_method(Contender variant) {
-  if (is_peer(variant)) throw Skip("there is no " + name_of(variant) + " peer for this case");
+  if (is_peer(variant)) throw NoPeer("there is no " + name_of(variant) + " peer for this case");
   if (variant == Contender::baseline) return Variant::baseline;
   if (!has_tuned)
     throw Skip(fmt::format("this build for {} has only the baseline tier, in plain Kokkos", Exec::name()));

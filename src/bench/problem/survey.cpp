@@ -39,12 +39,14 @@ Survey survey_of(const Csr& a, int64_t value_bytes) {
   const int64_t across = cells_along(a.cols);
   std::vector<int64_t> counts(cells_along(a.rows) * across);
   std::vector<int64_t> cached(surveyed_cache_bytes / 64, -1);  // Each line of x has one place in it.
+  std::vector<bool> used(a.cols * value_bytes / 64 + 1);
   int64_t misses = 0;
   for (int64_t row = 0; row < a.rows; ++row) {
     int64_t* cells = &counts[cell_of(row, a.rows) * across];
     for (int64_t e = a.row_ptr[row]; e < a.row_ptr[row + 1]; ++e) {
       const int64_t line = a.col[e] * value_bytes / 64;
-      misses += std::exchange(cached[line % (surveyed_cache_bytes / 64)], line) != line ? 1 : 0;
+      misses += std::exchange(cached[line % (surveyed_cache_bytes / 64)], line) != line && used[line] ? 1 : 0;
+      used[line] = true;  // No order could spare the first miss.
       survey.bandwidth = std::max(survey.bandwidth, std::abs(a.col[e] - row));
       ++cells[cell_of(a.col[e], a.cols)];
     }

@@ -29,6 +29,7 @@ bool step(Team& team, const std::vector<Result*>& results, const std::function<v
       own = true;
       ended.state = skip || memory ? State::skipped : State::failed;
       ended.reason = (memory ? "out of memory: " : "") + std::string(error.what());
+      ended.no_peer = dynamic_cast<const NoPeer*>(&error) != nullptr;
       return Ending{team.rank, ended.reason, !skip || dynamic_cast<const OutOfMemory*>(&error) != nullptr};
     }
   });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "common/functions/hyb.hpp"
+
 namespace minimove::driver {
 namespace {
 
@@ -23,13 +25,15 @@ void print_line(std::ostream& out, const char* label, const std::string& text) {
   out << fmt::format("  {:<13}{}\n", label, one_line(text));
 }
 
-void print_structure(std::ostream& out, const Record& record, const Survey& survey) {
+void print_structure(std::ostream& out, const Record& record, const Survey& survey,
+                     const ProductParameters& product) {
   const auto nnz = static_cast<double>(record.shape.nnz);
-  print_line(out, "Matrix",
-             fmt::format("{} x {} with {} entries, at most {} from the diagonal", record.shape.rows,
-                         record.shape.cols, record.shape.nnz, survey.bandwidth));
+  print_line(
+      out, "Matrix",
+      fmt::format("{} x {} with {} entries, at most {} from the diagonal", product.y_length(record.shape),
+                  product.x_length(record.shape), record.shape.nnz, survey.bandwidth));
   print_line(out, "Row lengths",
-             fmt::format("shortest {}, median {}, longest {}; {} rows are empty", survey.shortest_row,
+             fmt::format("shortest {}, median {}, longest {}; empty rows: {}", survey.shortest_row,
                          survey.median_row, survey.longest_row, survey.empty_rows));
   const char* label = "Encodings";
   for (const PlanPart& part : record.plan_parts)
@@ -40,16 +44,15 @@ void print_structure(std::ostream& out, const Record& record, const Survey& surv
   print_line(out, "Bytes",
              fmt::format("{:.2f} bytes an entry in the plan, against {:.2f} in CSR", bytes,
                          bytes / record.figures.plan_over_csr));
-  print_line(
-      out, "Locality",
-      fmt::format("{:.0f}% of the gathers of x would miss a cache of {} KiB{}", 100 * survey.gather_misses,
-                  surveyed_cache_bytes >> 10,
-                  survey.remedy.empty() ? "" : fmt::format(", so the plan {}", meaning_of(survey.remedy))));
+  print_line(out, "Locality",
+             fmt::format("{:.0f}% of the gathers come back to a line of x that has left a cache of {} KiB",
+                         100 * survey.gather_misses, surveyed_cache_bytes >> 10));
+  if (!survey.remedy.empty()) print_line(out, "", fmt::format("so the plan {}", meaning_of(survey.remedy)));
 }
 
 /// The launches are timed, and the bytes take what they would at the ceiling. The gathers get the rest.
 void print_bound(std::ostream& out, const Record& record, const Survey& survey, const System& system,
-                 bool cached) {
+                 bool cached, bool may_reorder) {
   const double all = record.figures.seconds.median, ceiling = system.ceilings.best();
   const double launch = std::min(all, survey.launch_seconds);
   const double memory = cached ? 0 : std::min(all - launch, record.figures.share * all);
@@ -74,9 +77,10 @@ void print_bound(std::ostream& out, const Record& record, const Survey& survey, 
              launch >= std::max(memory, gathers) ? "the launch: the matrix is too small to fill this device"
              : memory >= gathers
                  ? "memory: only fewer bytes, or more vectors for each reading of the matrix, would help much"
-             : cached || survey.gather_misses < 0.1
+             : survey.gather_misses < 0.1
                  ? "gathers: the memory keeps up, and the work for each entry sets the pace"
-                 : "gathers: x is read in a scattered order, which 'order: rcm' may mend");
+             : may_reorder ? "gathers: x is read in a scattered order, which --set matrix.order=rcm may mend"
+                           : "gathers: x is read in a scattered order");
 }
 
 }  // namespace
@@ -85,12 +89,15 @@ void print_explanations(std::ostream& out, const Run& run) {
   bool any = false;
   for (size_t index = 0; index < run.cases.size(); ++index) {
     const Record& record = run.record(index, 0);
-    if (!record.timed() || !record.survey || record.plan_bytes == 0) continue;
+    const auto* product = run.cases[index].own.as_if<ProductParameters>();
+    if (product == nullptr || !record.timed() || !record.survey || record.plan_bytes == 0) continue;
     any = true;
     out << "\nWhy: " << run.case_text(index) << '\n';
-    print_structure(out, record, *record.survey);
+    print_structure(out, record, *record.survey, *product);
     print_bound(out, record, *record.survey, run.systems[0].value(),
-                record.figures.fits_in_cache && run.cases[index].cache != Cache::cold);
+                record.figures.fits_in_cache && run.cases[index].cache != Cache::cold,
+                product->matrix.kind == MatrixKind::file && product->matrix.order != MatrixOrder::rcm &&
+                    record.shape.rows == record.shape.cols);
   }
   if (!any) out << "\nThere is nothing to explain: that takes a tuned product, timed on one device.\n";
 }

@@ -23,7 +23,8 @@ constexpr size_t most_columns = 120, widest_name = 24;
 std::string parameters_of(const Run& run, size_t index) {
   const Case& c = run.cases[index];
   const Record& record = run.record(index, 0);
-  return (c.name == c.function->name ? "" : c.function->name + " ") +
+  return (c.name.size() > widest_name ? one_line(c.name) + ": " : "") +
+         (c.name == c.function->name ? "" : c.function->name + " ") +
          describe(record.ran() ? run.resolved_case(index, 0) : c) +
          (record.timed() && record.figures.fits_in_cache ? ", which fits in the cache" : "");
 }
@@ -116,10 +117,13 @@ void Table::print_rows(std::ostream& out, size_t first, size_t end) const {
     const Case& c = run_.cases[index];
     const Record& record = run_.record(index, 0);
     if (!record.present || record.no_peer) continue;  // A note at the end names a peer that is lacking.
+    const std::string name = c.name.size() > widest_name
+                                 ? fmt::format("{:.{}}..", one_line(c.name), widest_name - 2)
+                                 : one_line(c.name);
     const Figures& f = record.figures;
-    std::string row = fmt::format("{:<{}} {:<5} {:<{}} {:<10}", one_line(c.name), name_width_,
-                                  name_of(c.precision), name_of(c.variant), variant_width_,
-                                  record.state == State::failed ? "FAILED" : name_of(record.state));
+    std::string row =
+        fmt::format("{:<{}} {:<5} {:<{}} {:<10}", name, name_width_, name_of(c.precision), name_of(c.variant),
+                    variant_width_, record.state == State::failed ? "FAILED" : name_of(record.state));
     if (record.timed()) {
       row += fmt::format(" {:>9} {:6.1f}% {:>8} {:>11} {:>15}", seconds_text(f.seconds.median),
                          100 * f.seconds.spread, rate_text(f.rate),

@@ -1,4 +1,4 @@
-// Each finding's code, its severity, and the sentence that follows its case. docs/procurement.md explains them.
+// Each finding's code, its severity, and the sentence that follows its case. docs/procurement.md lists them.
 // `terms` fails a run that is held to terms, and is a note in any other. An uncorrected ECC error fails, and a
 // contract can make failures of ecc_off, modified_build and low_floor.
 

@@ -58,6 +58,7 @@ std::shared_ptr<void> Scratch::take(const Queue& queue) const {
   const std::shared_ptr<void> held(block->memory.get(), [pool = pool_, block](void*) {
     const std::lock_guard<std::mutex> returning(pool->mutex);
     block->held = false;
+    block->graphs.reset();  // Or it would keep this function, and so the pool, alive.
   });
   if (shares) block->graphs = held;
   lock.unlock();

@@ -84,6 +84,7 @@ RowStarts read_row_pointers(const char* routine, const Exec& exec, int64_t rows,
 Vector<int32_t> read_columns(const char* routine, const Exec& exec, int64_t nnz, int64_t cols, int base,
                              const Integers& col_ind) {
   require_storage(routine, "col_ind", col_ind.data, col_ind.extent, nnz);
+  require_no_more(routine, "col_ind", col_ind.extent, nnz);
   const int64_t from_the_end = reduce<Reduction::largest>(
       exec, "minimove::csr::check_columns", nnz, KOKKOS_LAMBDA(int64_t e)->int64_t {
         const int64_t column = integer_at(col_ind, e);

@@ -38,6 +38,7 @@ HybMatrix<T> borrow_as_coo(const char* routine, const Exec& exec, const GivenCsr
   const RowStarts row_ptr = read_row_pointers(routine, exec, a.rows, base, csr.row_ptr);
   a.nnz = a.coo_nnz = row_ptr.nnz;
   require_storage(routine, "val", csr.val, a.nnz);
+  require_no_more(routine, "val", csr.val.extent(0), a.nnz);
   a.coo_col = read_columns(routine, exec, a.nnz, a.cols, base, csr.col_ind);
   a.coo_row = rows_of_entries(exec, row_ptr, base);
   a.coo_val = Vector<T>(const_cast<T*>(csr.val.data()), a.nnz);

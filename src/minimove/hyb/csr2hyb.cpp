@@ -62,6 +62,7 @@ HybMatrix<T> to_hyb(const Exec& exec, const GivenCsr<T>& csr, Partition partitio
   const RowStarts row_ptr = read_row_pointers(conversion, exec, rows, base, csr.row_ptr);
   hyb.nnz = row_ptr.nnz;
   require_storage(conversion, "val", csr.val, hyb.nnz);
+  require_no_more(conversion, "val", csr.val.extent(0), hyb.nnz);
   const Vector<int32_t> columns = read_columns(conversion, exec, hyb.nnz, csr.cols, base, csr.col_ind);
   hyb.ell_width = choose_width(rows, hyb.nnz, row_ptr.longest, partition, user_width);
 

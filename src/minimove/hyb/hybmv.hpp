@@ -170,8 +170,8 @@ class HybPlan {
     }
   }
 
-  /// For a plan made from a HybMatrix: that one, or another with the same pattern and width. The first
-  /// call with another blocks, to compare the patterns.
+  /// For a plan made from a HybMatrix: that one, or another with the same pattern and width. It blocks to
+  /// compare the patterns, unless the index arrays are those of the last call, which must not have changed.
   void update_values(const Queue& queue, const HybMatrix<T>& a);
 
   bool empty() const { return !facts_.made; }

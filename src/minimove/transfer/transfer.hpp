@@ -7,10 +7,6 @@
 
 namespace minimove {
 
-namespace detail {
-struct Staging;
-}
-
 /// The pinned buffers that transfers pass through. Make one and reuse it. A call on another instance, or at
 /// the same time as another, allocates buffers of its own.
 class TransferWorkspace {
@@ -27,7 +23,6 @@ class TransferWorkspace {
   Variant variant() const { return method_.variant(); }
   /// The pinned memory held: none where a host back end copies directly.
   int64_t bytes() const { return bytes_; }
-  detail::Staging* staging() const { return static_cast<detail::Staging*>(staging_.latest()); }
   const detail::Scratch& scratch() const { return staging_; }
 
  private:
