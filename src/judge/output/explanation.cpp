@@ -8,7 +8,7 @@
 namespace minimove::driver {
 namespace {
 
-const std::map<std::string, const char*> meanings{
+const std::map<std::string, const char*> plain_words{
     {"slices", "rows whose entries lie on diagonals, and need no column index"},
     {"even rows", "rows of nearly one length, with 4 bytes for each column index"},
     {"runs", "irregular rows, with 2 bytes for each run of consecutive columns"},
@@ -19,7 +19,9 @@ const std::map<std::string, const char*> meanings{
     {"clusters", "takes rows that share columns one after another"}};
 
 /// A vendor's tuned tier may have encodings of its own.
-const char* meaning_of(const std::string& name) { return meanings.count(name) != 0 ? meanings.at(name) : ""; }
+const char* in_plain_words(const std::string& name) {
+  return plain_words.count(name) != 0 ? plain_words.at(name) : "";
+}
 
 void print_line(std::ostream& out, const char* label, const std::string& text) {
   out << fmt::format("  {:<13}{}\n", label, one_line(text));
@@ -39,7 +41,7 @@ void print_structure(std::ostream& out, const Record& record, const Survey& surv
   for (const PlanPart& part : record.plan_parts)
     print_line(out, std::exchange(label, ""),
                fmt::format("{:5.1f}% {}: {}", 100 * static_cast<double>(part.entries) / nnz, part.encoding,
-                           meaning_of(part.encoding)));
+                           in_plain_words(part.encoding)));
   const double bytes = static_cast<double>(record.plan_bytes) / nnz;
   print_line(out, "Bytes",
              fmt::format("{:.2f} bytes an entry in the plan, against {:.2f} in CSR", bytes,
@@ -47,7 +49,8 @@ void print_structure(std::ostream& out, const Record& record, const Survey& surv
   print_line(out, "Locality",
              fmt::format("{:.0f}% of the gathers come back to a line of x that has left a cache of {} KiB",
                          100 * survey.gather_misses, surveyed_cache_bytes >> 10));
-  if (!survey.remedy.empty()) print_line(out, "", fmt::format("so the plan {}", meaning_of(survey.remedy)));
+  if (!survey.remedy.empty())
+    print_line(out, "", fmt::format("so the plan {}", in_plain_words(survey.remedy)));
 }
 
 /// The launches are timed, and the bytes take what they would at the ceiling. The gathers get the rest.
