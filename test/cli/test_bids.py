@@ -179,7 +179,8 @@ class Terms(NodeTest):
     def test_a_cost_with_a_point_before_three_digits_is_ambiguous(self):
         file = self.node("n1")
         for cost, status in (("950.000", 2), ("1.250", 2), ("950", 0), ("1.25", 0), ("0.125", 0), ("1250.000", 0)):
-            self.write("bids.yaml", f"reference: {{result: {file}, devices: 4}}\nbids: [{{name: A, result: {file}, devices: 4, cost: {cost}}}]")
+            self.write("bids.yaml",
+                       f"reference: {{result: {file}, devices: 4}}\nbids: [{{name: A, result: {file}, devices: 4, cost: {cost}}}]")
             self.assertEqual("bids.yaml:2: 'cost'" in self.minimove("rank", "bids.yaml", status=status), status == 2)
 
     def test_the_reference_may_be_modified_and_have_ecc_off(self):

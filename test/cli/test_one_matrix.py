@@ -89,11 +89,13 @@ class OneMatrix(DriverTest):
             self.assert_refused("a.mtx", "a.mtx:3", cause)
 
     def test_the_explanation(self):
-        self.write("a.mtx", market(400, [(i, (7 * i + 13 * k) % 400, 1) for i in range(399) for k in range(9 if i == 5 else 1 + i % 2 * 2)]))
+        entries = [(i, (7 * i + 13 * k) % 400, 1) for i in range(399) for k in range(9 if i == 5 else 1 + i % 2 * 2)]
+        self.write("a.mtx", market(400, entries))
         plan = tuned(self.run_deck("a.mtx", "--explain", *QUICK))[0]["plan"]
         self.assertEqual(sum(part["entries"] for part in plan["parts"]), 200 + 198 * 3 + 9)
         self.assertIn("shortest 0, median 1, longest 9; empty rows: 1", self.printed)
-        self.assertIn(f"{plan['bytes'] / 803:.2f} bytes an entry in the plan, against {(803 * 12 + 4 * 401) / 803:.2f} in CSR", self.printed)
+        self.assertIn(f"{plan['bytes'] / 803:.2f} bytes an entry in the plan, against {(803 * 12 + 4 * 401) / 803:.2f} in CSR",
+                      self.printed)
         self.assertRegex(self.printed, r"Bound by +(the launch|gathers)")
         import jsonschema
         jsonschema.validate(self.read(), json.loads((ROOT / "docs/result.schema.json").read_text()))
@@ -105,7 +107,8 @@ class OneMatrix(DriverTest):
         self.assertEqual(tuned(self.run_deck("a.mtx", *QUICK))[0]["plan"]["survey"]["gather_misses"], 6 / 12)
 
     def test_the_parts_of_every_kind_of_plan_add_up(self):
-        kinds = ("stencil7, grid: 40", "rmat, scale: 13", "band, rows: 2e5, dense_rows: 1", "mesh, rows: 9000, unknowns: 3", "uniform, rows: 999")
+        kinds = ("stencil7, grid: 40", "rmat, scale: 13", "band, rows: 2e5, dense_rows: 1", "mesh, rows: 9000, unknowns: 3",
+                 "uniform, rows: 999")
         deck = self.deck(*(f"function: hybmv, matrix: {{kind: {kind}}}, trans: [N, T]" for kind in kinds))
         results = self.run_deck(deck, "--no-ceiling")["results"]
         self.assertEqual([sum(part["entries"] for part in r["plan"]["parts"]) for r in results], [r["matrix"]["nnz"] for r in results])

@@ -49,7 +49,8 @@ class Outputs(NodeTest):
         self.assertEqual({test.get("name"): [outcome.tag for outcome in test] for test in suite},
                          {"no_deck": ["skipped"], "missing_host, n2": ["failure"], "verdict": ["failure"]})
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "skipped")], ["3", "2", "1"])
-        self.assertRegex(self.printed, r"(?s)^FAIL: 1 of 2 hosts\n  n2 +missing\n.*no deck .*\nVerdict: fail\nBad hosts: n2\nContract: NOT MET\n$")
+        self.assertRegex(self.printed,
+                         r"(?s)^FAIL: 1 of 2 hosts\n  n2 +missing\n.*no deck .*\nVerdict: fail\nBad hosts: n2\nContract: NOT MET\n$")
 
     def test_a_pass_has_no_failure_in_any_form(self):
         verdict = self.findings(self.node("n1"), "--junit", "out.xml", "--bad-hosts", "drain.txt")

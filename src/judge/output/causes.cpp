@@ -1,5 +1,7 @@
 #include "judge/output/causes.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "judge/output/host_ranges.hpp"

@@ -18,7 +18,8 @@ summary{cursor:pointer;color:#0b6bcb;margin:.3em 0}.notice{padding:8px 16px;bord
 .wary .bar,.bar.wary{background:repeating-linear-gradient(135deg,#d98200 0 5px,#ffd98a 5px 9px)}
 .long{overflow-wrap:anywhere;min-width:13em}.out .bar{opacity:.3}.base .bar{background:#8a8f98}
 *{print-color-adjust:exact;-webkit-print-color-adjust:exact}h1{font-size:15px;color:#566070;margin:-1em 0 .5em}
-.banner{margin-bottom:12px}.banner h2{border:0;margin:0;padding:0;font-size:26px}.causes{font-size:15px}.causes td,.causes th{border:0;padding:1px 24px 1px 0}
+.banner{margin-bottom:12px}.banner h2{border:0;margin:0;padding:0;font-size:26px}
+.causes{font-size:15px}.causes td,.causes th{border:0;padding:1px 24px 1px 0}
 .causes th{white-space:nowrap}.causes td{overflow-wrap:anywhere}.terms{width:100%}.terms td,.terms th{padding:2px 10px}
 .map{display:grid;gap:1px;font-size:11px;line-height:14px}.map b{font-weight:400;padding-right:6px}.w128{font-size:8px;line-height:8px}
 .legend span{margin-right:18px;white-space:nowrap;font-size:13px}.legend i{display:inline-block;width:14px;height:12px;margin-right:5px}

@@ -81,7 +81,8 @@ inline constexpr int cpu_entries_to_prefetch_y = 12;
 inline constexpr int listing_run = on_gpu ? 4 : 1024;
 
 // Several vectors
-inline constexpr int pass_bytes = 128;  ///< Of a row of x, that one pass over the matrix takes.
+inline constexpr int pass_bytes = 128;     ///< Of a row of x, that one pass over the matrix takes.
+inline constexpr int cpu_slice_run = 128;  ///< Long enough for the processor to see each vector as a stream.
 /// How far ahead a CPU prefetches the rows of x: in a task's entries, and along a diagonal.
 inline constexpr int cpu_rows_ahead = 96, cpu_slice_rows_ahead = 64;
 inline constexpr double cpu_streamed_share = 0.125;  ///< Of the cache. A larger y is written past it.

@@ -252,7 +252,8 @@ struct CpuTasksByRows : TaskPass<T> {
   }
 };
 
-// Where x lies vector by vector, a slice or a task is summed for one after another, while it is in the cache.
+// Where x lies vector by vector, a task or a run of slices is summed for one after another, while it is in
+// the cache.
 
 template <class T>
 struct CpuSlicesByVectors : SlicePass<T> {
@@ -260,9 +261,12 @@ struct CpuSlicesByVectors : SlicePass<T> {
   int64_t ahead;
 
   void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
+    if (index % tuning::cpu_slice_run != 0) return;
+    const int64_t end = smaller(index + tuning::cpu_slice_run, ceil_div(this->rows, cpu_lanes));
     CpuSlices<T, false> one{*this, ahead};
-    for (int v = 0; v < vectors; ++v, one.x = one.x.of_vector(1), one.output = one.output.of_vector(1))
-      one(warp, index);
+    for (int v = 0; v < vectors; ++v, one.x = one.x.of_vector(1), one.output = one.output.of_vector(1)) {
+      for (int64_t slice = index; slice < end; ++slice) one(warp, slice);
+    }
   }
 };
 

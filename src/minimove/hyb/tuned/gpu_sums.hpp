@@ -40,6 +40,7 @@ struct GpuSlices : SlicePass<T> {
             entries[k][lane] = slot + k < end ? load_streaming(values + (slot + k) * Lanes + lane) : T(0);
           });
         }
+        warp_barrier();  // Or the compiler puts off those loads until their x has come.
         if (smaller(slot + InFlight, end) > held_from + held_slots) {
           held_from = slot;
           warp.each([&](int lane) {

@@ -15,6 +15,10 @@ bool lies_by_rows(const Product<T>& product) {
   return product.x_step == 1 && product.y_step == 1;
 }
 
+/// On an AMD GPU, the kernel for 16-byte vectors that lie apart would spill its registers.
+template <class T>
+constexpr bool shares_apart = !on_hip || sizeof(T) < 16;
+
 /// The least number of bits that count to `count`.
 int bits_for(int64_t count) {
   int bits = 0;
@@ -50,7 +54,7 @@ void multiply_packs(const Queue& queue, const Passes<T>& passes, int vectors, bo
       launch(tasks_label, count,
              GpuTasksByRows<Lanes, Size, T>{tasks, panel.hot ? plan.hot_columns.data() : nullptr},
              tasks.own_offset() + Lanes * Size * sizeof(T));
-    } else {
+    } else if constexpr (shares_apart<T>) {
       launch(tasks_label, count, GpuTasksByVectors<Lanes, T>{tasks},
              tasks.own_offset() + tasks.task_rows * sizeof(T));
     }
@@ -91,7 +95,7 @@ int vectors_a_pass(const PlanData<T>& plan, const Product<T>& product) {
   const bool on_cpu = plan.method.processor == Processor::cpu;
   // Scattered gathers were arranged so that one vector fits in a cache, and several that lie apart would not.
   if (!lies_by_rows(product) &&
-      (plan.scattered || plan.even.slots > 0 || (on_cpu && stride_of(product.x) != 1)))
+      (!shares_apart<T> || plan.scattered || plan.even.slots > 0 || (on_cpu && stride_of(product.x) != 1)))
     return 1;
   if (larger(stride_of(product.x), stride_of(product.y)) * sizeof(T) > INT32_MAX) return 1;
   if (product.vectors == 1 || (on_cpu && plan.hot_columns.extent(0) > 0)) return 1;
