@@ -8,7 +8,7 @@ template <class T>
 using Block = Kokkos::View<T**, Kokkos::LayoutStride, DeviceSpace>;
 
 /// Some vectors, with `gap` unused elements after each row or vector.
-struct Shape {
+struct Arrangement {
   int64_t vectors;
   bool by_rows;
   int64_t gap = 0;
@@ -27,7 +27,7 @@ struct Shape {
 /// multiply(alpha, x, beta, y) must give each vector's product, and leave the gaps alone. With beta = 0, y
 /// starts as NaN.
 template <class T, class Multiply>
-testing::AssertionResult agrees(const TestMatrix<T>& a, Operation op, const Shape& shape, T beta,
+testing::AssertionResult agrees(const TestMatrix<T>& a, Operation op, const Arrangement& shape, T beta,
                                 const Multiply& multiply) {
   const int64_t rows = op == Operation::none ? a.rows : a.cols,
                 cols = op == Operation::none ? a.cols : a.rows;
@@ -93,9 +93,9 @@ TYPED_TEST(VectorsLarge, AllVariantsOperationsAndCountsAgreeWithTheCsr) {
         plan ? hybmv(Exec(), alpha, *plan, x, beta, y) : hybmv(Exec(), op, alpha, hyb, x, beta, y);
       };
       const int64_t most = a.cols > 100000 ? 4 : 37;
-      for (const Shape shape : {Shape{draw.between(2, most), true, draw.between(0, 3)},
-                                Shape{4 * draw.between(1, most / 4), true},
-                                Shape{draw.between(2, most), false, draw.between(0, 3)}}) {
+      for (const Arrangement shape : {Arrangement{draw.between(2, most), true, draw.between(0, 3)},
+                                      Arrangement{4 * draw.between(1, most / 4), true},
+                                      Arrangement{draw.between(2, most), false, draw.between(0, 3)}}) {
         ASSERT_TRUE(agrees<T>(a, op, shape, static_cast<float>(draw.between(-1, 1)), multiply))
             << "variant " << int(method.variant());
       }
@@ -111,7 +111,7 @@ TYPED_TEST(VectorsLarge, AYThatIsPastTheCacheIsRight) {
   method.device->cache_bytes = 64;
   for (const auto& [a, op] : smallest_products<T>()) {
     const HybPlan<T> plan(Exec(), op, a.to_hyb(), method);
-    for (const Shape shape : {Shape{16, true}, Shape{19, true, 13}})
+    for (const Arrangement shape : {Arrangement{16, true}, Arrangement{19, true, 13}})
       EXPECT_TRUE(agrees<T>(a, op, shape, 0, by_plan(plan)));
   }
 }
@@ -131,7 +131,7 @@ TEST(Vectors, KokkossOwnLayoutsMayBeMixedAndRecordedAndGiveTheSameBitsEachTime) 
   for (double& value : a.val) value /= 7;
   const HybPlan<double> rounding(Exec(), Operation::none, a.to_hyb());
   const Vector<double> x = upload(Draw(1).numbers<double>(160)), first("y", 360), again("y", 360);
-  const Shape shape{4, true};
+  const Arrangement shape{4, true};
   hybmv(Exec(), 1, rounding, shape.view(x, 40), 0, shape.view(first, 90));
   Graph(Exec(), [&](const Queue& queue) {
     hybmv(queue, 1, rounding, shape.view(x, 40), 0, shape.view(again, 90));
