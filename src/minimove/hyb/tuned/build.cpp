@@ -20,6 +20,14 @@ void add_panels(const Exec& exec, Entries entries, const ValueWriter<T>& writer,
   plan.row_order = gathers.row_order;
   const bool clustered = plan.row_places.extent(0) > 0;
   if (clustered) entries = gathers.clustered;
+  if (gathers.often_miss && method.processor == Processor::gpu && !clustered && gathers.panels == 1 &&
+      plan.hot_columns.extent(0) == 0) {
+    // With no remedy, short tasks leave x more of the nearest cache, and those of a large block share it.
+    Shapes& shapes = plan.method.shapes;
+    shapes.task_entries /= 2;
+    shapes.task_rows /= 2;
+    shapes.task_threads *= 2;
+  }
   const auto add = [&](const Entries& own) {
     const bool adds = !clustered && (plan.diagonals.first_slots.extent(0) > 0 || !plan.panels.empty());
     plan.panels.push_back(make_panel(exec, own.list(), adds, writer, method));

@@ -13,6 +13,24 @@ struct GpuSlices : SlicePass<T> {
   int64_t slices;
   int slices_a_warp;
 
+  /// Each lane gets its own diagonal's word of a slot that the lanes hold. An AMD GPU reads it into a scalar
+  /// register. Given that form, nvcc puts off the loads of the entries until those of x, which costs a
+  /// quarter of the speed.
+  template <class Words>
+  KOKKOS_FORCEINLINE_FUNCTION static Words of_slot(const Warp<Lanes>& warp, const Words& held, int slot) {
+    const auto holder = [&](int lane) {
+      return (slot * diagonals_per_slot<Lanes> + lane / 32) & (Lanes - 1);
+    };
+    if constexpr (on_hip) {
+      const auto low = warp.broadcast(held, holder(0)), high = warp.broadcast(held, holder(Lanes - 1));
+      Words own;
+      warp.each([&](int lane) { own[lane] = lane < 32 ? low : high; });
+      return own;
+    } else {
+      return warp.exchange(held, holder);
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
     constexpr int per_slot = diagonals_per_slot<Lanes>, held_slots = Lanes / per_slot;
     const int64_t first = index * slices_a_warp;
@@ -40,7 +58,6 @@ struct GpuSlices : SlicePass<T> {
             entries[k][lane] = slot + k < end ? load_streaming(values + (slot + k) * Lanes + lane) : T(0);
           });
         }
-        warp_barrier();  // Or the compiler puts off those loads until their x has come.
         if (smaller(slot + InFlight, end) > held_from + held_slots) {
           held_from = slot;
           warp.each([&](int lane) {
@@ -53,13 +70,11 @@ struct GpuSlices : SlicePass<T> {
         }
         MINIMOVE_UNROLL
         for (int k = 0; k < InFlight; ++k) {
-          const int holder = (slot + k - held_from) * per_slot & (Lanes - 1);
-          const int32_t column = warp.broadcast(columns, holder);
-          LaneMask<Lanes> bits = warp.broadcast(present, holder);
-          if constexpr (per_slot == 2) bits |= uint64_t{warp.broadcast(present, holder + 1)} << 32;
+          const int32_t column = warp.broadcast(columns, (slot + k - held_from) * per_slot & (Lanes - 1));
+          const auto bits = of_slot(warp, present, slot + k - held_from);
           warp.each([&](int lane) {
             // Padding must not touch x, which may hold NaN.
-            const bool real = slot + k < end && (bits >> lane & 1) != 0;
+            const bool real = slot + k < end && (bits[lane] >> lane % 32 & 1) != 0;
             factors[k][lane] = real ? load_input(this->x.at(column + lane)) : T(0);
           });
         }
