@@ -1,5 +1,6 @@
 """How each tuned product stores its matrix. The drawings need no matplotlib."""
 from itertools import groupby
+from operator import itemgetter
 from typing import Iterator
 
 from . import series
@@ -13,7 +14,7 @@ MOST_DRAWN = 48
 
 def cells(survey: Json) -> Iterator[Html]:
     for y, (line, encoding) in enumerate(zip(survey["pattern"], survey["row_encodings"])):
-        for digit, run in groupby(enumerate(line), key=lambda cell: cell[1]):
+        for digit, run in groupby(enumerate(line), key=itemgetter(1)):
             places = [x for x, _ in run]
             if digit in "123456789":
                 yield tag("rect", x=places[0], y=y, width=len(places), height=1, fill=COLOURS.get(encoding, GREY),

@@ -35,7 +35,7 @@ def worst_case(trend: Json, device: Json) -> charts.Course:
 
 def first_rates(trend: Json) -> Dict[Tuple[str, int], float]:
     """By model and case, the median of the devices' first rates. Against its own, a slow spare would look sound."""
-    firsts = defaultdict(list)
+    firsts: Dict[Tuple[str, int], List[float]] = defaultdict(list)
     for device in trend["devices"]:
         for case, rates in enumerate(zip(*(point["gbytes_per_s"] for point in device["points"]))):
             if first := next(filter(None, rates), None):
