@@ -132,11 +132,12 @@ Session::~Session() {
   Kokkos::finalize();
 }
 
-void make_gpu_current([[maybe_unused]] Names kokkos_flags,
+void make_gpu_current([[maybe_unused]] const Names& kokkos_flags,
                       [[maybe_unused]] const Session::GpuChoice& choose) {
 #if MINIMOVE_GPU_RUNTIME
   try {
-    const std::optional<int> gpu = bind_to_gpu(kokkos_flags, choose);
+    Names flags = kokkos_flags;
+    const std::optional<int> gpu = bind_to_gpu(flags, choose);
     if (gpu) MINIMOVE_GPU_CALL(SetDevice, *gpu);
     early_gpu = gpu.value_or(0);
   } catch (const std::exception&) {

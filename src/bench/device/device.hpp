@@ -37,7 +37,7 @@ class Session {
 
 /// Makes current the GPU that a Session would take, since some MPIs pick their network card by it as they
 /// start. It leaves any fault for the Session to report.
-void make_gpu_current(std::vector<std::string> kokkos_flags, const Session::GpuChoice& choose);
+void make_gpu_current(const std::vector<std::string>& kokkos_flags, const Session::GpuChoice& choose);
 
 /// The one that was current when that returned, if it was called and there is a GPU.
 std::optional<int> gpu_made_current();
