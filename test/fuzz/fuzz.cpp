@@ -107,7 +107,7 @@ void parse_contract(const std::string& path) {
 }
 
 void parse_bids(const std::string& path) {
-  rank_bids(read_bids(path), [](const Bid& bid) { return read_audited(bid.path); });
+  rank_bids(read_bids(path), [](const Bid& bid) { return read_audited(bid.result.path); });
 }
 
 /// A slash, or one of YAML's escapes that can spell it, would let a path leave the fuzzer's own folder.
