@@ -156,7 +156,7 @@ class Unmeasured(SimulatedTest):
             run["system"]["device"].update(kind="gpu", tuning=row)
             self.simulate("a.json", run, 100)
             self.assertEqual("unmeasured_launch" in notes(self.findings("a.json")), says)
-            self.assertEqual(f"Score, tuned: 100 GB/s, {remark}" in self.printed, says)
+            self.assertEqual(f"Score, tuned: 100.0 GB/s, {remark}" in self.printed, says)
             for shown in (self.minimove("compare", "a.json", "a.json"), self.minimove("rank", "bids.yaml"), self.report("a.json"),
                           self.report("bids.yaml", output="bids.html")):
                 self.assertEqual(remark in shown, says)

@@ -105,8 +105,9 @@ class NothingMeasured(DriverTest):
         self.assert_fails_only_under_terms(self.deck("function: hybmv, matrix: {file: a.mtx}, x: x.mtx, variant: baseline"), {"unverified"})
 
     def test_a_case_that_no_rank_could_run(self):
-        for case in ("function: swap, n: 2^50", "function: swap, n: 9, skip: later", "function: identity, n: 9, variant: vendor"):
+        for case in ("function: swap, n: 2^50", "function: swap, n: 9, skip: later"):
             self.assert_fails_only_under_terms(self.deck(self.SWAP, case), {"not_run"})
+        self.assert_fails_only_under_terms(self.deck(self.SWAP, "function: identity, n: 9, variant: vendor"), {"no_peer"})
 
     def test_a_deck_that_a_flag_has_changed(self):
         for flags in (("--set", "n=10"), ("--filter", "swap")):
