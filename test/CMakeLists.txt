@@ -61,9 +61,11 @@ set_target_properties(region_tool PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<TARGET_F
 minimove_host_code(region_tool)
 minimove_add_program(minimove_scaling bench/scaling.cpp)
 minimove_add_program(minimove_fleet bench/fleet.cpp)
-add_executable(minimove_update bench/update.cpp)
-target_link_libraries(minimove_update PRIVATE minimove_device minimove::minimove)
-minimove_device_code(minimove_update)
+foreach(name update vectors)
+  add_executable(minimove_${name} bench/${name}.cpp)
+  target_link_libraries(minimove_${name} PRIVATE minimove_device minimove::minimove)
+  minimove_device_code(minimove_${name})
+endforeach()
 
 # It must not compile, and so is left out of everything but its test.
 add_library(wrong_types OBJECT EXCLUDE_FROM_ALL compile/wrong_types.cpp)

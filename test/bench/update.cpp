@@ -5,16 +5,10 @@
 #include "bench/problem/matrices.hpp"
 #include "common/support/numbers.hpp"
 #include "minimove/hyb/hybmv.hpp"
+#include "upload.hpp"
 
 namespace minimove::driver {
 namespace {
-
-template <class T>
-Vector<T> on_device(const Buffer<T>& host) {
-  Vector<T> array("minimove::bench", host.size());
-  Kokkos::deep_copy(array, Span<const T, Kokkos::HostSpace>(host.data(), host.size()));
-  return array;
-}
 
 double median_seconds(const Call& call) {
   return statistics_of(take_samples({}, [&](int64_t calls) { return time_calls(call, calls); }).seconds)
