@@ -103,6 +103,24 @@ TYPED_TEST(VectorsLarge, AllVariantsOperationsAndCountsAgreeWithTheCsr) {
   }
 }
 
+TYPED_TEST(VectorsLarge, EveryCountUpToMoreThanAPassIsRight) {
+  NEEDS_THE_TUNED_TIER();
+  using T = TypeParam;
+  const auto ragged = scattered<T>(60, 40, 1, [](int64_t row, Draw&) { return row == 7 ? 2500 : row % 5; });
+  for (const auto& [a, in_slices] : {std::pair(ragged, false), std::pair(stencil<T>(64, 9), true)}) {
+    for (const Method& method : methods()) {
+      if (!method.tuned()) continue;
+      const HybPlan<T> plan(Exec(), Operation::none, a.to_hyb(), method);
+      ASSERT_EQ(plan.data().diagonals.first_slots.extent(0) > 0, in_slices);
+      for (int64_t count = 1; count * sizeof(T) <= 300; ++count) {
+        for (const Arrangement shape : {Arrangement{count, true}, Arrangement{count % 20 + 1, false, 1}})
+          ASSERT_TRUE(
+              agrees<T>(a, Operation::none, shape, static_cast<float>(count / 2 % 2 * 3), by_plan(plan)));
+      }
+    }
+  }
+}
+
 TYPED_TEST(VectorsLarge, AYThatIsPastTheCacheIsRight) {
   NEEDS_THE_TUNED_TIER();
   using T = TypeParam;

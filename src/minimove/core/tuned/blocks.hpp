@@ -84,11 +84,13 @@ template <int Lanes, int Registers = tuning::ample_registers, class Where, class
 void for_each_warp(const Where& where, const char* label, int64_t count, const Kernel& kernel,
                    [[maybe_unused]] const WarpShape& shape = {}) {
   if constexpr (on_gpu) {
+    // NVIDIA's limit on registers counts whole blocks, and 768 threads are no number of the largest.
+    constexpr int most_threads =
+        !on_hip && Registers == tuning::many_registers ? tuning::warp_block_threads : tuning::most_threads;
     const int64_t fit = tuning::most_block_shared_bytes / larger<int64_t>(shape.shared_bytes, 1);
-    const int64_t warps =
-        std::clamp<int64_t>(smaller(shape.threads / Lanes, fit), 1, tuning::most_threads / Lanes);
+    const int64_t warps = std::clamp<int64_t>(smaller(shape.threads / Lanes, fit), 1, most_threads / Lanes);
     const int64_t blocks = ceil_div(count, warps);
-    launch_grid<tuning::most_threads, Registers>(
+    launch_grid<most_threads, Registers>(
         where, label, {blocks, warps * Lanes, warps * shape.shared_bytes, !shape.runs_long},
         WarpKernel<Lanes, Kernel>{kernel, count, static_cast<unsigned>(shape.shared_bytes),
                                   DieOrder(blocks, shape.dies, shape.die_blocks)});

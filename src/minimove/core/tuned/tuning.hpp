@@ -9,8 +9,10 @@ namespace minimove::detail::tuning {
 // Launches
 inline constexpr int most_threads = 512;        ///< In a block.
 inline constexpr int warp_block_threads = 256;  ///< A block of warps that work each on its own.
-/// Limits on a thread's registers, which let an NVIDIA multiprocessor hold 2048, 1536, 1024 and 512 threads.
-inline constexpr int few_registers = 32, more_registers = 40, some_registers = 64, ample_registers = 128;
+/// Limits on a thread's registers, which let an NVIDIA multiprocessor hold 2048, 1536, 1024, 768 and 512
+/// threads.
+inline constexpr int few_registers = 32, more_registers = 40, some_registers = 64, many_registers = 80,
+                     ample_registers = 128;
 inline constexpr int most_warp_shared_bytes = on_gpu ? 4 << 10 : 16 << 10;
 /// Two blocks must fit in an AMD compute unit's 64 KiB, each with the 4 KiB that Kokkos adds in a graph.
 inline constexpr int most_block_shared_bytes = on_hip ? 24 << 10 : 32 << 10;
@@ -48,8 +50,12 @@ struct ConversionShape {
 inline constexpr ConversionShape conversion =
     on_gpu ? ConversionShape{1, 8, 256, 8, 1} : ConversionShape{64, 8, 1, 1, 1024};
 
+/// An ELL part has more streams than a CPU can follow, so the analysis prefetches so many rows ahead.
+inline constexpr int cpu_ell_rows_ahead = 64;
+
 // A plan's diagonals
 inline constexpr int cpu_slice_rows = 16;
+inline constexpr int cpu_slice_rows_ahead = 256;  ///< How far along a diagonal a CPU prefetches x and y.
 /// A slice may have this many slots to an entry; or the larger number, if the whole matrix then has the
 /// first.
 inline constexpr double usual_slots = 1.25, most_slots = 3;
@@ -81,10 +87,10 @@ inline constexpr int cpu_entries_to_prefetch_y = 12;
 inline constexpr int listing_run = on_gpu ? 4 : 1024;
 
 // Several vectors
-inline constexpr int pass_bytes = 128;     ///< Of a row of x, that one pass over the matrix takes.
-inline constexpr int cpu_slice_run = 128;  ///< Long enough for the processor to see each vector as a stream.
-/// How far ahead a CPU prefetches the rows of x: in a task's entries, and along a diagonal.
-inline constexpr int cpu_rows_ahead = 96, cpu_slice_rows_ahead = 64;
+inline constexpr int pass_bytes = 256;  ///< Of a row of x, that one pass over the matrix takes.
+/// The vectors of a pass, unless they lie row by row. More would crowd the caches.
+inline constexpr int gpu_vectors_apart = 8, cpu_vectors_apart = 4;
+inline constexpr int cpu_rows_ahead = 96;            ///< A CPU prefetches rows of x so many entries ahead.
 inline constexpr double cpu_streamed_share = 0.125;  ///< Of the cache. A larger y is written past it.
 
 // A plan's gathers

@@ -87,6 +87,12 @@ template <class T, bool Strided>
 struct CpuSlices : SlicePass<T> {
   int64_t ahead;
 
+  /// Later slices will mostly go on along the same diagonals.
+  __attribute__((always_inline)) static void prefetch_ahead(const T* run) {
+    for (size_t k = 0; k < cpu_lanes; k += 64 / sizeof(T))
+      prefetch_far(run + tuning::cpu_slice_rows_ahead + k);
+  }
+
   void operator()(const Warp<cpu_lanes>&, int64_t index) const {
     const Factors<T, Strided> x{this->x.data, this->x.stride};
     LaneSums<T, cpu_lanes> lanes(ahead);
@@ -94,6 +100,7 @@ struct CpuSlices : SlicePass<T> {
       const Diagonal diagonal = this->diagonals[slot];
       const T* values = this->values + slot * cpu_lanes;
       if (!Strided && diagonal.present == (1U << cpu_lanes) - 1) {
+        prefetch_ahead(x.at(diagonal.first_column));
         lanes.add_run(values, x.at(diagonal.first_column));
       } else {
         lanes.add_gathered(values, [&](int lane) {
@@ -106,6 +113,7 @@ struct CpuSlices : SlicePass<T> {
     lanes.store(sums);
     const Update<T> update(this->output);
     const int64_t first = index * cpu_lanes;
+    if (this->output.stride == 1) prefetch_ahead(this->output.y + first);
     if (first + cpu_lanes <= this->rows) return update.store_rows(first, cpu_lanes, sums);
     for (int lane = 0; first + lane < this->rows; ++lane) update.store(first + lane, sums[lane]);
   }

@@ -1,233 +1,191 @@
-// The kernels of the tuned product of several vectors on a CPU. Where x lies row by row, a row's sums for
-// neighbouring vectors share a vector register.
+// The kernels of the tuned product of several vectors on a CPU, which read an entry once for a group of
+// vectors.
 #pragma once
 
 #include <bitset>
 
-#include "minimove/hyb/tuned/cpu_sums.hpp"
+#include "minimove/hyb/tuned/cpu_row_sums.hpp"
 
 namespace minimove::detail {
 
-/// One row's sums for `Count` neighbouring vectors, in registers of up to `Bytes`.
-template <class T, int Count, int Bytes>
-class RowSums {
-  static constexpr int width = std::is_floating_point_v<T> ? smaller<int>(Count, Bytes / sizeof(T)) : 1;
-  using Vector = typename CpuVector<T, width>::Type;
-
- public:
-  /// How many rows' sums fill 8 registers. They go side by side, so that no addition waits for the last.
-  static constexpr int side =
-      smaller<int>(tuning::cpu_group_rows,
-                   larger<int>(2, 8 * Bytes / (Count * sizeof(T)) / (std::is_floating_point_v<T> ? 1 : 4)));
-
-  __attribute__((always_inline)) void add(T value, const T* x) {
-    add(value, x, std::make_integer_sequence<int, Count / width>());
-  }
-
-  __attribute__((always_inline)) void operator+=(const RowSums& other) {
-    for (int i = 0; i < Count / width; ++i) sums_[i] += other.sums_[i];
-  }
-
-  /// A whole line may be `streamed` past the caches, which spares reading it first.
-  __attribute__((always_inline)) void store(const Update<T>& update, T* y, bool streamed) const {
-    if (!update.overwrites()) {
-      T sums[Count];
-      copy_to(sums);
-      return update_each(update, y, sums);
-    }
-    Vector scaled[Count / width];
-    for (int i = 0; i < Count / width; ++i) scaled[i] = update.alpha() * sums_[i];
-    if constexpr (sizeof scaled == 64) {
-      if (streamed) return stream_line(y, scaled);
-    }
-    std::memcpy(static_cast<void*>(y), scaled, sizeof scaled);
-  }
-
-  __attribute__((always_inline)) void copy_to(T* sums) const {
-    for (int i = 0; i < Count / width; ++i) {
-      const Vector own = sums_[i];
-      std::memcpy(static_cast<void*>(sums + i * width), &own, sizeof own);
-    }
-  }
-
- private:
-  __attribute__((noinline)) static void update_each(const Update<T>& update, T* y, const T* sums) {
-    update.store_run(y, Count, sums);
-  }
-
-  template <int... I>
-  __attribute__((always_inline)) void add(T value, const T* x, std::integer_sequence<int, I...>) {
-    (add_to(sums_[I], value, x + I * width), ...);
-  }
-  __attribute__((always_inline)) static void add_to(Vector& sum, T value, const T* x) {
-    Vector factors;
-    std::memcpy(static_cast<void*>(&factors), x, sizeof factors);
-    sum += value * factors;
-  }
-
-  Vector sums_[Count / width] = {};
+/// A slice or a task, and some of the vectors.
+template <class T>
+struct Share {
+  int64_t index;
+  int first, count;
+  T* part_sums;
 };
 
 #if defined(__x86_64__)
 // These products are bound by arithmetic too, so they take the wider registers of a processor that has them.
 
-template <int Count, class Kernel, class T>
-__attribute__((target("avx2,fma"))) void sum_by_avx2(const Kernel& kernel, int64_t index, int first,
-                                                     T* part_sums) {
-  kernel.template sum<Count, 32>(index, first, part_sums);
+template <int Width, int Parts, class Kernel, class T>
+__attribute__((target("avx2,fma"))) void sum_by_avx2(const Kernel& kernel, const Share<T>& share) {
+  kernel.template sum<Width, Parts>(share);
 }
 
-template <int Count, class Kernel, class T>
-__attribute__((target("avx512f,fma"))) void sum_by_avx512(const Kernel& kernel, int64_t index, int first,
-                                                          T* part_sums) {
-  kernel.template sum<Count, 64>(index, first, part_sums);
+template <int Width, class Kernel, class T>
+__attribute__((target("avx512f,fma"))) void sum_by_avx512(const Kernel& kernel, const Share<T>& share) {
+  kernel.template sum<Width, 1>(share);
 }
 #endif
 
-template <int Count, class Kernel, class T>
-void sum_in_registers(const Kernel& kernel, int64_t index, int first, T* part_sums) {
+/// Has room for `Count` vectors, of which at most `Neighbours` share a register.
+template <int Count, int Neighbours, class Kernel, class T>
+void sum_in_registers(const Kernel& kernel, const Share<T>& share) {
+  constexpr int width = std::is_floating_point_v<T> ? Neighbours : 1;
 #if defined(__x86_64__)
-  if constexpr (std::is_floating_point_v<T> && Count * sizeof(T) == 64) {
-    if (__builtin_cpu_supports("avx512f")) return sum_by_avx512<Count>(kernel, index, first, part_sums);
+  if constexpr (2 * width * sizeof(T) == 64) {
+    if (share.count == Count && __builtin_cpu_supports("avx512f")) return sum_by_avx512<Count>(kernel, share);
   }
-  if constexpr (std::is_floating_point_v<T> && Count * sizeof(T) > 16) {
+  if constexpr (std::is_floating_point_v<T>) {
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-      return sum_by_avx2<Count>(kernel, index, first, part_sums);
+      return sum_by_avx2<width, Count / width>(kernel, share);
   }
 #endif
-  kernel.template sum<Count, 16>(index, first, part_sums);
+  constexpr int narrow = smaller<int>(width, 16 / sizeof(T));
+  kernel.template sum<narrow, Count / narrow>(share);
 }
 
-/// Calls use(0) to use(Count - 1), unrolled, so that an array of sums stays in registers.
-template <class Use, int... K>
-__attribute__((always_inline)) inline void for_each_of(std::integer_sequence<int, K...>, const Use& use) {
-  (use(K), ...);
+/// Has a kernel sum one slice or task for all of its vectors. Those that lie row by row go a cache line at a
+/// time, in the two halves of the least room that holds them.
+template <class T, class Kernel>
+void sum_vectors(const Kernel& kernel, int64_t index, T* part_sums) {
+  if (!kernel.by_rows()) {
+    static_assert(tuning::cpu_vectors_apart == 4);
+    return with_count<2, 3, 4>(kernel.vectors, [&](auto count) {
+      sum_in_registers<decltype(count)::value, 1>(kernel, Share<T>{index, 0, kernel.vectors, part_sums});
+    });
+  }
+  constexpr int line = 64 / sizeof(T);
+  for (int first = 0; first < kernel.vectors; first += line) {
+    const Share<T> share{index, first, smaller(line, kernel.vectors - first), part_sums + first};
+    with_count<1, 2, 4, 8, 16>(share.count, [&](auto count) {
+      constexpr int room = smaller(line, decltype(count)::value);
+      sum_in_registers<room, (room > 2 ? room / 2 : room)>(kernel, share);
+    });
+  }
 }
 
-/// Has a kernel sum one slice or task for the vectors [first, end): a cache line's worth at a time, and then
-/// the rest by halves.
-template <class T, int Count = 64 / sizeof(T), class Kernel>
-void sum_vectors(const Kernel& kernel, int64_t index, int first, int end, T* part_sums) {
-  for (; first + Count <= end; first += Count) sum_in_registers<Count>(kernel, index, first, part_sums);
-  if constexpr (Count > 1) sum_vectors<T, Count / 2>(kernel, index, first, end, part_sums);
-}
-
-template <class T>
-struct CpuSlicesByRows : SlicePass<T> {
+/// What these kernels take besides the arguments of their pass.
+template <class Pass>
+struct CpuVectorPass : Pass {
   int vectors;
   int64_t ahead;
   bool streamed;
 
-  template <int Count, int Bytes>
-  __attribute__((always_inline)) void sum(int64_t index, int first, T*) const {
-    const Factors<T> x = this->x.of_vector(first);
-    const Update<T> update(this->output);
-    const int64_t begin = this->first_slots[index], end = this->first_slots[index + 1];
-    const auto rows = static_cast<int>(smaller<int64_t>(cpu_lanes, this->rows - index * cpu_lanes));
-    T* y = this->output.y + index * cpu_lanes * this->output.stride + first;
-    using Sums = RowSums<T, Count, Bytes>;
-    constexpr auto side = std::make_integer_sequence<int, Sums::side>();
-    for (int lane = 0; lane < rows; lane += Sums::side) {
-      Sums sums[Sums::side];
-      for (int64_t slot = begin, last = INT32_MIN; slot < end; ++slot) {
+  bool by_rows() const { return this->x.step == 1 && this->output.step == 1; }
+};
+
+template <class T>
+struct CpuSlicesOfVectors : CpuVectorPass<SlicePass<T>> {
+  template <int Width, int Parts>
+  __attribute__((always_inline)) void sum(const Share<T>& share) const {
+    using Group = VectorGroup<T, Width, Parts>;
+    const Group group(this->x.of_vector(share.first), this->output.of_vector(share.first), share.count,
+                      this->streamed);
+    const int64_t begin = this->first_slots[share.index], end = this->first_slots[share.index + 1];
+    const int64_t first = share.index * cpu_lanes;
+    const auto rows = static_cast<int>(smaller<int64_t>(cpu_lanes, this->rows - first));
+    // Neighbouring diagonals share their rows of x.
+    for (int64_t slot = begin, last = INT32_MIN; slot < end; ++slot) {
+      const int64_t column = this->diagonals[slot].first_column;
+      if (column - std::exchange(last, column) > cpu_lanes / 2)
+        group.prefetch_x(column + tuning::cpu_slice_rows_ahead, cpu_lanes);
+    }
+    if (this->by_rows()) group.prefetch_y(first + tuning::cpu_slice_rows_ahead, cpu_lanes);
+    for (int lane = 0; lane < rows; lane += Group::side) {
+      typename Group::Sums sums[Group::side];
+      for (int64_t slot = begin; slot < end; ++slot) {
         const Diagonal diagonal = this->diagonals[slot];
         const T* values = this->values + slot * cpu_lanes + lane;
-        const int64_t column = int64_t{diagonal.first_column} + lane;
-        prefetch_far(reinterpret_cast<const char*>(values) + ahead);
-        // Later slices will mostly go on along the same diagonals, of which neighbours share their rows of x.
-        if (column - std::exchange(last, column) > Sums::side)
-          for_each_of(
-              side, [&](int k) __attribute__((always_inline)) {
-                prefetch_far(x.at(column + tuning::cpu_slice_rows_ahead + k));
-              });
-        for_each_of(
-            side, [&](int k) __attribute__((always_inline)) {
-              if ((diagonal.present >> (lane + k) & 1) != 0) sums[k].add(values[k], x.at(column + k));
-            });
+        prefetch_far(reinterpret_cast<const char*>(values) + this->ahead);
+        unrolled<Group::side>([&](int k) __attribute__((always_inline)) {
+          if ((diagonal.present >> (lane + k) & 1) != 0)
+            group.add(sums[k], values[k], int64_t{diagonal.first_column} + lane + k);
+        });
       }
-      for_each_of(
-          side, [&](int k) __attribute__((always_inline)) {
-            if (lane + k < rows) sums[k].store(update, y + (lane + k) * this->output.stride, streamed);
-          });
+      unrolled<Group::side>([&](int k) __attribute__((always_inline)) {
+        if (lane + k < rows) group.store(sums[k], first + lane + k);
+      });
     }
   }
 
-  void operator()(const Warp<cpu_lanes>&, int64_t index) const {
-    sum_vectors<T>(*this, index, 0, vectors, nullptr);
+  void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
+    sum_vectors(*this, index, warp.shared<T>());
   }
 };
 
 template <class T>
-struct CpuTasksByRows : TaskPass<T> {
-  int vectors;
-  int64_t ahead;
-  bool streamed;
-
-  template <int Count, int Bytes, class Index>
-  __attribute__((always_inline)) void sum_rows(const Task& task, int first, T* part_sums) const {
-    using Sums = RowSums<T, Count, Bytes>;
+struct CpuTasksOfVectors : CpuVectorPass<TaskPass<T>> {
+  template <class Group, class Index>
+  __attribute__((always_inline)) void sum_rows(const Task& task, const Share<T>& share) const {
     const unsigned char* indices = this->indices + task.first_byte();
     const auto header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
     const CpuIndices at(task, header);
     const auto* classes = reinterpret_cast<const RowClass*>(indices + at.classes);
     const auto* order = reinterpret_cast<const uint16_t*>(indices + at.order);
+    const auto* stretches = reinterpret_cast<const uint16_t*>(indices + at.stretches);
     const auto* columns = reinterpret_cast<const Index*>(indices + at.columns);
     const T* values = this->values + task.first_value();
-    const Update<T> update(this->output);
-    const int64_t stride = this->x.stride;
-    const T* x = this->x.data + first + header.column_base * stride;
-    const auto x_at = [&](int e) { return x + columns[e] * stride; };
-    const auto y_at = [&](int k) {
-      return this->output.y + this->row_of(task, order[k]) * this->output.stride + first;
-    };
-    constexpr int group = tuning::cpu_group_rows;
-    constexpr auto side = std::make_integer_sequence<int, Sums::side>();
+    Factors<T> x = this->x.of_vector(share.first);
+    x.data = x.at(header.column_base);
+    const Group group(x, this->output.of_vector(share.first), share.count, this->streamed);
+    // Where each entry needs a whole line of x, or no stretches are listed, the entries prefetch their own.
+    const bool by_stretches = header.stretches > 0 && (share.count * sizeof(T) < 64 || !this->by_rows());
+    for (int i = 0; by_stretches && i < header.stretches; ++i)
+      group.prefetch_x(
+          (int64_t{header.first_stretch} + stretches[i]) * tuning::cpu_stretch_columns - header.column_base,
+          tuning::cpu_stretch_columns);
+    if (this->by_rows() && this->row_order == nullptr) group.prefetch_y(task.row, task.rows);
+    constexpr int rows = tuning::cpu_group_rows;
+    const int fetch_end = by_stretches ? 0 : task.count - tuning::cpu_rows_ahead - rows;
     const auto fetch = [&](int e) __attribute__((always_inline)) {
-      prefetch_far(reinterpret_cast<const char*>(values + e) + ahead);
-      prefetch_far(columns + e + ahead / static_cast<int64_t>(sizeof(T)));
-      if (e + tuning::cpu_rows_ahead + group > task.count) return;
-      for (int k = 0; k < group; ++k) prefetch_far(x_at(e + tuning::cpu_rows_ahead + k));
-    };
-    const bool streams = streamed && Count * sizeof(T) == 64 && update.overwrites();
-    const auto store = [&](const Sums& sums, int k) __attribute__((always_inline)) {
-      if (!streams) prefetch_far(y_at(smaller(k + 2 * group, header.used_rows - 1)));
-      sums.store(update, y_at(k), streams);
+      prefetch_far(reinterpret_cast<const char*>(values + e) + this->ahead);
+      prefetch_far(columns + e + this->ahead / static_cast<int64_t>(sizeof(T)));
+      if (e >= fetch_end) return;
+      for (int k = 0; k < rows; ++k) group.prefetch_x(columns[e + tuning::cpu_rows_ahead + k]);
     };
     for (int i = 0, row = 0, e = 0; i < header.classes; ++i) {
       const int length = classes[i].length, end = row + classes[i].rows;
-      for (; row + group <= end; row += group, e += group * length) {
-        for (int from = 0; from < group; from += Sums::side) {
-          Sums sums[Sums::side];
-          for (int slot = e + from; slot < e + group * length; slot += group) {
-            if (from == 0) fetch(slot);
-            for_each_of(
-                side, [&](int k)
-                          __attribute__((always_inline)) { sums[k].add(values[slot + k], x_at(slot + k)); });
+      for (; row + rows <= end; row += rows, e += rows * length) {
+        for (int from = 0; from < rows; from += Group::side) {
+          typename Group::Sums sums[Group::side];
+          for (int64_t slot = e + from; slot < e + rows * length; slot += rows) {
+            if (from == 0) fetch(static_cast<int>(slot));
+            unrolled<Group::side>([&](int k) __attribute__((always_inline)) {
+              group.add(sums[k], values[slot + k], columns[slot + k]);
+            });
           }
-          for_each_of(
-              side, [&](int k) __attribute__((always_inline)) { store(sums[k], row + from + k); });
+          unrolled<Group::side>([&](int k) __attribute__((always_inline)) {
+            group.store(sums[k], this->row_of(task, order[row + from + k]));
+          });
         }
       }
-      for (; row < end; ++row) {  // Its odd and even entries go side by side.
-        Sums even, odd;
+      for (; row < end; ++row) {  // Its entries go side by side.
+        constexpr int side = smaller(Group::side, 4);
+        typename Group::Sums sums[side];
         const int row_end = e + length;
-        for (int k = 0; e + 1 < row_end; e += 2, k += 2) {
-          if (k % group == 0) fetch(e);
-          even.add(values[e], x_at(e));
-          odd.add(values[e + 1], x_at(e + 1));
+        for (; e + rows <= row_end; e += rows) {
+          fetch(e);
+          unrolled<rows>([&](int64_t k) __attribute__((always_inline)) {
+            group.add(sums[k % side], values[e + k], columns[e + k]);
+          });
         }
-        for (; e < row_end; ++e) even.add(values[e], x_at(e));
-        even += odd;
-        task.is_part != 0 ? even.copy_to(part_sums + first) : store(even, row);
+        for (; e < row_end; ++e) group.add(sums[0], values[e], columns[e]);
+        unrolled<side - 1>([&](int k) __attribute__((always_inline)) { group.add(sums[0], sums[k + 1]); });
+        task.is_part != 0 ? group.copy(sums[0], share.part_sums)
+                          : group.store(sums[0], this->row_of(task, order[row]));
       }
     }
   }
 
-  template <int Count, int Bytes>
-  __attribute__((always_inline)) void sum(int64_t index, int first, T* part_sums) const {
-    const Task task = this->tasks[index];
-    if (task.columns() == Columns::narrow) return sum_rows<Count, Bytes, uint16_t>(task, first, part_sums);
-    sum_rows<Count, Bytes, int32_t>(task, first, part_sums);
+  template <int Width, int Parts>
+  __attribute__((always_inline)) void sum(const Share<T>& share) const {
+    using Group = VectorGroup<T, Width, Parts>;
+    const Task task = this->tasks[share.index];
+    if (task.columns() == Columns::narrow) return sum_rows<Group, uint16_t>(task, share);
+    sum_rows<Group, int32_t>(task, share);
   }
 
   void scale_empty_rows(const Task& task) const {
@@ -236,54 +194,18 @@ struct CpuTasksByRows : TaskPass<T> {
     const auto* order = reinterpret_cast<const uint16_t*>(indices + CpuIndices(task, header).order);
     std::bitset<tuning::cpu_task_rows> used;
     for (int k = 0; k < header.used_rows; ++k) used.set(order[k]);
-    const T zeros[tuning::pass_bytes / sizeof(T)] = {};
     const Update<T> update(this->output);
     for (int row = 0; row < task.rows; ++row) {
-      if (!used[row])
-        update.store_run(this->output.y + (task.row + row) * this->output.stride, vectors, zeros);
+      T* y = this->output.y + (task.row + row) * this->output.stride;
+      for (int v = 0; !used[row] && v < this->vectors; ++v) update.store_at(y + v * this->output.step, T(0));
     }
   }
 
   void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
     const Task task = this->tasks[index];
     if (task.has_empty_rows != 0 && !this->output.adds) scale_empty_rows(task);
-    sum_vectors<T>(*this, index, 0, vectors, warp.shared<T>());
-    if (task.is_part != 0) this->join(warp, task, warp.shared<T>(), vectors);
-  }
-};
-
-// Where x lies vector by vector, a task or a run of slices is summed for one after another, while it is in
-// the cache.
-
-template <class T>
-struct CpuSlicesByVectors : SlicePass<T> {
-  int vectors;
-  int64_t ahead;
-
-  void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
-    if (index % tuning::cpu_slice_run != 0) return;
-    const int64_t end = smaller(index + tuning::cpu_slice_run, ceil_div(this->rows, cpu_lanes));
-    CpuSlices<T, false> one{*this, ahead};
-    for (int v = 0; v < vectors; ++v, one.x = one.x.of_vector(1), one.output = one.output.of_vector(1)) {
-      for (int64_t slice = index; slice < end; ++slice) one(warp, slice);
-    }
-  }
-};
-
-template <class T>
-struct CpuTasksByVectors : TaskPass<T> {
-  int vectors;
-  int64_t ahead;
-
-  void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
-    const Task task = this->tasks[index];
-    T part_sums[tuning::pass_bytes / sizeof(T)];
-    CpuTasks<T, false> one{*this, ahead};
-    for (int v = 0; v < vectors; ++v, one.x = one.x.of_vector(1), one.output = one.output.of_vector(1)) {
-      one.sum_task(warp, task);
-      if (task.is_part != 0) part_sums[v] = *warp.shared<T>();
-    }
-    if (task.is_part != 0) this->join(warp, task, part_sums, vectors);
+    sum_vectors(*this, index, warp.shared<T>());
+    if (task.is_part != 0) this->join(warp, task, warp.shared<T>(), this->vectors);
   }
 };
 

@@ -147,16 +147,20 @@ Gathers choose_gathers(const Exec& exec, const EntryList& entries, int64_t cols,
   const int64_t far_panels = far_bytes > 0 ? ceil_div(x_bytes, far_bytes) : 1;
   // What one more pass must have, to pay for its launch.
   const int64_t pass_entries = larger<int64_t>(1, method.thresholds.launch_bytes / tuning::gather_gain_bytes);
-  if (larger(near_panels, far_panels) < 2 || entries.count < pass_entries) return gathers;
+  // Whether it matters that gathers are scattered. On a CPU that also depends on a pass of several vectors.
+  const bool crowded = near_panels > 1 || (method.processor == Processor::cpu &&
+                                           tuning::cpu_vectors_apart * x_bytes > far_bytes);
+  if ((!crowded && far_panels < 2) || entries.count < pass_entries) return gathers;
 
   const int64_t rows = rows_with_entries(exec, entries);
   const int64_t mean = entries.count / rows;
   const bool spread = rows_are_spread(exec, entries, cols);
   const auto per_sector =
       static_cast<int>(std::clamp<int64_t>(method.thresholds.gather_bytes / value_bytes, 1, 64));
-  const double share = near_panels > 1 ? new_sector_share(exec, entries, per_sector) : 0;
+  const double share = crowded ? new_sector_share(exec, entries, per_sector) : 0;
   gathers.often_miss = share > tuning::missing_share;
-  if (share > tuning::scattered_share) {
+  const bool scattered = near_panels > 1 && share > tuning::scattered_share;
+  if (scattered) {
     if (spread &&
         near_panels <= std::min<int64_t>({tuning::most_near_panels, mean / tuning::least_near_entries,
                                           entries.count / pass_entries})) {
@@ -178,7 +182,7 @@ Gathers choose_gathers(const Exec& exec, const EntryList& entries, int64_t cols,
   const auto panels = std::min<int64_t>(
       {far_panels, tuning::most_far_panels, mean / tuning::least_far_entries, entries.count / pass_entries});
   if (spread && panels > 1) gathers.panels = static_cast<int>(panels);
-  gathers.stay_scattered = gathers.panels == 1 && share > tuning::scattered_share;
+  gathers.stay_scattered = gathers.panels == 1 && scattered;
   return gathers;
 }
 

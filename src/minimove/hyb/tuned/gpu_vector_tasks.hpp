@@ -10,7 +10,6 @@ namespace minimove::detail {
 /// kernel's own.
 template <int Lanes, class T>
 struct GpuTasksOfVectors : GpuTaskReader<Lanes, T> {
-  Packs packs;
   int task_rows;  ///< The most in any task, up to a multiple of 4.
 
   KOKKOS_FORCEINLINE_FUNCTION int own_offset() const { return tuning::pass_bytes + 4 * task_rows; }
@@ -19,10 +18,10 @@ struct GpuTasksOfVectors : GpuTaskReader<Lanes, T> {
     return reinterpret_cast<U*>(warp.template shared<char>() + offset);
   }
 
-  /// Lists the rows that have entries, and calls scale(row, lane) for each other, on as many lanes as share
-  /// an entry.
+  /// Lists the rows that have entries, and calls scale(row, lane) for each other, on the 2^bits lanes that
+  /// share an entry.
   template <class Scale>
-  KOKKOS_FORCEINLINE_FUNCTION const int32_t* list_rows(const Warp<Lanes>& warp, const Task& task,
+  KOKKOS_FORCEINLINE_FUNCTION const int32_t* list_rows(const Warp<Lanes>& warp, const Task& task, int bits,
                                                        const Scale& scale) const {
     const auto used_rows = this->load_used_rows(warp, task);
     auto* list = shared_at<int32_t>(warp, tuning::pass_bytes);
@@ -36,7 +35,7 @@ struct GpuTasksOfVectors : GpuTaskReader<Lanes, T> {
           list[listed + lanes_below(used, lane)] = static_cast<int32_t>(this->row_of(task, first + lane));
         if (task.has_empty_rows == 0 || this->output.adds) return;
         MINIMOVE_NO_UNROLL
-        for (int row = lane >> packs.bits; row < rows; row += Lanes >> packs.bits) {
+        for (int row = lane >> bits; row < rows; row += Lanes >> bits) {
           if ((used >> row & 1) == 0) scale(task.row + first + row, lane);
         }
       });
@@ -49,13 +48,14 @@ struct GpuTasksOfVectors : GpuTaskReader<Lanes, T> {
 
 /// x lies row by row. The lanes that share an entry go through their own segments together, and store each
 /// row as it ends. Only their first has to wait, in shared memory, for what the lanes below them leave open.
-template <int Lanes, int Size, class T>
+template <int Lanes, class T, class Packs>
 struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
   template <class U>
   using Each = typename Warp<Lanes>::template Private<U>;
   using Step = typename GpuTaskReader<Lanes, T>::Step;
-  using Sum = Pack<T, Size>;
+  using Sum = typename Packs::Sum;
   static constexpr int in_flight = 4;
+  Packs packs;
   const int32_t* hot_columns;  ///< Null unless the panel counts along those.
 
   /// Adds entries [From, From + in_flight) of the segment of lane holder(lane), and calls end_row(lane) after
@@ -70,11 +70,8 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
       const auto columns = warp.exchange(
           warp.template collect<int32_t>([&](int lane) { return step.held[lane].columns[From + k]; }),
           holder);
-      warp.each([&](int lane) {
-        const PackColumn<const Sum> x(
-            this->x.data + smaller(this->packs.of_lane(lane), this->packs.count - 1) * Size, this->x.stride);
-        factors[k][lane] = load_input(x.at(columns[lane]));
-      });
+      warp.each(
+          [&](int lane) { factors[k][lane] = packs.load(this->x, packs.of_lane(lane), columns[lane]); });
     }
     MINIMOVE_UNROLL
     for (int k = 0; k < in_flight; ++k) {
@@ -91,14 +88,13 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
     const Task task = load_constant(this->tasks + index);
-    const Packs packs = this->packs;
     const int sharers = 1 << packs.bits;
     const Update<T> update(this->output);
     const auto store = [&](int32_t row, int lane, const Sum& sum) {
-      const PackColumn<Sum> y(this->output.y + packs.of_lane(lane) * Size, this->output.stride);
-      if (packs.of_lane(lane) < packs.count) store_pack(update, y.at(row), sum);
+      packs.store(update, this->output, packs.of_lane(lane), row, sum);
     };
-    const int32_t* rows = this->list_rows(warp, task, [&](int32_t row, int lane) { store(row, lane, {}); });
+    const int32_t* rows =
+        this->list_rows(warp, task, packs.bits, [&](int32_t row, int lane) { store(row, lane, {}); });
     Sum* first_sums = this->template shared_at<Sum>(warp, this->own_offset());
     auto open = warp.template collect<Sum>([](int) { return Sum{}; });
     this->for_each_step(warp, task, [&](Step& step, int ended) {
@@ -137,7 +133,7 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
       });
     });
     warp_barrier();
-    if (task.is_part != 0) this->join(warp, task, warp.template shared<T>(), packs.count * Size);
+    if (task.is_part != 0) this->join(warp, task, warp.template shared<T>(), packs.vectors);
   }
 };
 
@@ -145,15 +141,16 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
 /// open row's sum for vector v.
 template <int Lanes, class T>
 struct GpuTasksByVectors : GpuTasksOfVectors<Lanes, T> {
+  int vectors;
+
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
     const Task task = load_constant(this->tasks + index);
-    const int vectors = this->packs.count;
     const Update<T> update(this->output);
     const auto store = [&](int32_t row, int v, T sum) {
-      update.template store_at<true>(PackColumn<T>(this->output.of_vector(v).y, this->output.stride).at(row),
+      update.template store_at<true>(Column<T>(this->output.of_vector(v).y, this->output.stride).at(row),
                                      sum);
     };
-    const int32_t* rows = this->list_rows(warp, task, [&](int32_t row, int) {
+    const int32_t* rows = this->list_rows(warp, task, 0, [&](int32_t row, int) {
       for (int v = 0; v < vectors; ++v) store(row, v, T(0));
     });
     T* part_sums = warp.template shared<T>();
@@ -163,7 +160,7 @@ struct GpuTasksByVectors : GpuTasksOfVectors<Lanes, T> {
       MINIMOVE_NO_UNROLL
       for (int v = 0; v < vectors; ++v) {
         auto carry = warp.exchange(carries, [&](int) { return v; });
-        this->add_up(warp, step, PackColumn<const T>(this->x.of_vector(v).data, this->x.stride),
+        this->add_up(warp, step, Column<const T>(this->x.of_vector(v).data, this->x.stride),
                      task.is_part != 0 ? part_sums + v : sums, carry);
         const T open = warp.broadcast(carry, 0);
         warp_barrier();

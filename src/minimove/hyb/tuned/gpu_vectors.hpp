@@ -21,18 +21,17 @@ struct alignas(Size > 1 ? Size * sizeof(T) : alignof(T)) Pack {
   }
 };
 
-/// A lane's own pack in each row of x or y. The rows lie under 2^31 bytes apart, so one instruction finds an
-/// address.
-template <class P>
-class PackColumn {
-  using Byte = std::conditional_t<std::is_const_v<P>, const char, char>;
+/// One element or word of each row of x or y. The rows lie under 2^31 bytes apart, so one instruction finds
+/// an address.
+template <class T>
+class Column {
+  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
 
  public:
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION PackColumn(T* first, int64_t stride)
+  KOKKOS_FORCEINLINE_FUNCTION Column(T* first, int64_t stride)
       : first_(reinterpret_cast<Byte*>(first)), bytes_(static_cast<int32_t>(stride * sizeof(T))) {}
-  KOKKOS_FORCEINLINE_FUNCTION P* at(int32_t row) const {
-    return reinterpret_cast<P*>(first_ + int64_t{row} * bytes_);
+  KOKKOS_FORCEINLINE_FUNCTION T* at(int32_t row) const {
+    return reinterpret_cast<T*>(first_ + int64_t{row} * bytes_);
   }
 
  private:
@@ -40,39 +39,67 @@ class PackColumn {
   int32_t bytes_;
 };
 
-template <class T, int Size>
-KOKKOS_FORCEINLINE_FUNCTION void store_pack(const Update<T>& update, Pack<T, Size>* y,
-                                            const Pack<T, Size>& sums) {
-  Pack<T, Size> result;
-  if (update.overwrites()) {
-    MINIMOVE_UNROLL
-    for (int k = 0; k < Size; ++k) result.at[k] = update.alpha() * sums.at[k];
-  } else {
-    result = *y;
-    MINIMOVE_UNROLL
-    for (int k = 0; k < Size; ++k) update.store_at(result.at + k, sums.at[k]);
-  }
-  store_streaming(y, result);
-}
-
-/// The packs of one pass.
+/// How the vectors of one pass are dealt out to lanes, `Size` to each. Unless every pack is `Whole` and
+/// aligned, its elements move one by one.
+template <class T, int Size, bool Whole>
 struct Packs {
-  int count;
+  using Sum = Pack<T, Size>;
+  int vectors;
   int bits;  ///< 2^bits neighbouring lanes share an entry. It is 0 where x lies vector by vector.
 
   KOKKOS_FORCEINLINE_FUNCTION int of_lane(int lane) const { return lane & ((1 << bits) - 1); }
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int pack, int k = 0) const { return pack * Size + k < vectors; }
+
+  /// A pack past the last reads the first.
+  KOKKOS_FORCEINLINE_FUNCTION Sum load(const Factors<T>& x, int pack, int32_t row) const {
+    const T* from = Column<const T>(x.of_vector(has(pack) ? pack * Size : 0).data, x.stride).at(row);
+    if constexpr (Whole) {
+      return load_input(reinterpret_cast<const Sum*>(from));
+    } else {
+      Sum own;
+      MINIMOVE_UNROLL
+      for (int k = 0; k < Size; ++k) own.at[k] = k == 0 || has(pack, k) ? load_input(from + k) : T(0);
+      return own;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Update<T>& update, const Output<T>& y, int pack, int32_t row,
+                                         const Sum& sums) const {
+    if (!has(pack)) return;
+    T* to = Column<T>(y.of_vector(pack * Size).y, y.stride).at(row);
+    Sum result;
+    if (update.overwrites()) {
+      MINIMOVE_UNROLL
+      for (int k = 0; k < Size; ++k) result.at[k] = update.alpha() * sums.at[k];
+    } else {
+      MINIMOVE_UNROLL
+      for (int k = 0; k < Size; ++k) {
+        result.at[k] = Whole || has(pack, k) ? to[k] : T(0);
+        update.store_at(result.at + k, sums.at[k]);
+      }
+    }
+    if constexpr (Whole) {
+      store_streaming(reinterpret_cast<Sum*>(to), result);
+    } else {
+      MINIMOVE_UNROLL
+      for (int k = 0; k < Size; ++k) {
+        if (k == 0 || has(pack, k)) store_streaming(to + k, result.at[k]);
+      }
+    }
+  }
 };
 
 /// A slice's rows times its packs are dealt out to the lanes of `warps_a_slice` warps, so that neighbouring
 /// lanes read neighbouring memory. Each lane sums several.
-template <int Lanes, int Size, class T>
+template <int Lanes, class T, class Packs>
 struct GpuSlicesOfVectors : SlicePass<T> {
+  using Sum = typename Packs::Sum;
   static constexpr int items = 4;
   Packs packs;
   int warps_a_slice;
 
   struct Own {
-    Pack<T, Size> sums[items];
+    Sum sums[items];
   };
   KOKKOS_FORCEINLINE_FUNCTION int row_at(int turn, int lane) const {
     return ((turn * Lanes + lane) >> packs.bits) % Lanes;
@@ -102,16 +129,15 @@ struct GpuSlicesOfVectors : SlicePass<T> {
           present |= uint64_t{warp.broadcast(held, (slot - from) * per_slot + 1).present} << 32;
         warp.each([&](int lane) {
           T values[items];
-          Pack<T, Size> factors[items];
+          Sum factors[items];
           MINIMOVE_UNROLL
           for (int k = 0; k < items; ++k) {
             const int row = row_at(turn + k, lane), pack = pack_at(turn + k, lane);
-            const PackColumn<const Pack<T, Size>> x(this->x.of_vector(pack * Size).data, this->x.stride);
             values[k] = load_input(this->values + (first + slot) * Lanes + row);
             // Padding must not touch x, which may hold NaN.
-            factors[k] = (present >> row & 1) != 0 && pack < packs.count
-                             ? load_input(x.at(diagonal.first_column + row))
-                             : Pack<T, Size>{};
+            factors[k] = (present >> row & 1) != 0 && packs.has(pack)
+                             ? packs.load(this->x, pack, diagonal.first_column + row)
+                             : Sum{};
           }
           MINIMOVE_UNROLL
           for (int k = 0; k < items; ++k) own[lane].sums[k].add(values[k], factors[k]);
@@ -124,17 +150,17 @@ struct GpuSlicesOfVectors : SlicePass<T> {
       for (int k = 0; k < items; ++k) {
         const int64_t row = slice * Lanes + row_at(turn + k, lane);
         const int pack = pack_at(turn + k, lane);
-        const PackColumn<Pack<T, Size>> y(this->output.of_vector(pack * Size).y, this->output.stride);
-        if (row < this->rows && pack < packs.count)
-          store_pack(update, y.at(static_cast<int32_t>(row)), own[lane].sums[k]);
+        if (row < this->rows)
+          packs.store(update, this->output, pack, static_cast<int32_t>(row), own[lane].sums[k]);
       }
     });
   }
 };
 
 /// x lies row by row. A row has a lane for each pack, times 2^slot_bits that take its slots in turn.
-template <int Lanes, int Size, class T>
+template <int Lanes, class T, class Packs>
 struct GpuEvenRowsOfVectors : EvenPass<T> {
+  using Sum = typename Packs::Sum;
   static constexpr int in_flight = 4;
   Packs packs;
   int slot_bits;
@@ -144,24 +170,23 @@ struct GpuEvenRowsOfVectors : EvenPass<T> {
     const auto row_of = [&](int lane) { return (index * Lanes + lane) >> bits; };
     const auto turn_of = [&](int lane) { return lane >> packs.bits & (turns - 1); };
     const auto is_used = [&](int lane) {
-      return row_of(lane) < this->rows && packs.of_lane(lane) < packs.count;
+      return row_of(lane) < this->rows && packs.has(packs.of_lane(lane));
     };
-    auto sums = warp.template collect<Pack<T, Size>>([&](int lane) {
+    auto sums = warp.template collect<Sum>([&](int lane) {
       const int64_t stored_lane = row_of(lane) << stored_bits,
                     first = stored_lane / Lanes * this->slots * Lanes + stored_lane % Lanes;
       const int length = is_used(lane) ? this->slots << stored_bits : 0;
-      const PackColumn<const Pack<T, Size>> x(this->x.data + packs.of_lane(lane) * Size, this->x.stride);
-      Pack<T, Size> sum{};
+      Sum sum{};
       MINIMOVE_NO_UNROLL
       for (int from = turn_of(lane); from < length; from += in_flight * turns) {
         T values[in_flight];
-        Pack<T, Size> factors[in_flight];
+        Sum factors[in_flight];
         MINIMOVE_UNROLL
         for (int k = 0; k < in_flight; ++k) {
           const int e = from + k * turns, place = (e >> stored_bits) * Lanes + (e & ((1 << stored_bits) - 1));
           const int32_t column = e < length ? load_constant(this->columns + first + place) : -1;
           values[k] = e < length ? load_input(this->values + first + place) : T(0);
-          factors[k] = column >= 0 ? load_input(x.at(column)) : Pack<T, Size>{};
+          factors[k] = column >= 0 ? packs.load(this->x, packs.of_lane(lane), column) : Sum{};
         }
         MINIMOVE_UNROLL
         for (int k = 0; k < in_flight; ++k) sum.add(values[k], factors[k]);
@@ -173,9 +198,9 @@ struct GpuEvenRowsOfVectors : EvenPass<T> {
       warp.each([&](int lane) { sums[lane] += other[lane]; });
     }
     warp.each([&](int lane) {
-      const PackColumn<Pack<T, Size>> y(this->output.y + packs.of_lane(lane) * Size, this->output.stride);
       if (is_used(lane) && turn_of(lane) == 0)
-        store_pack(Update<T>(this->output), y.at(static_cast<int32_t>(row_of(lane))), sums[lane]);
+        packs.store(Update<T>(this->output), this->output, packs.of_lane(lane),
+                    static_cast<int32_t>(row_of(lane)), sums[lane]);
     });
   }
 };

@@ -26,38 +26,58 @@ int bits_for(int64_t count) {
   return bits;
 }
 
+template <int Lanes, int Registers = tuning::some_registers, class T, class Kernel>
+void launch(const Queue& queue, const PlanData<T>& plan, const char* label, int64_t warps,
+            const Kernel& kernel, int64_t shared_bytes = 0) {
+  for_each_warp<Lanes, registers<T>(Registers)>(
+      queue, label, warps, kernel,
+      product_shape(queue.exec(), plan.method, plan.method.shapes.task_threads, shared_bytes));
+}
+
+/// Each row has `turns` packs.
+template <int Lanes, class T, class Packs>
+void multiply_slices(const Queue& queue, const Passes<T>& passes, Packs packs, int turns) {
+  using Kernel = GpuSlicesOfVectors<Lanes, T, Packs>;
+  const auto warps = static_cast<int>(ceil_div(turns, Kernel::items));
+  if (passes.slice_count() > 0)
+    launch<Lanes>(queue, passes.plan, slices_label, passes.slice_count() * warps,
+                  Kernel{passes.slices(), packs, warps});
+}
+
+template <int Lanes, class T>
+GpuTasksOfVectors<Lanes, T> tasks_of(const Passes<T>& passes, const Panel<T>& panel) {
+  return {{passes.tasks(panel)}, static_cast<int>(round_up(panel.task_rows, 4))};
+}
+
 /// A lane takes `Size` vectors.
-template <int Lanes, int Size, class T>
-void multiply_packs(const Queue& queue, const Passes<T>& passes, int vectors, bool by_rows) {
+template <int Lanes, int Size, bool Whole, class T>
+void multiply_by_rows(const Queue& queue, const Passes<T>& passes, int vectors) {
+  using Own = Packs<T, Size, Whole>;
   const PlanData<T>& plan = passes.plan;
-  const Packs packs{vectors / Size, by_rows ? bits_for(vectors / Size) : 0};
-  const auto launch = [&](const char* label, int64_t warps, const auto& kernel, int64_t shared_bytes = 0) {
-    for_each_warp<Lanes, registers<T>(tuning::some_registers)>(
-        queue, label, warps, kernel,
-        product_shape(queue.exec(), plan.method, plan.method.shapes.task_threads, shared_bytes));
-  };
-  if (passes.slice_count() > 0) {
-    using Kernel = GpuSlicesOfVectors<Lanes, Size, T>;
-    const auto warps = static_cast<int>(ceil_div(by_rows ? 1 << packs.bits : packs.count, Kernel::items));
-    launch(slices_label, passes.slice_count() * warps, Kernel{passes.slices(), packs, warps});
-  }
+  const Own packs{vectors, bits_for(ceil_div(vectors, Size))};
+  multiply_slices<Lanes>(queue, passes, packs, 1 << packs.bits);
   if (plan.even.slots > 0) {
     const int slot_bits = smaller(plan.even.sharer_bits, bits_for(Lanes) - packs.bits);
-    launch("minimove::hybmv::even_rows_of_vectors", ceil_div(plan.rows << (packs.bits + slot_bits), Lanes),
-           GpuEvenRowsOfVectors<Lanes, Size, T>{passes.even_rows(), packs, slot_bits});
+    launch<Lanes>(queue, plan, "minimove::hybmv::even_rows_of_vectors",
+                  ceil_div(plan.rows << (packs.bits + slot_bits), Lanes),
+                  GpuEvenRowsOfVectors<Lanes, T, Own>{passes.even_rows(), packs, slot_bits});
   }
   for (const Panel<T>& panel : plan.panels) {
-    const GpuTasksOfVectors<Lanes, T> tasks{
-        {passes.tasks(panel)}, packs, static_cast<int>(round_up(panel.task_rows, 4))};
-    const auto count = static_cast<int64_t>(panel.tasks.extent(0));
-    if (by_rows) {
-      launch(tasks_label, count,
-             GpuTasksByRows<Lanes, Size, T>{tasks, panel.hot ? plan.hot_columns.data() : nullptr},
-             tasks.own_offset() + Lanes * Size * sizeof(T));
-    } else if constexpr (shares_apart<T>) {
-      launch(tasks_label, count, GpuTasksByVectors<Lanes, T>{tasks},
-             tasks.own_offset() + tasks.task_rows * sizeof(T));
-    }
+    const GpuTasksByRows<Lanes, T, Own> kernel{tasks_of<Lanes>(passes, panel), packs,
+                                               panel.hot ? plan.hot_columns.data() : nullptr};
+    launch<Lanes>(queue, plan, tasks_label, static_cast<int64_t>(panel.tasks.extent(0)), kernel,
+                  kernel.own_offset() + Lanes * Size * sizeof(T));
+  }
+}
+
+template <int Lanes, class T>
+void multiply_by_vectors(const Queue& queue, const Passes<T>& passes, int vectors) {
+  multiply_slices<Lanes>(queue, passes, Packs<T, 1, true>{vectors, 0}, vectors);
+  for (const Panel<T>& panel : passes.plan.panels) {
+    const GpuTasksByVectors<Lanes, T> kernel{tasks_of<Lanes>(passes, panel), vectors};
+    launch<Lanes, tuning::many_registers>(queue, passes.plan, tasks_label,
+                                          static_cast<int64_t>(panel.tasks.extent(0)), kernel,
+                                          kernel.own_offset() + kernel.task_rows * sizeof(T));
   }
 }
 
@@ -66,25 +86,32 @@ void multiply_on_gpu(const Queue& queue, const Passes<T>& passes, int vectors, b
   constexpr int word = 16 / sizeof(T);
   const auto addresses =
       reinterpret_cast<std::uintptr_t>(passes.x.data) | reinterpret_cast<std::uintptr_t>(passes.y.y);
-  const bool in_words =
-      by_rows && addresses % 16 == 0 && (vectors | passes.x.stride | passes.y.stride) % word == 0;
-  (in_words ? multiply_packs<Lanes, word, T> : multiply_packs<Lanes, 1, T>)(queue, passes, vectors, by_rows);
+  const bool whole = addresses % 16 == 0 && (vectors | passes.x.stride | passes.y.stride) % word == 0;
+  if (by_rows) {
+    (whole ? multiply_by_rows<Lanes, word, true, T>
+           : multiply_by_rows<Lanes, word, word == 1, T>)(queue, passes, vectors);
+  } else if constexpr (shares_apart<T>) {
+    multiply_by_vectors<Lanes>(queue, passes, vectors);
+  }
 }
 
 #if !MINIMOVE_ON_GPU
-/// `more` is what these kernels take besides.
-template <template <class> class SliceKernel, template <class> class TaskKernel, class T, class... More>
-void multiply_on_cpu(const Queue& queue, const Passes<T>& passes, int vectors, More... more) {
+template <class T>
+void multiply_on_cpu(const Queue& queue, const Passes<T>& passes, int vectors, bool by_rows) {
   const PlanData<T>& plan = passes.plan;
   const int64_t ahead = plan.method.thresholds.prefetch_bytes;
+  const auto row_bytes = static_cast<int64_t>(passes.y.stride * sizeof(T));
+  const bool streamed =
+      by_rows && (reinterpret_cast<std::uintptr_t>(passes.y.y) | row_bytes) % 64 == 0 &&
+      plan.rows * row_bytes > cache_share(plan.method, queue.exec(), tuning::cpu_streamed_share);
   if (passes.slice_count() > 0)
     for_each_piece<cpu_lanes>(queue, slices_label, passes.slice_count(),
                               SliceCost{plan.diagonals.first_slots},
-                              SliceKernel<T>{passes.slices(), vectors, ahead, more...});
+                              CpuSlicesOfVectors<T>{{passes.slices(), vectors, ahead, streamed}});
   for (const Panel<T>& panel : plan.panels)
     for_each_piece<cpu_lanes>(queue, tasks_label, static_cast<int64_t>(panel.tasks.extent(0)),
                               TaskCost{panel.tasks, panel.adds},
-                              TaskKernel<T>{passes.tasks(panel), vectors, ahead, more...});
+                              CpuTasksOfVectors<T>{{passes.tasks(panel), vectors, ahead, streamed}});
 }
 #endif
 
@@ -93,44 +120,37 @@ void multiply_on_cpu(const Queue& queue, const Passes<T>& passes, int vectors, M
 template <class T>
 int vectors_a_pass(const PlanData<T>& plan, const Product<T>& product) {
   const bool on_cpu = plan.method.processor == Processor::cpu;
-  // Scattered gathers were arranged so that one vector fits in a cache, and several that lie apart would not.
-  if (!lies_by_rows(product) &&
-      (!shares_apart<T> || plan.scattered || plan.even.slots > 0 || (on_cpu && stride_of(product.x) != 1)))
-    return 1;
   if (larger(stride_of(product.x), stride_of(product.y)) * sizeof(T) > INT32_MAX) return 1;
-  if (product.vectors == 1 || (on_cpu && plan.hot_columns.extent(0) > 0)) return 1;
-  return tuning::pass_bytes / sizeof(T);
+  if (lies_by_rows(product))
+    return on_cpu && plan.hot_columns.extent(0) > 0 ? 1 : tuning::pass_bytes / sizeof(T);
+  // Scattered gathers were arranged so that one vector fits in a cache, and several that lie apart would not.
+  if (!shares_apart<T> || plan.scattered || plan.even.slots > 0) return 1;
+  return on_cpu ? tuning::cpu_vectors_apart : tuning::gpu_vectors_apart;
 }
 
 template <class T>
 void multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
                             const Product<T>& product) {
-  const bool on_cpu = plan.method.processor == Processor::cpu, by_rows = lies_by_rows(product);
+  const bool by_rows = lies_by_rows(product);
   const int most = vectors_a_pass(plan, product);
-  if (most == 1) {
-    for (int64_t v = 0; v < product.vectors; ++v) multiply_tuned(queue, plan, scratch, product.of_vector(v));
-    return;
-  }
-  Passes<T> passes(queue, plan, scratch, product);
   for (int64_t first = 0; first < product.vectors; first += most) {
     const auto vectors = static_cast<int>(smaller<int64_t>(most, product.vectors - first));
-    if (!on_cpu) {
+    if (vectors == 1) {
+      multiply_tuned(queue, plan, scratch, product.of_vector(first));
+      continue;
+    }
+    Passes<T> passes(queue, plan, scratch, product);
+    passes.x = passes.x.of_vector(first);
+    passes.y = passes.y.of_vector(first);
+    if (plan.method.processor == Processor::gpu) {
       with_lanes(plan.method, [&](auto lanes) {
         multiply_on_gpu<decltype(lanes)::value>(queue, passes, vectors, by_rows);
       });
 #if !MINIMOVE_ON_GPU
-    } else if (by_rows) {
-      const auto row_bytes = static_cast<int64_t>(passes.y.stride * sizeof(T));
-      const bool streamed =
-          (reinterpret_cast<std::uintptr_t>(passes.y.y) | row_bytes) % 64 == 0 &&
-          plan.rows * row_bytes > cache_share(plan.method, queue.exec(), tuning::cpu_streamed_share);
-      multiply_on_cpu<CpuSlicesByRows, CpuTasksByRows>(queue, passes, vectors, streamed);
     } else {
-      multiply_on_cpu<CpuSlicesByVectors, CpuTasksByVectors>(queue, passes, vectors);
+      multiply_on_cpu(queue, passes, vectors, by_rows);
 #endif
     }
-    passes.x = passes.x.of_vector(vectors);
-    passes.y = passes.y.of_vector(vectors);
   }
 }
 

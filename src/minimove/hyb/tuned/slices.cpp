@@ -53,6 +53,7 @@ struct TrySlices {
   RowSource source;
   int64_t most_slots;
   double slots_an_entry;
+  Span<const int64_t> earlier;     ///< The first slots of a stricter try, if any, whose slices stand.
   Span<int64_t> slots, left_over;  ///< The second is 1 for a slice whose entries are left to tasks.
 
   KOKKOS_INLINE_FUNCTION void operator()(const Warp<Lanes>& warp, int64_t index) const {
@@ -60,7 +61,8 @@ struct TrySlices {
     const auto rows = static_cast<double>(smaller<int64_t>(Lanes, source.rows() - index * Lanes));
     const auto affordable =
         static_cast<int64_t>(slots_an_entry * static_cast<double>(warp.sum(reader.length)) / rows);
-    const int64_t needed = reader.count_slots(smaller(most_slots, affordable));
+    const int64_t known = earlier.extent(0) > 0 ? earlier(index + 1) - earlier(index) : 0;
+    const int64_t needed = known > 0 ? known : reader.count_slots(smaller(most_slots, affordable));
     warp.once([&] {
       slots(index) = larger<int64_t>(needed, 0);
       left_over(index) = needed < 0 ? 1 : 0;
@@ -99,24 +101,30 @@ template <int Lanes>
 SliceChoice choose(const Exec& exec, const RowSource& source, int64_t nnz, int value_bytes,
                    const Method& method) {
   const int64_t count = ceil_div(source.rows(), Lanes);
-  const auto first_slots = allocate<int64_t>("minimove::plan::first_slots", count + 1, exec);
   const auto left_over = allocate<int64_t>("minimove::plan::left_over", count, exec);
   const int64_t most_slots = std::clamp<int64_t>(4 * nnz / traits_of(method, exec).resident_lanes,
                                                  tuning::lane_entries_least, tuning::lane_entries_most);
-  int64_t slots = 0, left = 0;
-  const auto try_slices = [&](double slots_an_entry) {
-    for_each_warp<Lanes>(exec, "minimove::plan::try_slices", count,
-                         TrySlices<Lanes>{source, most_slots, slots_an_entry, first_slots, left_over});
-    slots = exclusive_scan(exec, "minimove::plan::scan_slots", first_slots);
-    left = exclusive_scan(exec, "minimove::plan::scan_left_over", left_over);
+  struct Tried {
+    Vector<int64_t> first_slots;
+    int64_t slots, left;
   };
-  try_slices(tuning::usual_slots);
+  const auto try_slices = [&](double slots_an_entry, const Span<const int64_t>& earlier) {
+    const auto first_slots = allocate<int64_t>("minimove::plan::first_slots", count + 1, exec);
+    for_each_warp<Lanes>(
+        exec, "minimove::plan::try_slices", count,
+        TrySlices<Lanes>{source, most_slots, slots_an_entry, earlier, first_slots, left_over});
+    return Tried{first_slots, exclusive_scan(exec, "minimove::plan::scan_slots", first_slots),
+                 exclusive_scan(exec, "minimove::plan::scan_left_over", left_over)};
+  };
+  Tried tried = try_slices(tuning::usual_slots, {});
   // A few ragged slices, as at the corners of a grid, are better padded than given a launch of their own.
-  if (left > 0 && left < count / 2) {
-    try_slices(tuning::most_slots);
-    if (left > 0 || static_cast<double>(slots * Lanes) > tuning::usual_slots * static_cast<double>(nnz))
-      try_slices(tuning::usual_slots);
+  if (tried.left > 0 && tried.left < count / 2) {
+    const Tried padded = try_slices(tuning::most_slots, tried.first_slots);
+    if (padded.left == 0 &&
+        static_cast<double>(padded.slots * Lanes) <= tuning::usual_slots * static_cast<double>(nnz))
+      tried = padded;
   }
+  const auto& [first_slots, slots, left] = tried;
   // An entry saves its 2 bytes of index. Beside tasks, slices cost a launch, and more for each row that they
   // leave.
   const int64_t cost =

@@ -40,6 +40,7 @@ struct RowSource {
   KOKKOS_INLINE_FUNCTION int32_t column(int64_t row, int64_t k) const {
     if (transposed) return static_cast<int32_t>(transposed_entries(transposed_begin(row) + k) >> 32);
     const int64_t at = place_in_a(row, k);
+    if (at >= 0) prefetch_far(a.ell_col.data() + at + tuning::cpu_ell_rows_ahead);
     return (at >= 0 ? a.ell_col(at) : a.coo_col(~at)) - a.base;
   }
 };

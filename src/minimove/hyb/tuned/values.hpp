@@ -21,6 +21,7 @@ struct ValueWriter {
 
   /// Stores the entry that lies at `place` of A.
   KOKKOS_FORCEINLINE_FUNCTION void store(int64_t at, int64_t place) const {
+    if (place >= 0) prefetch_far(ell_val.data() + place + tuning::cpu_ell_rows_ahead);
     values(at) = conjugate_if(conjugate, place >= 0 ? ell_val(place) : coo_val(~place));
     if (changing) origins(at) = static_cast<uint32_t>(place >= 0 ? place : ell_val.extent(0) + ~place);
   }
