@@ -41,6 +41,14 @@ class Terms(NodeTest):
         for case, limit in (("swap", 990), ("spmv", 760), (None, 0.99 * SCORE * 4 ** (1 / 3))):
             self.assertAlmostEqual(limits[case], limit)
 
+    def test_a_factor_names_a_scored_kernel_before_a_case_without_a_weight(self):
+        cases = "name: copy, function: swap, memory_share: 4%, weight: 1", "name: swap, function: swap, memory_share: 2%"
+        self.node("gold", model=self.design(cases=cases, defaults="variant: tuned"), name="gold.json")
+        terms = "reference: gold.json\nprojected: {swap: 2}\nmin_score: 98%\nfloors: {default: 0}"
+        (code, limit), = failures(self.hold("gold.json", terms, 1), "limit")
+        self.assertEqual(code, "under_score")
+        self.assertAlmostEqual(limit, 0.98 * 2 * 40)
+
     def test_a_soak_must_be_long_enough(self):
         file = self.node("n1", soaked(1, 1, 1, 1))
         self.hold(file, "soak: 60m")
@@ -106,6 +114,12 @@ class Bids(NodeTest):
         self.assertEqual(failures(self.rank(terms, "name: A, result: patched.json", status=1)[0]), {"no_unchanged_run"})
         self.node("a", built(dirty=True), with_device(name="a faster GPU"), name="patched.json")
         self.assertEqual(failures(self.rank(terms, both, status=1)[0]), {"unlike_runs"})
+
+    def test_a_patched_run_has_as_many_devices_at_once_as_the_unchanged_one(self):
+        two = self.design(2, defaults="variant: [baseline, tuned], weight: 1")
+        self.node("a", built(dirty=True), with_device(visible=2), model=two, name="two.json")
+        bid, = self.rank("patches: tuned", "name: A, result: old.json, patched_result: two.json", status=1)
+        self.assertEqual(failures(bid), {"unlike_runs"})
 
     def test_a_bid_without_a_tuned_tier_is_ranked_on_the_baseline(self):
         bids = f"name: S, result: {self.node('s', at_speed(2), without_tuned_tier)}", "name: T, result: old.json"

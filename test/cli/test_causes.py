@@ -8,7 +8,7 @@ import sys
 import unittest
 
 from job_array import at_speed
-from nodes import NodeTest, wrong
+from nodes import NodeTest, built, wrong
 from support import BIN, ROOT, needs_matplotlib
 
 CONTRACT = "hosts: hosts.txt\nreference: gold.json\nmin_score: 90%\nnot_before: 2029-12-31\n"
@@ -65,6 +65,10 @@ class Lines(NodeTest):
         self.write("hosts.txt", "n1 c[8-11] c13 d[098-101].site login x1c[0-1]n7 r[1-2]n[1-2]")
         self.minimove("audit", self.node("n1"), "--contract", self.write("c.yaml", "hosts: hosts.txt"), status=1)
         self.assertIn("Bad hosts: c[8-11,13],d[098-101].site,login,r1n[1-2],r2n[1-2],x1c0n7,x1c1n7\n", self.stdout)
+
+    def test_a_warning_names_a_host_once_for_all_of_its_ranks(self):
+        self.merge(*self.nodes(2, built(warnings=["the room is warm"])))
+        self.assertIn("Warning on n[1-2]: the room is warm", self.printed)
 
     def test_a_fault_of_no_one_host_is_the_machines(self):
         self.merge(*self.nodes(2))

@@ -34,6 +34,7 @@ bool host_comes_before(const std::string& a, const std::string& b) {
 
 std::string host_ranges(Names hosts, size_t most) {
   std::sort(hosts.begin(), hosts.end(), host_comes_before);
+  hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
   const std::vector<NumberedHost> names(hosts.begin(), hosts.end());
   Names groups;
   size_t end = 0;

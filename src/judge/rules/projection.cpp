@@ -22,13 +22,18 @@ std::pair<size_t, std::string> address_of(const ProjectedFactor& factor,
   constexpr size_t levels = std::tuple_size_v<Addresses>;
   if (factor.name == "default") return {levels - 1, factor.name};
   Names valid;
-  for (size_t level = 0; level < levels; ++level) {
-    Names names;
-    for (const ScoredCase& c : cases) add_once(addresses_of(c)[level], names);
-    if (contains(names, factor.name)) return {level, factor.name};
-    for (const std::string& name : names) {
-      if (folded(name) == folded(factor.name)) return {level, name};
-      add_once(name, valid);
+  // A bid knows only the scored cases, and its factors must mean the same in a contract.
+  for (const bool scored : {true, false}) {
+    for (size_t level = 0; level < levels; ++level) {
+      Names names;
+      for (const ScoredCase& c : cases) {
+        if ((c.weight > 0) == scored) add_once(addresses_of(c)[level], names);
+      }
+      if (contains(names, factor.name)) return {level, factor.name};
+      for (const std::string& name : names) {
+        if (folded(name) == folded(factor.name)) return {level, name};
+        add_once(name, valid);
+      }
     }
   }
   throw InputError(factor.where, fmt::format("{} is no scored case, function or kernel of the reference; {}",

@@ -30,8 +30,9 @@ struct Projection {
   Names narrow;  ///< The factors that name a case, and so miss others of the kernel of that name.
 };
 
-/// A factor's name is a case's if any case has it, or else a function's, or else a kernel's. A case takes the
-/// factor that names it most narrowly. Throws InputError for a factor that names no case.
+/// A factor's name is a case's if any case has it, or else a function's, or else a kernel's; cases without a
+/// weight count last. A case takes the factor that names it most narrowly. Throws InputError for a factor
+/// that names no case.
 Projection projection_of(const std::vector<ProjectedFactor>& factors, const std::vector<ScoredCase>& cases);
 
 }  // namespace minimove::driver

@@ -63,6 +63,7 @@ RankedBid judged_by_tier(const Bid& bid, const Run& run, const Run* patched, Con
   findings.insert(findings.end(), second.verdict.findings.begin(), second.verdict.findings.end());
   if (second.device != ranked.device) ranked.verdict.add(Code::unlike_runs).with("device");
   if (second.commit != ranked.commit) ranked.verdict.add(Code::unlike_runs).with("commit");
+  if (second.at_once != ranked.at_once) ranked.verdict.add(Code::unlike_runs).with("devices at once");
   return ranked;
 }
 
@@ -197,6 +198,7 @@ void Ranker::add(const Bid& bid, const Run& run, const Run* patched) {
   };
   if (const Run& tuned = patched != nullptr ? *patched : run; compares(run) && compares(tuned)) {
     compare_sizes(reference_, run, {ranked.verdict, run});
+    if (patched != nullptr) compare_sizes(reference_, tuned, {ranked.verdict, tuned});
     add_figures(run, tuned, ranked);
   }
   place(std::move(ranked));
