@@ -106,12 +106,13 @@ TYPED_TEST(VectorsLarge, AllVariantsOperationsAndCountsAgreeWithTheCsr) {
 TYPED_TEST(VectorsLarge, EveryCountUpToMoreThanAPassIsRight) {
   NEEDS_THE_TUNED_TIER();
   using T = TypeParam;
-  const auto ragged = scattered<T>(60, 40, 1, [](int64_t row, Draw&) { return row == 7 ? 2500 : row % 5; });
+  const auto ragged = scattered<T>(60, 40, 1, [](int64_t row, Draw&) { return row == 7 ? 33000 : row % 5; });
   for (const auto& [a, in_slices] : {std::pair(ragged, false), std::pair(stencil<T>(64, 9), true)}) {
     for (const Method& method : methods()) {
       if (!method.tuned()) continue;
       const HybPlan<T> plan(Exec(), Operation::none, a.to_hyb(), method);
       ASSERT_EQ(plan.data().diagonals.first_slots.extent(0) > 0, in_slices);
+      ASSERT_TRUE(in_slices || plan.data().panels.at(0).parts > 1);
       for (int64_t count = 1; count * sizeof(T) <= 300; ++count) {
         for (const Arrangement shape : {Arrangement{count, true}, Arrangement{count % 20 + 1, false, 1}})
           ASSERT_TRUE(
@@ -131,6 +132,20 @@ TYPED_TEST(VectorsLarge, AYThatIsPastTheCacheIsRight) {
     const HybPlan<T> plan(Exec(), op, a.to_hyb(), method);
     for (const Arrangement shape : {Arrangement{16, true}, Arrangement{19, true, 13}})
       EXPECT_TRUE(agrees<T>(a, op, shape, 0, by_plan(plan)));
+  }
+}
+
+TEST(VectorsOnACpu, ACpuTakesScatteredVectorsOneAtATimeOnlyIfSeveralWouldCrowdItsCache) {
+  NEEDS_THE_TUNED_TIER();
+  if (on_gpu) GTEST_SKIP() << "this is a CPU's rule";
+  const auto a = scattered<double>(300, 70000, 3, [](int64_t, Draw& d) { return d.between(5, 20); });
+  for (const auto& [cache_bytes, together] : {std::pair(1 << 20, false), std::pair(1 << 30, true)}) {
+    Method method;
+    method.device = detail::device_traits(Exec());
+    method.device->cache_bytes = cache_bytes;
+    const HybPlan<double> plan(Exec(), Operation::none, a.to_hyb(), method);
+    EXPECT_EQ(plan.data().scattered, !together);
+    EXPECT_TRUE(agrees<double>(a, Operation::none, {7, false}, 2, by_plan(plan)));
   }
 }
 

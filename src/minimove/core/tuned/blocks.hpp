@@ -1,6 +1,8 @@
 // Launching the kernels that are written for blocks and warps.
 #pragma once
 
+#include <functional>
+
 #include "minimove/core/tuned/grid.hpp"
 #include "minimove/core/tuned/group.hpp"
 
@@ -95,7 +97,10 @@ void for_each_warp(const Where& where, const char* label, int64_t count, const K
         WarpKernel<Lanes, Kernel>{kernel, count, static_cast<unsigned>(shape.shared_bytes),
                                   DieOrder(blocks, shape.dies, shape.die_blocks)});
   } else {
-    for_each(where, label, count, [=](int64_t warp) { step_through_warps<Lanes>(warp, warp + 1, kernel); });
+    // No CPU's product comes here, so all kernels share one launch, which is far quicker to compile.
+    for_each(where, label, count, std::function<void(int64_t)>([=](int64_t warp) {
+               step_through_warps<Lanes>(warp, warp + 1, kernel);
+             }));
   }
 }
 

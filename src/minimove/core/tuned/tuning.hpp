@@ -13,7 +13,7 @@ inline constexpr int warp_block_threads = 256;  ///< A block of warps that work 
 /// threads.
 inline constexpr int few_registers = 32, more_registers = 40, some_registers = 64, many_registers = 80,
                      ample_registers = 128;
-inline constexpr int most_warp_shared_bytes = on_gpu ? 4 << 10 : 16 << 10;
+inline constexpr int most_warp_shared_bytes = 16 << 10;  ///< On a host.
 /// Two blocks must fit in an AMD compute unit's 64 KiB, each with the 4 KiB that Kokkos adds in a graph.
 inline constexpr int most_block_shared_bytes = on_hip ? 24 << 10 : 32 << 10;
 
@@ -88,10 +88,14 @@ inline constexpr int listing_run = on_gpu ? 4 : 1024;
 
 // Several vectors
 inline constexpr int pass_bytes = 256;  ///< Of a row of x, that one pass over the matrix takes.
+/// For the rows of y that a warp writes together. On CDNA, four blocks then still fit in a compute unit.
+inline constexpr int staged_bytes = on_hip ? 1536 : 3072;
 /// The vectors of a pass, unless they lie row by row. More would crowd the caches.
 inline constexpr int gpu_vectors_apart = 8, cpu_vectors_apart = 4;
-inline constexpr int cpu_rows_ahead = 96;            ///< A CPU prefetches rows of x so many entries ahead.
-inline constexpr double cpu_streamed_share = 0.125;  ///< Of the cache. A larger y is written past it.
+inline constexpr int cpu_rows_ahead = 96;  ///< A CPU prefetches rows of x so many entries ahead.
+/// Of the cache. A larger y is written past it, and scattered gathers from a larger x take one vector at a
+/// time.
+inline constexpr double cpu_crowding_share = 0.125;
 
 // A plan's gathers
 inline constexpr int gather_samples = 128, gather_stretch = 256;

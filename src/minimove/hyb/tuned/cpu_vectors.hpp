@@ -17,7 +17,7 @@ struct Share {
 };
 
 #if defined(__x86_64__)
-// These products are bound by arithmetic too, so they take the wider registers of a processor that has them.
+// These products are bound by arithmetic too, so they take the widest registers that the processor has.
 
 template <int Width, int Parts, class Kernel, class T>
 __attribute__((target("avx2,fma"))) void sum_by_avx2(const Kernel& kernel, const Share<T>& share) {
@@ -30,40 +30,45 @@ __attribute__((target("avx512f,fma"))) void sum_by_avx512(const Kernel& kernel, 
 }
 #endif
 
-/// Has room for `Count` vectors, of which at most `Neighbours` share a register.
-template <int Count, int Neighbours, class Kernel, class T>
+/// Has room for `Count` vectors, of which at most `Width` share a register.
+template <int Count, int Width, class Kernel, class T>
 void sum_in_registers(const Kernel& kernel, const Share<T>& share) {
-  constexpr int width = std::is_floating_point_v<T> ? Neighbours : 1;
 #if defined(__x86_64__)
-  if constexpr (2 * width * sizeof(T) == 64) {
+  if constexpr (2 * Width * sizeof(T) == 64) {
     if (share.count == Count && __builtin_cpu_supports("avx512f")) return sum_by_avx512<Count>(kernel, share);
   }
-  if constexpr (std::is_floating_point_v<T>) {
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-      return sum_by_avx2<width, Count / width>(kernel, share);
-  }
-#endif
-  constexpr int narrow = smaller<int>(width, 16 / sizeof(T));
+  sum_by_avx2<Width, Count / Width>(kernel, share);
+#else
+  constexpr int narrow = smaller<int>(Width, 16 / sizeof(T));
   kernel.template sum<narrow, Count / narrow>(share);
+#endif
 }
 
-/// Has a kernel sum one slice or task for all of its vectors. Those that lie row by row go a cache line at a
-/// time, in the two halves of the least room that holds them.
+/// Has a kernel sum one slice or task for all of its vectors, each in a register of its own.
 template <class T, class Kernel>
-void sum_vectors(const Kernel& kernel, int64_t index, T* part_sums) {
-  if (!kernel.by_rows()) {
-    static_assert(tuning::cpu_vectors_apart == 4);
-    return with_count<2, 3, 4>(kernel.vectors, [&](auto count) {
-      sum_in_registers<decltype(count)::value, 1>(kernel, Share<T>{index, 0, kernel.vectors, part_sums});
-    });
+void sum_apart(const Kernel& kernel, int64_t index, T* part_sums) {
+  for (int first = 0; first < kernel.vectors; first += 4) {
+    const Share<T> share{index, first, smaller(4, kernel.vectors - first), part_sums + first};
+    with_count<1, 2, 3, 4>(share.count,
+                           [&](auto count) { sum_in_registers<decltype(count)::value, 1>(kernel, share); });
   }
-  constexpr int line = 64 / sizeof(T);
-  for (int first = 0; first < kernel.vectors; first += line) {
-    const Share<T> share{index, first, smaller(line, kernel.vectors - first), part_sums + first};
-    with_count<1, 2, 4, 8, 16>(share.count, [&](auto count) {
-      constexpr int room = smaller(line, decltype(count)::value);
-      sum_in_registers<room, (room > 2 ? room / 2 : room)>(kernel, share);
-    });
+}
+
+/// The same for vectors that lie row by row. Real ones go a cache line at a time, in the two halves of the
+/// least room that holds them.
+template <class T, class Kernel>
+void sum_neighbours(const Kernel& kernel, int64_t index, T* part_sums) {
+  if constexpr (std::is_floating_point_v<T>) {
+    constexpr int line = 64 / sizeof(T);
+    for (int first = 0; first < kernel.vectors; first += line) {
+      const Share<T> share{index, first, smaller(line, kernel.vectors - first), part_sums + first};
+      with_count<1, 2, 4, 8, 16>(share.count, [&](auto count) {
+        constexpr int room = smaller(line, decltype(count)::value);
+        sum_in_registers<room, (room > 2 ? room / 2 : room)>(kernel, share);
+      });
+    }
+  } else {
+    sum_apart(kernel, index, part_sums);
   }
 }
 
@@ -78,7 +83,7 @@ struct CpuVectorPass : Pass {
 };
 
 template <class T>
-struct CpuSlicesOfVectors : CpuVectorPass<SlicePass<T>> {
+struct CpuSlicesByRows : CpuVectorPass<SlicePass<T>> {
   template <int Width, int Parts>
   __attribute__((always_inline)) void sum(const Share<T>& share) const {
     using Group = VectorGroup<T, Width, Parts>;
@@ -93,17 +98,23 @@ struct CpuSlicesOfVectors : CpuVectorPass<SlicePass<T>> {
       if (column - std::exchange(last, column) > cpu_lanes / 2)
         group.prefetch_x(column + tuning::cpu_slice_rows_ahead, cpu_lanes);
     }
-    if (this->by_rows()) group.prefetch_y(first + tuning::cpu_slice_rows_ahead, cpu_lanes);
+    group.prefetch_y(first + tuning::cpu_slice_rows_ahead, cpu_lanes);
     for (int lane = 0; lane < rows; lane += Group::side) {
       typename Group::Sums sums[Group::side];
       for (int64_t slot = begin; slot < end; ++slot) {
         const Diagonal diagonal = this->diagonals[slot];
         const T* values = this->values + slot * cpu_lanes + lane;
         prefetch_far(reinterpret_cast<const char*>(values) + this->ahead);
-        unrolled<Group::side>([&](int k) __attribute__((always_inline)) {
-          if ((diagonal.present >> (lane + k) & 1) != 0)
-            group.add(sums[k], values[k], int64_t{diagonal.first_column} + lane + k);
-        });
+        const auto add = [&](int k) __attribute__((always_inline)) {
+          group.add(sums[k], values[k], int64_t{diagonal.first_column} + lane + k);
+        };
+        if (diagonal.present == (1U << cpu_lanes) - 1) {
+          unrolled<Group::side>(add);
+        } else {
+          unrolled<Group::side>([&](int k) __attribute__((always_inline)) {
+            if ((diagonal.present >> (lane + k) & 1) != 0) add(k);
+          });
+        }
       }
       unrolled<Group::side>([&](int k) __attribute__((always_inline)) {
         if (lane + k < rows) group.store(sums[k], first + lane + k);
@@ -112,7 +123,20 @@ struct CpuSlicesOfVectors : CpuVectorPass<SlicePass<T>> {
   }
 
   void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
-    sum_vectors(*this, index, warp.shared<T>());
+    sum_neighbours(*this, index, warp.shared<T>());
+  }
+};
+
+/// Along a diagonal one vector already fills a register, so a slice is summed for one after another.
+template <class T>
+struct CpuSlicesByVectors {
+  CpuSlices<T, false> first;
+  int vectors;
+
+  void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
+    CpuSlices<T, false> one = first;
+    for (int v = 0; v < vectors; ++v, one.x = one.x.of_vector(1), one.output = one.output.of_vector(1))
+      one(warp, index);
   }
 };
 
@@ -204,7 +228,8 @@ struct CpuTasksOfVectors : CpuVectorPass<TaskPass<T>> {
   void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
     const Task task = this->tasks[index];
     if (task.has_empty_rows != 0 && !this->output.adds) scale_empty_rows(task);
-    sum_vectors(*this, index, warp.shared<T>());
+    this->by_rows() ? sum_neighbours(*this, index, warp.shared<T>())
+                    : sum_apart(*this, index, warp.shared<T>());
     if (task.is_part != 0) this->join(warp, task, warp.shared<T>(), this->vectors);
   }
 };

@@ -149,7 +149,8 @@ Gathers choose_gathers(const Exec& exec, const EntryList& entries, int64_t cols,
   const int64_t pass_entries = larger<int64_t>(1, method.thresholds.launch_bytes / tuning::gather_gain_bytes);
   // Whether it matters that gathers are scattered. On a CPU that also depends on a pass of several vectors.
   const bool crowded = near_panels > 1 || (method.processor == Processor::cpu &&
-                                           tuning::cpu_vectors_apart * x_bytes > far_bytes);
+                                           tuning::cpu_vectors_apart * x_bytes >
+                                               cache_share(method, exec, tuning::cpu_crowding_share));
   if ((!crowded && far_panels < 2) || entries.count < pass_entries) return gathers;
 
   const int64_t rows = rows_with_entries(exec, entries);

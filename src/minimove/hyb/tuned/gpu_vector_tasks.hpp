@@ -46,8 +46,9 @@ struct GpuTasksOfVectors : GpuTaskReader<Lanes, T> {
   }
 };
 
-/// x lies row by row. The lanes that share an entry go through their own segments together, and store each
-/// row as it ends. Only their first has to wait, in shared memory, for what the lanes below them leave open.
+/// x lies row by row. The lanes that share an entry go through their own segments together. Their first row
+/// has to wait, in shared memory, for what the lanes below them leave open. The rows that end are staged
+/// there too, as far as there is room, so that short rows of y are written in whole sectors.
 template <int Lanes, class T, class Packs>
 struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
   template <class U>
@@ -57,6 +58,28 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
   static constexpr int in_flight = 4;
   Packs packs;
   const int32_t* hot_columns;  ///< Null unless the panel counts along those.
+  int staged_rows;
+
+  int shared_bytes() const {
+    return this->own_offset() + Lanes * sizeof(Sum) + round_up(staged_rows * packs.vectors * sizeof(T), 16);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store_staged(const Warp<Lanes>& warp, const Update<T>& update,
+                                                const T* staged, const int32_t* rows, int count) const {
+    static_assert(tuning::staged_bytes / sizeof(T) * (tuning::pass_bytes / sizeof(T)) <= 1 << 16,
+                  "for the division");
+    const int vectors = packs.vectors, reciprocal = (1 << 16) / vectors + 1;
+    const Column<T> y(this->output.y, this->output.stride);
+    warp_barrier();
+    warp.each([&](int lane) {
+      MINIMOVE_NO_UNROLL
+      for (int i = lane; i < count * vectors; i += Lanes) {
+        const int k = i * reciprocal >> 16;
+        update.template store_at<true>(y.at(rows[k]) + (i - k * vectors), staged[i]);
+      }
+    });
+    warp_barrier();
+  }
 
   /// Adds entries [From, From + in_flight) of the segment of lane holder(lane), and calls end_row(lane) after
   /// each that is marked.
@@ -96,11 +119,16 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
     const int32_t* rows =
         this->list_rows(warp, task, packs.bits, [&](int32_t row, int lane) { store(row, lane, {}); });
     Sum* first_sums = this->template shared_at<Sum>(warp, this->own_offset());
+    T* staged = reinterpret_cast<T*>(first_sums + Lanes);
     auto open = warp.template collect<Sum>([](int) { return Sum{}; });
     this->for_each_step(warp, task, [&](Step& step, int ended) {
       const auto first_rows =
           warp.exchange(step.first_row, [&](int lane) { return lane - packs.of_lane(lane); });
       auto next_rows = first_rows;
+      const auto finish = [&](int k, int lane, const Sum& sum) {
+        if (k >= staged_rows) return store(rows[ended + k], lane, sum);
+        packs.copy(sum, packs.of_lane(lane), staged + k * packs.vectors);
+      };
       const auto marks = warp.template collect<unsigned>([&](int lane) {
         MINIMOVE_UNROLL
         for (int32_t& column : step.held[lane].columns)
@@ -114,7 +142,7 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
           if (next_rows[lane] == first_rows[lane]) {
             first_sums[lane] = open[lane];
           } else {
-            store(rows[ended + next_rows[lane]], lane, open[lane]);
+            finish(next_rows[lane], lane, open[lane]);
           }
           ++next_rows[lane];
           open[lane] = {};
@@ -128,9 +156,11 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
         if (lane >= sharers) open[lane] = {};
         if (!ends_row(lane)) return;
         sum += first_sums[lane];
-        if (task.is_part == 0) return store(rows[ended + first_rows[lane]], lane, sum);
+        if (task.is_part == 0) return finish(first_rows[lane], lane, sum);
         warp.template shared<Sum>()[packs.of_lane(lane)] = sum;
       });
+      if (task.is_part == 0)
+        store_staged(warp, update, staged, rows + ended, smaller(step.rows, staged_rows));
     });
     warp_barrier();
     if (task.is_part != 0) this->join(warp, task, warp.template shared<T>(), packs.vectors);

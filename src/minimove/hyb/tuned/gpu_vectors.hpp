@@ -63,6 +63,18 @@ struct Packs {
     }
   }
 
+  /// To a row of `vectors` elements.
+  KOKKOS_FORCEINLINE_FUNCTION void copy(const Sum& sums, int pack, T* row) const {
+    if constexpr (Whole) {
+      if (has(pack)) reinterpret_cast<Sum*>(row)[pack] = sums;
+    } else {
+      MINIMOVE_UNROLL
+      for (int k = 0; k < Size; ++k) {
+        if (has(pack, k)) row[pack * Size + k] = sums.at[k];
+      }
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void store(const Update<T>& update, const Output<T>& y, int pack, int32_t row,
                                          const Sum& sums) const {
     if (!has(pack)) return;

@@ -19,6 +19,15 @@ bool lies_by_rows(const Product<T>& product) {
 template <class T>
 constexpr bool shares_apart = !on_hip || sizeof(T) < 16;
 
+/// On x86, the CPU's kernels for several vectors are built for AVX2 and later.
+bool cpu_has_kernels() {
+#if defined(__x86_64__) && !MINIMOVE_ON_GPU
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#else
+  return true;
+#endif
+}
+
 /// The least number of bits that count to `count`.
 int bits_for(int64_t count) {
   int bits = 0;
@@ -63,10 +72,11 @@ void multiply_by_rows(const Queue& queue, const Passes<T>& passes, int vectors) 
                   GpuEvenRowsOfVectors<Lanes, T, Own>{passes.even_rows(), packs, slot_bits});
   }
   for (const Panel<T>& panel : plan.panels) {
-    const GpuTasksByRows<Lanes, T, Own> kernel{tasks_of<Lanes>(passes, panel), packs,
-                                               panel.hot ? plan.hot_columns.data() : nullptr};
+    const GpuTasksByRows<Lanes, T, Own> kernel{
+        tasks_of<Lanes>(passes, panel), packs, panel.hot ? plan.hot_columns.data() : nullptr,
+        smaller<int>(panel.task_rows, tuning::staged_bytes / sizeof(T) / vectors)};
     launch<Lanes>(queue, plan, tasks_label, static_cast<int64_t>(panel.tasks.extent(0)), kernel,
-                  kernel.own_offset() + Lanes * Size * sizeof(T));
+                  kernel.shared_bytes());
   }
 }
 
@@ -103,11 +113,14 @@ void multiply_on_cpu(const Queue& queue, const Passes<T>& passes, int vectors, b
   const auto row_bytes = static_cast<int64_t>(passes.y.stride * sizeof(T));
   const bool streamed =
       by_rows && (reinterpret_cast<std::uintptr_t>(passes.y.y) | row_bytes) % 64 == 0 &&
-      plan.rows * row_bytes > cache_share(plan.method, queue.exec(), tuning::cpu_streamed_share);
-  if (passes.slice_count() > 0)
+      plan.rows * row_bytes > cache_share(plan.method, queue.exec(), tuning::cpu_crowding_share);
+  const auto slices = [&](const auto& kernel) {
     for_each_piece<cpu_lanes>(queue, slices_label, passes.slice_count(),
-                              SliceCost{plan.diagonals.first_slots},
-                              CpuSlicesOfVectors<T>{{passes.slices(), vectors, ahead, streamed}});
+                              SliceCost{plan.diagonals.first_slots}, kernel);
+  };
+  if (passes.slice_count() > 0)
+    by_rows ? slices(CpuSlicesByRows<T>{{passes.slices(), vectors, ahead, streamed}})
+            : slices(CpuSlicesByVectors<T>{{passes.slices(), ahead}, vectors});
   for (const Panel<T>& panel : plan.panels)
     for_each_piece<cpu_lanes>(queue, tasks_label, static_cast<int64_t>(panel.tasks.extent(0)),
                               TaskCost{panel.tasks, panel.adds},
@@ -120,11 +133,13 @@ void multiply_on_cpu(const Queue& queue, const Passes<T>& passes, int vectors, b
 template <class T>
 int vectors_a_pass(const PlanData<T>& plan, const Product<T>& product) {
   const bool on_cpu = plan.method.processor == Processor::cpu;
+  if (on_cpu && !cpu_has_kernels()) return 1;
   if (larger(stride_of(product.x), stride_of(product.y)) * sizeof(T) > INT32_MAX) return 1;
   if (lies_by_rows(product))
     return on_cpu && plan.hot_columns.extent(0) > 0 ? 1 : tuning::pass_bytes / sizeof(T);
   // Scattered gathers were arranged so that one vector fits in a cache, and several that lie apart would not.
-  if (!shares_apart<T> || plan.scattered || plan.even.slots > 0) return 1;
+  if (!shares_apart<T> || plan.scattered || plan.even.slots > 0 || (on_cpu && stride_of(product.x) != 1))
+    return 1;
   return on_cpu ? tuning::cpu_vectors_apart : tuning::gpu_vectors_apart;
 }
 
