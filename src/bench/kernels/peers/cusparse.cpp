@@ -160,13 +160,10 @@ Candidates cusparse_products(const SpmvOperands& operands) {
     add("SpMM CSR alg 1", Format::csr, CUSPARSE_SPMM_CSR_ALG1);
     add("SpMM CSR alg 2", Format::csr, CUSPARSE_SPMM_CSR_ALG2);
     if (plain) add("SpMM CSR alg 3", Format::csr, CUSPARSE_SPMM_CSR_ALG3);
-    if (operands.by_rows()) {
-      add("SpMM COO alg 4", Format::coo, CUSPARSE_SPMM_COO_ALG4);
-    } else {
-      add("SpMM COO alg 1", Format::coo, CUSPARSE_SPMM_COO_ALG1);
-      add("SpMM COO alg 2", Format::coo, CUSPARSE_SPMM_COO_ALG2);
-      add("SpMM COO alg 3", Format::coo, CUSPARSE_SPMM_COO_ALG3);
-    }
+    add("SpMM COO alg 1", Format::coo, CUSPARSE_SPMM_COO_ALG1);
+    add("SpMM COO alg 2", Format::coo, CUSPARSE_SPMM_COO_ALG2);
+    add("SpMM COO alg 3", Format::coo, CUSPARSE_SPMM_COO_ALG3);
+    add("SpMM COO alg 4", Format::coo, CUSPARSE_SPMM_COO_ALG4);
 #if CUSPARSE_VERSION >= 12600
     for (const Blocks& blocks : all_blocks)
       add("SpMM " + blocks.name(), Format::bsr, CUSPARSE_SPMM_BSR_ALG1, blocks);
