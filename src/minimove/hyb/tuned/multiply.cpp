@@ -41,9 +41,13 @@ void multiply_even_rows(const Queue& queue, const Passes<T>& passes) {
   const PlanData<T>& plan = passes.plan;
   const EvenPass<T> even = passes.even_rows();
   with_lanes(plan.method, [&](auto lanes) {
-    with_count<2, 8>(even.slots / 2, [&](auto items) {
+    with_count<2, 4, 8>(even.slots / 2, [&](auto items) {
       constexpr int width = decltype(lanes)::value, in_flight = decltype(items)::value;
-      for_each_warp<width, registers<T>(in_flight == 2 ? tuning::few_registers : tuning::some_registers)>(
+      // With fewer registers, a small matrix's rows all run at once.
+      constexpr int most = in_flight == 2   ? tuning::few_registers
+                           : in_flight == 4 ? tuning::more_registers
+                                            : tuning::some_registers;
+      for_each_warp<width, registers<T>(most)>(
           queue, "minimove::hybmv::even_rows", ceil_div(plan.rows << even.sharer_bits, width),
           GpuEvenRows<width, in_flight, T>{even},
           product_shape(queue.exec(), plan.method, tuning::warp_block_threads, 0, even.slots >= 16));
