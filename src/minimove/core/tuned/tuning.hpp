@@ -88,13 +88,13 @@ inline constexpr int listing_run = on_gpu ? 4 : 1024;
 
 // Several vectors
 inline constexpr int pass_bytes = 256;  ///< Of a row of x, that one pass over the matrix takes.
-/// For the rows of y that a warp writes together. On CDNA, four blocks then still fit in a compute unit.
+/// For the rows of y that a warp writes together. Less on AMD, whose shared memory limits its blocks sooner.
 inline constexpr int staged_bytes = on_hip ? 1536 : 3072;
 /// The vectors of a pass, unless they lie row by row. More would crowd the caches.
 inline constexpr int gpu_vectors_apart = 8, cpu_vectors_apart = 4;
 inline constexpr int cpu_rows_ahead = 96;  ///< A CPU prefetches rows of x so many entries ahead.
-/// Of the cache. A larger y is written past it, and scattered gathers from a larger x take one vector at a
-/// time.
+/// Of the cache. A larger y is written past it. Where a pass of vectors that lie apart has a larger x and
+/// scattered gathers, they go one at a time.
 inline constexpr double cpu_crowding_share = 0.125;
 
 // A plan's gathers

@@ -1,5 +1,4 @@
-// The kernels of the tuned product of several vectors on a CPU, which read an entry once for a group of
-// vectors.
+// The kernels of the tuned product of several vectors on a CPU.
 #pragma once
 
 #include <bitset>
