@@ -55,7 +55,7 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
   using Each = typename Warp<Lanes>::template Private<U>;
   using Step = typename GpuTaskReader<Lanes, T>::Step;
   using Sum = typename Packs::Sum;
-  static constexpr int in_flight = 4;
+  static constexpr int in_flight = on_hip && sizeof(T) == 16 ? 2 : 4;  ///< More would spill registers.
   Packs packs;
   const int32_t* hot_columns;  ///< Null unless the panel counts along those.
   int staged_rows;
