@@ -44,6 +44,7 @@ class Column {
 template <class T, int Size, bool Whole>
 struct Packs {
   using Sum = Pack<T, Size>;
+  static constexpr bool whole = Whole;
   int vectors;
   int bits;  ///< 2^bits neighbouring lanes share an entry. It is 0 where x lies vector by vector.
 
@@ -106,7 +107,7 @@ struct Packs {
 template <int Lanes, class T, class Packs>
 struct GpuSlicesOfVectors : SlicePass<T> {
   using Sum = typename Packs::Sum;
-  static constexpr int items = 4;
+  static constexpr int items = on_hip && !Packs::whole ? 2 : 4;  ///< More would spill registers.
   Packs packs;
   int warps_a_slice;
 
