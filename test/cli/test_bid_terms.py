@@ -2,7 +2,7 @@
 import unittest
 
 from job_array import at_speed
-from nodes import NodeTest, built, soaked, with_device
+from nodes import NodeTest, built, records, soaked, with_device
 from support import failures, notes
 
 # The geometric mean of nodes.RATES.
@@ -114,6 +114,18 @@ class Bids(NodeTest):
         self.assertEqual(failures(self.rank(terms, "name: A, result: patched.json", status=1)[0]), {"no_unchanged_run"})
         self.node("a", built(dirty=True), with_device(name="a faster GPU"), name="patched.json")
         self.assertEqual(failures(self.rank(terms, both, status=1)[0]), {"unlike_runs"})
+
+    def test_other_sizes_in_either_run_of_a_patched_bid_are_noted_once(self):
+        def halved(run):
+            with_device(memory_bytes=40 * 10**9)(run)
+            for record in records(run, None, "copy") + records(run, None, "swap"):
+                record["params"]["n"] //= 2
+                for key in ("bytes", "working_set_bytes", "least_bytes", "moved_bytes"):
+                    record[key] /= 2
+        self.node("a", halved, name="half.json")
+        for plain, patched, count in (("old", "old", 0), ("half", "old", 1), ("old", "half", 1), ("half", "half", 1)):
+            bid, = self.rank("patches: tuned", f"name: A, result: {plain}.json, patched_result: {patched}.json")
+            self.assertEqual([f["value"] / f["limit"] for f in bid["findings"] if f["code"] == "sizes_differ"], [2] * count)
 
     def test_a_patched_run_has_as_many_devices_at_once_as_the_unchanged_one(self):
         two = self.design(2, defaults="variant: [baseline, tuned], weight: 1")

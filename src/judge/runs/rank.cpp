@@ -68,8 +68,9 @@ RankedBid judged_by_tier(const Bid& bid, const Run& run, const Run* patched, Con
 }
 
 /// A deck may size its cases by each device's memory and cache, and a rate can depend on the size.
-void compare_sizes(const Run& reference, const Run& run, Findings found) {
-  for (size_t index = 0; index < run.cases.size(); ++index) {
+void compare_sizes(const Run& reference, const Run& baseline, const Run& tuned, Findings found) {
+  for (size_t index = 0; index < reference.cases.size(); ++index) {
+    const Run& run = reference.cases[index].variant == Contender::tuned ? tuned : baseline;
     const double ours = run.record(index, 0).figures.working_set;
     const double theirs = reference.record(index, 0).figures.working_set;
     if (std::min(ours, theirs) > 0 && std::abs(ours / theirs - 1) > 0.01)
@@ -197,8 +198,7 @@ void Ranker::add(const Bid& bid, const Run& run, const Run* patched) {
     return own.complete() && deck_difference(terms_.cases, terms_.inputs, own).empty();
   };
   if (const Run& tuned = patched != nullptr ? *patched : run; compares(run) && compares(tuned)) {
-    compare_sizes(reference_, run, {ranked.verdict, run});
-    if (patched != nullptr) compare_sizes(reference_, tuned, {ranked.verdict, tuned});
+    compare_sizes(reference_, run, tuned, {ranked.verdict, run});
     add_figures(run, tuned, ranked);
   }
   place(std::move(ranked));
