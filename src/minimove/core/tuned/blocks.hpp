@@ -81,18 +81,16 @@ void step_through_warps(int64_t first, int64_t end, const Kernel& kernel) {
   for (int64_t warp = first; warp < end; ++warp) kernel(Warp<Lanes>(0, shared), warp);
 }
 
-/// kernel(Warp<Lanes>, warp) for warp in [0, count).
-template <int Lanes, int Registers = tuning::ample_registers, class Where, class Kernel>
+/// kernel(Warp<Lanes>, warp) for warp in [0, count), in blocks of at most `Threads`.
+template <int Lanes, int Registers = tuning::ample_registers, int Threads = tuning::most_threads, class Where,
+          class Kernel>
 void for_each_warp(const Where& where, const char* label, int64_t count, const Kernel& kernel,
                    [[maybe_unused]] const WarpShape& shape = {}) {
   if constexpr (on_gpu) {
-    // NVIDIA's limit on registers counts whole blocks, and 768 threads are no number of the largest.
-    constexpr int most_threads =
-        !on_hip && Registers == tuning::many_registers ? tuning::warp_block_threads : tuning::most_threads;
     const int64_t fit = tuning::most_block_shared_bytes / larger<int64_t>(shape.shared_bytes, 1);
-    const int64_t warps = std::clamp<int64_t>(smaller(shape.threads / Lanes, fit), 1, most_threads / Lanes);
+    const int64_t warps = std::clamp<int64_t>(smaller(shape.threads / Lanes, fit), 1, Threads / Lanes);
     const int64_t blocks = ceil_div(count, warps);
-    launch_grid<most_threads, Registers>(
+    launch_grid<Threads, Registers>(
         where, label, {blocks, warps * Lanes, warps * shape.shared_bytes, !shape.runs_long},
         WarpKernel<Lanes, Kernel>{kernel, count, static_cast<unsigned>(shape.shared_bytes),
                                   DieOrder(blocks, shape.dies, shape.die_blocks)});

@@ -171,17 +171,14 @@ struct CpuTasks : TaskPass<T> {
   int64_t ahead;
 
   template <class Index, bool Scattered>
-  void sum_rows(const Task& task, CpuHeader header, const unsigned char* indices,
-                T* __restrict__ sums) const {
-    const CpuIndices at(task, header);
-    const auto* classes = reinterpret_cast<const RowClass*>(indices + at.classes);
-    const auto* order = reinterpret_cast<const uint16_t*>(indices + at.order);
-    const auto* stretches = reinterpret_cast<const uint16_t*>(indices + at.stretches);
+  void sum_rows(const Task& task, const CpuTask& stored, T* __restrict__ sums) const {
+    const CpuHeader header = stored.header;
+    const uint16_t* order = stored.order;
     for (int i = 0; !Strided && i < header.stretches; ++i) {
-      const T* x = this->x.at((int64_t{header.first_stretch} + stretches[i]) * tuning::cpu_stretch_columns);
+      const T* x = this->x.at(stored.stretch(i));
       for (size_t k = 0; k < tuning::cpu_stretch_columns; k += 64 / sizeof(T)) prefetch_far(x + k);
     }
-    const auto* columns = reinterpret_cast<const Index*>(indices + at.columns);
+    const auto* columns = static_cast<const Index*>(stored.columns);
     RowReader<T, Index, Factors<T, Strided>, Scattered> reader{
         this->values + task.first_value(),
         columns,
@@ -190,8 +187,8 @@ struct CpuTasks : TaskPass<T> {
         Scattered ? tuning::cpu_short_prefetch_bytes : ahead};
     constexpr int group = tuning::cpu_group_rows;
     for (int i = 0; i < header.classes; ++i) {
-      const int length = classes[i].length;
-      int left = classes[i].rows;
+      const int length = stored.classes[i].length;
+      int left = stored.classes[i].rows;
       for (; left >= group; left -= group) {
         T own[group];
         reader.template sum_lanes<group>(length, own);
@@ -203,8 +200,7 @@ struct CpuTasks : TaskPass<T> {
 
   /// Leaves the sum of a part in the warp's shared memory, and stores any others.
   void sum_task(const Warp<cpu_lanes>& warp, const Task& task) const {
-    const unsigned char* indices = this->indices + task.first_byte();
-    const auto header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
+    const CpuTask stored(task, this->indices);
     T* sums = warp.shared<T>();
     // The task's part of y is written in one burst at its end, with nothing to hide the wait behind.
     if (this->output.stride == 1 && task.count >= tuning::cpu_entries_to_prefetch_y * task.rows) {
@@ -212,11 +208,11 @@ struct CpuTasks : TaskPass<T> {
     }
     if (task.has_empty_rows != 0) std::fill_n(sums, task.rows, T(0));
     if (task.columns() == Columns::narrow) {
-      sum_rows<uint16_t, false>(task, header, indices, sums);
-    } else if (Strided || header.stretches > 0) {
-      sum_rows<int32_t, false>(task, header, indices, sums);
+      sum_rows<uint16_t, false>(task, stored, sums);
+    } else if (Strided || stored.header.stretches > 0) {
+      sum_rows<int32_t, false>(task, stored, sums);
     } else if constexpr (!Strided) {
-      sum_rows<int32_t, true>(task, header, indices, sums);
+      sum_rows<int32_t, true>(task, stored, sums);
     }
     if (task.is_part != 0) return;
     const Update<T> update(this->output);

@@ -39,6 +39,30 @@ struct CpuIndices {
         end(columns + task.count * (task.columns() == Columns::narrow ? 2 : 4)) {}
 };
 
+/// A task's indices, for the kernels.
+struct CpuTask {
+  CpuHeader header;
+  const uint16_t* stretches;
+  const RowClass* classes;
+  const uint16_t* order;
+  const void* columns;
+
+  CpuTask(const Task& task, const unsigned char* of_panel) {
+    const unsigned char* indices = of_panel + task.first_byte();
+    header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
+    const CpuIndices at(task, header);
+    stretches = reinterpret_cast<const uint16_t*>(indices + at.stretches);
+    classes = reinterpret_cast<const RowClass*>(indices + at.classes);
+    order = reinterpret_cast<const uint16_t*>(indices + at.order);
+    columns = indices + at.columns;
+  }
+
+  /// The first column of a listed stretch.
+  int64_t stretch(int i) const {
+    return (int64_t{header.first_stretch} + stretches[i]) * tuning::cpu_stretch_columns;
+  }
+};
+
 class CpuEncoder {
  public:
   static constexpr int shared_bytes = 0;

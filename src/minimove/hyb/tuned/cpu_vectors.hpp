@@ -46,8 +46,10 @@ void sum_in_registers(const Kernel& kernel, const Share<T>& share) {
 /// Has a kernel sum one slice or task for all of its vectors, each in a register of its own.
 template <class T, class Kernel>
 void sum_apart(const Kernel& kernel, int64_t index, T* part_sums) {
-  for (int first = 0; first < kernel.vectors; first += 4) {
-    const Share<T> share{index, first, smaller(4, kernel.vectors - first), part_sums + first};
+  constexpr int most = tuning::cpu_vectors_apart;
+  static_assert(most <= 4, "each count has its own code");
+  for (int first = 0; first < kernel.vectors; first += most) {
+    const Share<T> share{index, first, smaller(most, kernel.vectors - first), part_sums + first};
     with_count<1, 2, 3, 4>(share.count,
                            [&](auto count) { sum_in_registers<decltype(count)::value, 1>(kernel, share); });
   }
@@ -77,8 +79,6 @@ struct CpuVectorPass : Pass {
   int vectors;
   int64_t ahead;
   bool streamed;
-
-  bool by_rows() const { return this->x.step == 1 && this->output.step == 1; }
 };
 
 template <class T>
@@ -141,26 +141,23 @@ struct CpuSlicesByVectors {
 
 template <class T>
 struct CpuTasksOfVectors : CpuVectorPass<TaskPass<T>> {
+  bool by_rows;
+
   template <class Group, class Index>
   __attribute__((always_inline)) void sum_rows(const Task& task, const Share<T>& share) const {
-    const unsigned char* indices = this->indices + task.first_byte();
-    const auto header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
-    const CpuIndices at(task, header);
-    const auto* classes = reinterpret_cast<const RowClass*>(indices + at.classes);
-    const auto* order = reinterpret_cast<const uint16_t*>(indices + at.order);
-    const auto* stretches = reinterpret_cast<const uint16_t*>(indices + at.stretches);
-    const auto* columns = reinterpret_cast<const Index*>(indices + at.columns);
+    const CpuTask stored(task, this->indices);
+    const CpuHeader header = stored.header;
+    const uint16_t* order = stored.order;
+    const auto* columns = static_cast<const Index*>(stored.columns);
     const T* values = this->values + task.first_value();
     Factors<T> x = this->x.of_vector(share.first);
     x.data = x.at(header.column_base);
     const Group group(x, this->output.of_vector(share.first), share.count, this->streamed);
     // Where each entry needs a whole line of x, or no stretches are listed, the entries prefetch their own.
-    const bool by_stretches = header.stretches > 0 && (share.count * sizeof(T) < 64 || !this->by_rows());
+    const bool by_stretches = header.stretches > 0 && (share.count * sizeof(T) < 64 || !by_rows);
     for (int i = 0; by_stretches && i < header.stretches; ++i)
-      group.prefetch_x(
-          (int64_t{header.first_stretch} + stretches[i]) * tuning::cpu_stretch_columns - header.column_base,
-          tuning::cpu_stretch_columns);
-    if (this->by_rows() && this->row_order == nullptr) group.prefetch_y(task.row, task.rows);
+      group.prefetch_x(stored.stretch(i) - header.column_base, tuning::cpu_stretch_columns);
+    if (by_rows && this->row_order == nullptr) group.prefetch_y(task.row, task.rows);
     constexpr int rows = tuning::cpu_group_rows;
     const int fetch_end = by_stretches ? 0 : task.count - tuning::cpu_rows_ahead - rows;
     const auto fetch = [&](int e) __attribute__((always_inline)) {
@@ -170,7 +167,7 @@ struct CpuTasksOfVectors : CpuVectorPass<TaskPass<T>> {
       for (int k = 0; k < rows; ++k) group.prefetch_x(columns[e + tuning::cpu_rows_ahead + k]);
     };
     for (int i = 0, row = 0, e = 0; i < header.classes; ++i) {
-      const int length = classes[i].length, end = row + classes[i].rows;
+      const int length = stored.classes[i].length, end = row + stored.classes[i].rows;
       for (; row + rows <= end; row += rows, e += rows * length) {
         for (int from = 0; from < rows; from += Group::side) {
           typename Group::Sums sums[Group::side];
@@ -212,11 +209,9 @@ struct CpuTasksOfVectors : CpuVectorPass<TaskPass<T>> {
   }
 
   void scale_empty_rows(const Task& task) const {
-    const unsigned char* indices = this->indices + task.first_byte();
-    const auto header = *reinterpret_cast<const CpuHeader*>(indices + CpuIndices::header_at(task));
-    const auto* order = reinterpret_cast<const uint16_t*>(indices + CpuIndices(task, header).order);
+    const CpuTask stored(task, this->indices);
     std::bitset<tuning::cpu_task_rows> used;
-    for (int k = 0; k < header.used_rows; ++k) used.set(order[k]);
+    for (int k = 0; k < stored.header.used_rows; ++k) used.set(stored.order[k]);
     const Update<T> update(this->output);
     for (int row = 0; row < task.rows; ++row) {
       T* y = this->output.y + (task.row + row) * this->output.stride;
@@ -227,8 +222,7 @@ struct CpuTasksOfVectors : CpuVectorPass<TaskPass<T>> {
   void operator()(const Warp<cpu_lanes>& warp, int64_t index) const {
     const Task task = this->tasks[index];
     if (task.has_empty_rows != 0 && !this->output.adds) scale_empty_rows(task);
-    this->by_rows() ? sum_neighbours(*this, index, warp.shared<T>())
-                    : sum_apart(*this, index, warp.shared<T>());
+    by_rows ? sum_neighbours(*this, index, warp.shared<T>()) : sum_apart(*this, index, warp.shared<T>());
     if (task.is_part != 0) this->join(warp, task, warp.shared<T>(), this->vectors);
   }
 };

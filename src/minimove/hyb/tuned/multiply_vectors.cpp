@@ -35,10 +35,11 @@ int bits_for(int64_t count) {
   return bits;
 }
 
-template <int Lanes, int Registers = tuning::some_registers, class T, class Kernel>
+template <int Lanes, int Registers = tuning::some_registers, int Threads = tuning::most_threads, class T,
+          class Kernel>
 void launch(const Queue& queue, const PlanData<T>& plan, const char* label, int64_t warps,
             const Kernel& kernel, int64_t shared_bytes = 0) {
-  for_each_warp<Lanes, registers<T>(Registers)>(
+  for_each_warp<Lanes, registers<T>(Registers), Threads>(
       queue, label, warps, kernel,
       product_shape(queue.exec(), plan.method, plan.method.shapes.task_threads, shared_bytes));
 }
@@ -82,12 +83,14 @@ void multiply_by_rows(const Queue& queue, const Passes<T>& passes, int vectors) 
 
 template <int Lanes, class T>
 void multiply_by_vectors(const Queue& queue, const Passes<T>& passes, int vectors) {
+  // NVIDIA's limit on registers counts whole blocks, and 768 threads are no number of the largest.
+  constexpr int threads = on_hip ? tuning::most_threads : tuning::warp_block_threads;
   multiply_slices<Lanes>(queue, passes, Packs<T, 1, true>{vectors, 0}, vectors);
   for (const Panel<T>& panel : passes.plan.panels) {
     const GpuTasksByVectors<Lanes, T> kernel{tasks_of<Lanes>(passes, panel), vectors};
-    launch<Lanes, tuning::many_registers>(queue, passes.plan, tasks_label,
-                                          static_cast<int64_t>(panel.tasks.extent(0)), kernel,
-                                          kernel.own_offset() + kernel.task_rows * sizeof(T));
+    launch<Lanes, tuning::many_registers, threads>(queue, passes.plan, tasks_label,
+                                                   static_cast<int64_t>(panel.tasks.extent(0)), kernel,
+                                                   kernel.own_offset() + kernel.task_rows * sizeof(T));
   }
 }
 
@@ -124,7 +127,7 @@ void multiply_on_cpu(const Queue& queue, const Passes<T>& passes, int vectors, b
   for (const Panel<T>& panel : plan.panels)
     for_each_piece<cpu_lanes>(queue, tasks_label, static_cast<int64_t>(panel.tasks.extent(0)),
                               TaskCost{panel.tasks, panel.adds},
-                              CpuTasksOfVectors<T>{{passes.tasks(panel), vectors, ahead, streamed}});
+                              CpuTasksOfVectors<T>{{passes.tasks(panel), vectors, ahead, streamed}, by_rows});
 }
 #endif
 
