@@ -53,6 +53,7 @@ struct PlanCensus {
     const bool slices = data.diagonals.first_slots.extent(0) > 0;
     if (slices && !data.panels.empty()) seen.insert("slices beside tasks");
     if (data.even.slots > 0) seen.insert(data.even.sharer_bits > 0 ? "shared even rows" : "even rows");
+    if (data.copies_x) seen.insert("a copy of x");
     if (data.row_places.extent(0) > 0) seen.insert("clusters");
     if (data.panels.size() > 1) seen.insert(data.hot_columns.extent(0) > 0 ? "hot columns" : "panels");
     for (const detail::Panel<T>& panel : data.panels) {
@@ -69,7 +70,7 @@ struct PlanCensus {
   void expect_every_kind(Processor processor) const {
     std::set<std::string> all{"slices beside tasks", "clusters", "hot columns", "panels", "narrow", "wide",
                               "empty rows",          "parts"};
-    if (processor == Processor::gpu) all.insert({"runs", "even rows", "shared even rows"});
+    if (processor == Processor::gpu) all.insert({"runs", "even rows", "shared even rows", "a copy of x"});
     EXPECT_EQ(seen, all);
   }
 

@@ -76,6 +76,9 @@ TYPED_TEST(Vectors, EveryEncodingTakesBothLayouts) {
     EXPECT_TRUE(agrees<T>(a, op, {8, true}, 0, by_plan(plan)));
     EXPECT_TRUE(agrees<T>(a, op, {5, true}, -3, by_plan(plan)));
     EXPECT_TRUE(agrees<T>(a, op, {2, false, 1}, 0, by_plan(plan)));
+    if (!plan.data().copies_x) continue;
+    EXPECT_TRUE(agrees<T>(a, op, {8, false, 1}, 0, by_plan(plan)));
+    EXPECT_TRUE(agrees<T>(a, op, {5, false}, -3, by_plan(plan)));
   }
   census.expect_every_kind(Processor::gpu);
 }
@@ -107,11 +110,14 @@ TYPED_TEST(VectorsLarge, EveryCountUpToMoreThanAPassIsRight) {
   NEEDS_THE_TUNED_TIER();
   using T = TypeParam;
   const auto ragged = scattered<T>(60, 40, 1, [](int64_t row, Draw&) { return row == 7 ? 33000 : row % 5; });
-  for (const auto& [a, in_slices] : {std::pair(ragged, false), std::pair(stencil<T>(64, 9), true)}) {
+  const auto wide = scattered<T>(60, 1100, 1, [](int64_t row, Draw&) { return row == 7 ? 33000 : row % 5; });
+  for (const auto& [a, in_slices] :
+       {std::pair(ragged, false), std::pair(wide, false), std::pair(stencil<T>(64, 9), true)}) {
     for (const Method& method : methods()) {
       if (!method.tuned()) continue;
       const HybPlan<T> plan(Exec(), Operation::none, a.to_hyb(), method);
       ASSERT_EQ(plan.data().diagonals.first_slots.extent(0) > 0, in_slices);
+      ASSERT_EQ(plan.data().copies_x, a.cols == 40 && plan.data().method.processor == Processor::gpu);
       ASSERT_TRUE(in_slices || plan.data().panels.at(0).parts > 1);
       for (int64_t count = 1; count * sizeof(T) <= 300; ++count) {
         for (const Arrangement shape : {Arrangement{count, true}, Arrangement{count % 20 + 1, false, 1}})
@@ -170,6 +176,23 @@ TEST(Vectors, KokkossOwnLayoutsMayBeMixedAndRecordedAndGiveTheSameBitsEachTime) 
     hybmv(queue, 1, rounding, shape.view(x, 40), 0, shape.view(again, 90));
   }).replay();
   EXPECT_TRUE(same_bits(download(again), download(first)));
+}
+
+TEST(Vectors, TheBytesMovedCountACopyOfXOnlyWhereOneIsMade) {
+  NEEDS_THE_TUNED_TIER();
+  const auto a = scattered<double>(90, 40, 1, [](int64_t row, Draw&) { return row == 7 ? 9000 : row % 5; });
+  const HybPlan<double> plan(Exec(), Operation::none, a.to_hyb(), methods().back());
+  const Vector<double> x("x", 40 * 9), y("y", 90 * 9);
+  const auto moved = [&](const Arrangement& shape) -> int64_t {
+    const auto product = detail::product_of<double>(Exec(), 1, shape.view(x, 40), 0, shape.view(y, 90));
+    if constexpr (has_tuned) return detail::bytes_moved_tuned(plan.data(), plan.bytes(), product);
+    return 0;
+  };
+  const int64_t copy = sizeof(double) * 40 * 8, matrix = plan.bytes() - copy;
+  EXPECT_EQ(moved({1, false}), matrix);
+  EXPECT_EQ(moved({9, true}), matrix);
+  EXPECT_EQ(moved({8, false}), matrix + 2 * copy);
+  EXPECT_EQ(moved({9, false}), 2 * matrix + 2 * copy);
 }
 
 TEST(Vectors, WrongShapesAndSharedElementsAreRefused) {

@@ -180,7 +180,7 @@ class HybPlan {
   int64_t cols() const { return facts_.cols; }
   int64_t nnz() const { return facts_.nnz; }
 
-  /// The device memory that a product reads once. The plan holds that, and update_bytes().
+  /// The device memory for products. The plan holds that, and update_bytes().
   int64_t bytes() const { return facts_.bytes; }
   int64_t update_bytes() const { return facts_.update_bytes; }
 

@@ -29,9 +29,9 @@ TunedPlan<T> analyse_tuned(const Exec& exec, Operation op, const HybMatrix<T>& a
 template <class T>
 void multiply_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
                     const Product<T>& product);
-/// How many vectors each reading of the plan serves.
+/// What a product reads of its plan, and moves through a copy of x.
 template <class T>
-int vectors_a_pass(const PlanData<T>& plan, const Product<T>& product);
+int64_t bytes_moved_tuned(const PlanData<T>& plan, int64_t plan_bytes, const Product<T>& product);
 /// Any number of vectors.
 template <class T>
 void multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,

@@ -89,19 +89,18 @@ class HybmvProblem : public ProductProblem {
   Implementation planned(const Method& variant) const {
     double seconds = 0;
     const auto plan = timed_plan(case_, op_, *hyb_, variant, seconds);
-    int64_t readings = 1;
+    int64_t moved = 0;
     if constexpr (has_tuned) {
       const auto product =
           detail::product_of<T>(Exec(), alpha_, vectors_in<const T>(x_), beta_, vectors_in<T>(y_));
-      if (plan->nnz() > 0)
-        readings = detail::ceil_div(own_.vectors, detail::vectors_a_pass(plan->data(), product));
+      if (plan->nnz() > 0) moved = detail::bytes_moved_tuned(plan->data(), plan->bytes(), product);
     }
     const int64_t later_passes = 2 * y_.bytes() * (plan->panels() - 1);
     Implementation ours = with_both_scalar_modes(
         [this, plan](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
           hybmv(queue, alpha, *plan, vectors_in<const T>(x_), beta, vectors_in<T>(y_));
         },
-        static_cast<double>(readings * plan->bytes() + later_passes));
+        static_cast<double>(moved + later_passes));
     ours.without_plan = baseline().call;
     if (own_.partition == HybPartition::user) ours.algorithm = "the plan does not depend on the ELL width";
     ours.plan_seconds = seconds;

@@ -92,6 +92,9 @@ inline constexpr int pass_bytes = 256;  ///< Of a row of x, that one pass over t
 inline constexpr int staged_bytes = on_hip ? 1536 : 3072;
 /// The vectors of a pass, unless they lie row by row. More would crowd the caches.
 inline constexpr int gpu_vectors_apart = 8, cpu_vectors_apart = 4;
+/// A GPU first copies at least so many of those to lie row by row, if its tasks have this many entries to a
+/// column. The copy then takes at most a quarter of the values' bytes.
+inline constexpr int least_copied_vectors = 4, copied_column_entries = 4 * gpu_vectors_apart;
 inline constexpr int cpu_rows_ahead = 96;  ///< A CPU prefetches rows of x so many entries ahead.
 /// Of the cache. A larger y is written past it. Where a pass of vectors that lie apart has a larger x and
 /// scattered gathers, they go one at a time.

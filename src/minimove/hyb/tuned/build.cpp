@@ -15,6 +15,8 @@ void add_panels(const Exec& exec, Entries entries, const ValueWriter<T>& writer,
     plan.even = try_even_rows(exec, entries.list(), gathers.stay_scattered, writer, method);
     if (plan.even.slots > 0) return;
   }
+  plan.copies_x =
+      method.processor == Processor::gpu && entries.list().count >= plan.cols * tuning::copied_column_entries;
   plan.hot_columns = gathers.hot_columns;
   plan.row_places = gathers.row_places;
   plan.row_order = gathers.row_order;
@@ -57,6 +59,7 @@ ScratchLayout scratch_layout(const PlanData<T>& plan) {
   for (const Panel<T>& panel : plan.panels) parts = larger(parts, panel.parts);
   constexpr auto size = static_cast<int64_t>(sizeof(T));
   ScratchLayout at;
+  at.hot_x = plan.copies_x ? plan.cols * tuning::gpu_vectors_apart * size : 0;
   at.row_sums = at.hot_x + static_cast<int64_t>(plan.hot_columns.extent(0)) * size;
   at.part_sums = at.row_sums + static_cast<int64_t>(plan.row_places.extent(0)) * size;
   at.arrivals = at.part_sums + parts * tuning::pass_bytes;

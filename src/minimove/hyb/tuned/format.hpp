@@ -94,7 +94,8 @@ struct Panel {
   bool hot = false;   ///< Its columns count along the plan's hot columns.
 };
 
-/// Where a call's scratch memory holds what, in bytes.
+/// Where a call's scratch memory holds what, in bytes. It begins with any room for a copy of several
+/// vectors of x.
 struct ScratchLayout {
   int64_t hot_x = 0, row_sums = 0, part_sums = 0, arrivals = 0, end = 0;
 };
@@ -112,6 +113,7 @@ struct PlanData {
   /// If the tasks take the rows in clusters, each row's place among them.
   Vector<int32_t> row_places, row_order;
   ScratchLayout scratch;
+  bool copies_x = false;   ///< Whether its scratch has that room.
   bool scattered = false;  ///< Whether its gathers miss the nearest cache, or have been arranged not to.
 };
 

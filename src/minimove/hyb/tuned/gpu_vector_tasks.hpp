@@ -75,7 +75,8 @@ struct GpuTasksByRows : GpuTasksOfVectors<Lanes, T> {
       MINIMOVE_NO_UNROLL
       for (int i = lane; i < count * vectors; i += Lanes) {
         const int k = i * reciprocal >> 16;
-        update.template store_at<true>(y.at(rows[k]) + (i - k * vectors), staged[i]);
+        update.template store_at<true>(y.at(rows[k]) + (i - k * vectors) * packs.step_of(this->output),
+                                       staged[i]);
       }
     });
     warp_barrier();

@@ -40,8 +40,9 @@ class Column {
 };
 
 /// How the vectors of one pass are dealt out to lanes, `Size` to each. Unless every pack is `Whole` and
-/// aligned, its elements move one by one.
-template <class T, int Size, bool Whole>
+/// aligned, its elements move one by one. A `Copied` x has been padded to whole packs, and its y may lie in
+/// any way.
+template <class T, int Size, bool Whole, bool Copied = false>
 struct Packs {
   using Sum = Pack<T, Size>;
   static constexpr bool whole = Whole;
@@ -51,10 +52,12 @@ struct Packs {
   KOKKOS_FORCEINLINE_FUNCTION int of_lane(int lane) const { return lane & ((1 << bits) - 1); }
   KOKKOS_FORCEINLINE_FUNCTION bool has(int pack, int k = 0) const { return pack * Size + k < vectors; }
 
+  KOKKOS_FORCEINLINE_FUNCTION static int64_t step_of(const Output<T>& y) { return Copied ? y.step : 1; }
+
   /// A pack past the last reads the first.
   KOKKOS_FORCEINLINE_FUNCTION Sum load(const Factors<T>& x, int pack, int32_t row) const {
     const T* from = Column<const T>(x.of_vector(has(pack) ? pack * Size : 0).data, x.stride).at(row);
-    if constexpr (Whole) {
+    if constexpr (Whole || Copied) {
       return load_input(reinterpret_cast<const Sum*>(from));
     } else {
       Sum own;
@@ -87,7 +90,7 @@ struct Packs {
     } else {
       MINIMOVE_UNROLL
       for (int k = 0; k < Size; ++k) {
-        result.at[k] = Whole || has(pack, k) ? to[k] : T(0);
+        result.at[k] = Whole || has(pack, k) ? to[k * step_of(y)] : T(0);
         update.store_at(result.at + k, sums.at[k]);
       }
     }
@@ -96,7 +99,7 @@ struct Packs {
     } else {
       MINIMOVE_UNROLL
       for (int k = 0; k < Size; ++k) {
-        if (k == 0 || has(pack, k)) store_streaming(to + k, result.at[k]);
+        if (k == 0 || has(pack, k)) store_streaming(to + k * step_of(y), result.at[k]);
       }
     }
   }

@@ -19,6 +19,18 @@ bool lies_by_rows(const Product<T>& product) {
 template <class T>
 constexpr bool shares_apart = !on_hip || sizeof(T) < 16;
 
+/// Scattered gathers were arranged so that one vector fits in a cache, and several that lie apart would not.
+template <class T>
+bool sums_apart(const PlanData<T>& plan) {
+  return shares_apart<T> && !plan.scattered && plan.even.slots == 0;
+}
+
+template <class T>
+bool copies_x(const PlanData<T>& plan, const Product<T>& product) {
+  return plan.copies_x && !lies_by_rows(product) &&
+         (product.vectors >= tuning::least_copied_vectors || !sums_apart(plan));
+}
+
 /// On x86, the CPU's kernels for several vectors are built for AVX2 and later.
 bool cpu_has_kernels() {
 #if defined(__x86_64__) && !MINIMOVE_ON_GPU
@@ -28,11 +40,29 @@ bool cpu_has_kernels() {
 #endif
 }
 
+/// How many vectors each reading of the plan serves.
+template <class T>
+int vectors_a_pass(const PlanData<T>& plan, const Product<T>& product) {
+  const bool on_cpu = plan.method.processor == Processor::cpu;
+  if (on_cpu && !cpu_has_kernels()) return 1;
+  if (larger(stride_of(product.x), stride_of(product.y)) * sizeof(T) > INT32_MAX) return 1;
+  if (lies_by_rows(product))
+    return on_cpu && plan.hot_columns.extent(0) > 0 ? 1 : tuning::pass_bytes / sizeof(T);
+  if (on_cpu) return sums_apart(plan) && stride_of(product.x) == 1 ? tuning::cpu_vectors_apart : 1;
+  return sums_apart(plan) || plan.copies_x ? tuning::gpu_vectors_apart : 1;
+}
+
 /// The least number of bits that count to `count`.
 int bits_for(int64_t count) {
   int bits = 0;
   while (int64_t{1} << bits < count) ++bits;
   return bits;
+}
+
+/// A row of a copy of x has 2^bits elements, which fill whole packs.
+template <class T>
+int copy_bits(int vectors) {
+  return bits_for(larger<int>(vectors, 16 / sizeof(T)));
 }
 
 template <int Lanes, int Registers = tuning::some_registers, int Threads = tuning::most_threads, class T,
@@ -59,6 +89,19 @@ GpuTasksOfVectors<Lanes, T> tasks_of(const Passes<T>& passes, const Panel<T>& pa
   return {{passes.tasks(panel)}, static_cast<int>(round_up(panel.task_rows, 4))};
 }
 
+template <int Lanes, class T, class Packs>
+void multiply_tasks_by_rows(const Queue& queue, const Passes<T>& passes, Packs packs, const Factors<T>& x) {
+  const PlanData<T>& plan = passes.plan;
+  for (const Panel<T>& panel : plan.panels) {
+    GpuTasksByRows<Lanes, T, Packs> kernel{
+        tasks_of<Lanes>(passes, panel), packs, panel.hot ? plan.hot_columns.data() : nullptr,
+        smaller<int>(panel.task_rows, tuning::staged_bytes / sizeof(T) / packs.vectors)};
+    kernel.x = x;
+    launch<Lanes>(queue, plan, tasks_label, static_cast<int64_t>(panel.tasks.extent(0)), kernel,
+                  kernel.shared_bytes());
+  }
+}
+
 /// A lane takes `Size` vectors.
 template <int Lanes, int Size, bool Whole, class T>
 void multiply_by_rows(const Queue& queue, const Passes<T>& passes, int vectors) {
@@ -72,20 +115,35 @@ void multiply_by_rows(const Queue& queue, const Passes<T>& passes, int vectors) 
                   ceil_div(plan.rows << (packs.bits + slot_bits), Lanes),
                   GpuEvenRowsOfVectors<Lanes, T, Own>{passes.even_rows(), packs, slot_bits});
   }
-  for (const Panel<T>& panel : plan.panels) {
-    const GpuTasksByRows<Lanes, T, Own> kernel{
-        tasks_of<Lanes>(passes, panel), packs, panel.hot ? plan.hot_columns.data() : nullptr,
-        smaller<int>(panel.task_rows, tuning::staged_bytes / sizeof(T) / vectors)};
-    launch<Lanes>(queue, plan, tasks_label, static_cast<int64_t>(panel.tasks.extent(0)), kernel,
-                  kernel.shared_bytes());
+  multiply_tasks_by_rows<Lanes>(queue, passes, packs, passes.x);
+}
+
+template <class T>
+struct CopyByRows {
+  Factors<T> x;
+  T* copy;
+  int vectors, bits;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i) const {
+    const int64_t v = i & ((1 << bits) - 1);
+    copy[i] = v < vectors ? load_input(x.of_vector(v).at(i >> bits)) : T(0);
   }
+};
+
+template <int Lanes, class T>
+void multiply_tasks_by_copy(const Queue& queue, const Passes<T>& passes, int vectors) {
+  constexpr int word = 16 / sizeof(T);
+  const CopyByRows<T> copy{passes.x, passes.scratch_at(0), vectors, copy_bits<T>(vectors)};
+  for_each(queue, "minimove::hybmv::copy_by_rows", passes.plan.cols << copy.bits, copy);
+  multiply_tasks_by_rows<Lanes>(queue, passes,
+                                Packs<T, word, false, true>{vectors, copy.bits - bits_for(word)},
+                                {copy.copy, 1 << copy.bits, 1});
 }
 
 template <int Lanes, class T>
-void multiply_by_vectors(const Queue& queue, const Passes<T>& passes, int vectors) {
+void multiply_tasks_by_vectors(const Queue& queue, const Passes<T>& passes, int vectors) {
   // NVIDIA's limit on registers counts whole blocks, and 768 threads are no number of the largest.
   constexpr int threads = on_hip ? tuning::most_threads : tuning::warp_block_threads;
-  multiply_slices<Lanes>(queue, passes, Packs<T, 1, true>{vectors, 0}, vectors);
   for (const Panel<T>& panel : passes.plan.panels) {
     const GpuTasksByVectors<Lanes, T> kernel{tasks_of<Lanes>(passes, panel), vectors};
     launch<Lanes, tuning::many_registers, threads>(queue, passes.plan, tasks_label,
@@ -95,17 +153,18 @@ void multiply_by_vectors(const Queue& queue, const Passes<T>& passes, int vector
 }
 
 template <int Lanes, class T>
-void multiply_on_gpu(const Queue& queue, const Passes<T>& passes, int vectors, bool by_rows) {
+void multiply_on_gpu(const Queue& queue, const Product<T>& product, const Passes<T>& passes, int vectors) {
   constexpr int word = 16 / sizeof(T);
   const auto addresses =
       reinterpret_cast<std::uintptr_t>(passes.x.data) | reinterpret_cast<std::uintptr_t>(passes.y.y);
   const bool whole = addresses % 16 == 0 && (vectors | passes.x.stride | passes.y.stride) % word == 0;
-  if (by_rows) {
-    (whole ? multiply_by_rows<Lanes, word, true, T>
-           : multiply_by_rows<Lanes, word, word == 1, T>)(queue, passes, vectors);
-  } else if constexpr (shares_apart<T>) {
-    multiply_by_vectors<Lanes>(queue, passes, vectors);
+  if (lies_by_rows(product)) {
+    return (whole ? multiply_by_rows<Lanes, word, true, T>
+                  : multiply_by_rows<Lanes, word, word == 1, T>)(queue, passes, vectors);
   }
+  multiply_slices<Lanes>(queue, passes, Packs<T, 1, true>{vectors, 0}, vectors);
+  if (copies_x(passes.plan, product)) return multiply_tasks_by_copy<Lanes>(queue, passes, vectors);
+  if constexpr (shares_apart<T>) multiply_tasks_by_vectors<Lanes>(queue, passes, vectors);
 }
 
 #if !MINIMOVE_ON_GPU
@@ -134,22 +193,21 @@ void multiply_on_cpu(const Queue& queue, const Passes<T>& passes, int vectors, b
 }  // namespace
 
 template <class T>
-int vectors_a_pass(const PlanData<T>& plan, const Product<T>& product) {
-  const bool on_cpu = plan.method.processor == Processor::cpu;
-  if (on_cpu && !cpu_has_kernels()) return 1;
-  if (larger(stride_of(product.x), stride_of(product.y)) * sizeof(T) > INT32_MAX) return 1;
-  if (lies_by_rows(product))
-    return on_cpu && plan.hot_columns.extent(0) > 0 ? 1 : tuning::pass_bytes / sizeof(T);
-  // Scattered gathers were arranged so that one vector fits in a cache, and several that lie apart would not.
-  if (!shares_apart<T> || plan.scattered || plan.even.slots > 0 || (on_cpu && stride_of(product.x) != 1))
-    return 1;
-  return on_cpu ? tuning::cpu_vectors_apart : tuning::gpu_vectors_apart;
+int64_t bytes_moved_tuned(const PlanData<T>& plan, int64_t plan_bytes, const Product<T>& product) {
+  const int most = vectors_a_pass(plan, product);
+  int64_t bytes = 0;
+  for (int64_t first = 0; first < product.vectors; first += most) {
+    const auto vectors = static_cast<int>(smaller<int64_t>(most, product.vectors - first));
+    bytes += plan_bytes - plan.scratch.hot_x;
+    if (vectors > 1 && copies_x(plan, product))
+      bytes += 2 * int64_t{sizeof(T)} * (plan.cols << copy_bits<T>(vectors));
+  }
+  return bytes;
 }
 
 template <class T>
 void multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const Scratch& scratch,
                             const Product<T>& product) {
-  const bool by_rows = lies_by_rows(product);
   const int most = vectors_a_pass(plan, product);
   for (int64_t first = 0; first < product.vectors; first += most) {
     const auto vectors = static_cast<int>(smaller<int64_t>(most, product.vectors - first));
@@ -162,18 +220,18 @@ void multiply_vectors_tuned(const Queue& queue, const PlanData<T>& plan, const S
     passes.y = passes.y.of_vector(first);
     if (plan.method.processor == Processor::gpu) {
       with_lanes(plan.method, [&](auto lanes) {
-        multiply_on_gpu<decltype(lanes)::value>(queue, passes, vectors, by_rows);
+        multiply_on_gpu<decltype(lanes)::value>(queue, product, passes, vectors);
       });
 #if !MINIMOVE_ON_GPU
     } else {
-      multiply_on_cpu(queue, passes, vectors, by_rows);
+      multiply_on_cpu(queue, passes, vectors, lies_by_rows(product));
 #endif
     }
   }
 }
 
-#define MINIMOVE_INSTANTIATE(T)                                       \
-  template int vectors_a_pass(const PlanData<T>&, const Product<T>&); \
+#define MINIMOVE_INSTANTIATE(T)                                                       \
+  template int64_t bytes_moved_tuned(const PlanData<T>&, int64_t, const Product<T>&); \
   template void multiply_vectors_tuned(const Queue&, const PlanData<T>&, const Scratch&, const Product<T>&);
 MINIMOVE_FOR_EACH_SCALAR(MINIMOVE_INSTANTIATE)
 #undef MINIMOVE_INSTANTIATE
