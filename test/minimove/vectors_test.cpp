@@ -195,6 +195,21 @@ TEST(Vectors, TheBytesMovedCountACopyOfXOnlyWhereOneIsMade) {
   EXPECT_EQ(moved({9, false}), 2 * matrix + 2 * copy);
 }
 
+TEST(VectorsPlanLarge, RoomForACopyOfXNeverMakesAPlanAQuarterLargerThanTheCsr) {
+  NEEDS_THE_TUNED_TIER();
+  using T = Kokkos::complex<double>;
+  for (const auto& [cols, copies] : {std::pair(129000, false), std::pair(60000, true)}) {
+    // Each row is a task, with much padding.
+    const auto a = scattered<T>(32000, cols, 1, [](int64_t row, Draw&) { return row == 7 ? 256 : 129; });
+    Method method(hardware_lanes == 64 ? Variant::gpu64 : Variant::gpu32);
+    method.shapes.task_entries = 256;
+    method.thresholds.near_cache_bytes = 0;
+    const HybPlan<T> plan(Exec(), Operation::none, a.to_hyb(), method);
+    EXPECT_LE(plan.bytes(), 25 * a.row_ptr.back());
+    EXPECT_EQ(plan.data().copies_x, copies) << plan.bytes() / 20. / a.row_ptr.back();
+  }
+}
+
 TEST(Vectors, WrongShapesAndSharedElementsAreRefused) {
   const HybMatrix<double> a = stencil<double>(3, 3).to_hyb();
   const Kokkos::View<double**, Kokkos::LayoutRight, DeviceSpace> all("all", 9, 6), low("low", 8, 2);

@@ -108,7 +108,7 @@ class PhaseLog {
 /// A rank's product in two parts: one that needs no halo, and one that adds the halo's terms.
 struct TwoProducts {
   Call interior, boundary;
-  double matrix_bytes = 0, plan_seconds = 0;
+  double matrix_bytes = 0, plan_bytes = 0, plan_seconds = 0;
 };
 
 template <class T>
@@ -132,7 +132,8 @@ TwoProducts two_products(const Case& c, const ProductParameters& own, const Spli
       return [=](const Queue& queue) { hybmv(queue, Operation::none, alpha, hyb, x, beta, y); };
     }
     const auto plan = timed_plan(c, Operation::none, hyb, method, made.plan_seconds);
-    made.matrix_bytes += static_cast<double>(plan->bytes());
+    made.matrix_bytes += matrix_bytes_of(*plan, x, y);
+    made.plan_bytes += static_cast<double>(plan->bytes());
     return [=](const Queue& queue) { hybmv(queue, alpha, *plan, x, beta, y); };
   };
   const int64_t own_cols = rows.interior.shape.cols;
@@ -284,15 +285,15 @@ class DistributedProblem : public ProductProblem {
     };
     const bool direct = tuned ? team_.goes_direct(case_.route, seconds_by) : !on_gpu;
     const auto log = std::make_shared<PhaseLog>();
-    const double matrix_bytes = team_.mean(products.matrix_bytes);
-    const double moved = matrix_bytes + vector_bytes();
+    const double moved = team_.mean(products.matrix_bytes) + vector_bytes();
     Implementation made{route_name(direct),
                         whole_call(team_, Halo(case_, part_, x_, direct), products, tuned, log),
                         [moved] { return moved; }};
     made.phases = [log] { return log->typical(); };
     made.reproducible = tuned;
     if (!tuned) return made;
-    made.plan_bytes = shape.nnz > 0 ? static_cast<int64_t>(matrix_bytes) : 0;
+    const double plan_bytes = team_.mean(products.plan_bytes);
+    made.plan_bytes = shape.nnz > 0 ? static_cast<int64_t>(plan_bytes) : 0;
     made.plan_seconds = team_.largest(products.plan_seconds);
     if (case_.timing)
       made.without_plan = whole_call(team_, Halo(case_, part_, x_, !on_gpu), products_by(Variant::baseline),

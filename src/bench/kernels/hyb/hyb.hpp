@@ -4,6 +4,7 @@
 #include "bench/kernels/hyb/sparse.hpp"
 #include "bench/kernels/library.hpp"
 #include "minimove/hyb/hybmv.hpp"
+#include "minimove/hyb/tiers.hpp"
 
 namespace minimove::driver {
 
@@ -30,6 +31,18 @@ auto timed_plan(const Case& c, Operation op, const HybMatrix<T>& hyb, const Meth
   auto plan = std::make_shared<const HybPlan<T>>(exec, op, hyb, method);
   seconds += watch.seconds();
   return plan;
+}
+
+/// What a plan's product moves, besides reading x and writing y once.
+template <class T, class X, class Y>
+double matrix_bytes_of(const HybPlan<T>& plan, [[maybe_unused]] const X& x, const Y& y) {
+  int64_t bytes = 2 * y.size() * sizeof(T) * (plan.panels() - 1);
+  if constexpr (has_tuned) {
+    if (plan.nnz() > 0)
+      bytes +=
+          detail::bytes_moved_tuned(plan.data(), plan.bytes(), detail::product_of<T>(Exec(), 1, x, 0, y));
+  }
+  return static_cast<double>(bytes);
 }
 
 /// The check of a case whose matrix has a negative size.

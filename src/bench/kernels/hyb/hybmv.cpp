@@ -4,7 +4,6 @@
 #include "bench/kernels/hyb/share.hpp"
 #include "bench/kernels/problems.hpp"
 #include "bench/problem/survey.hpp"
-#include "minimove/hyb/tiers.hpp"
 
 namespace minimove::driver {
 namespace {
@@ -89,18 +88,11 @@ class HybmvProblem : public ProductProblem {
   Implementation planned(const Method& variant) const {
     double seconds = 0;
     const auto plan = timed_plan(case_, op_, *hyb_, variant, seconds);
-    int64_t moved = 0;
-    if constexpr (has_tuned) {
-      const auto product =
-          detail::product_of<T>(Exec(), alpha_, vectors_in<const T>(x_), beta_, vectors_in<T>(y_));
-      if (plan->nnz() > 0) moved = detail::bytes_moved_tuned(plan->data(), plan->bytes(), product);
-    }
-    const int64_t later_passes = 2 * y_.bytes() * (plan->panels() - 1);
     Implementation ours = with_both_scalar_modes(
         [this, plan](const Queue& queue, const Coefficient<T>& alpha, const Coefficient<T>& beta) {
           hybmv(queue, alpha, *plan, vectors_in<const T>(x_), beta, vectors_in<T>(y_));
         },
-        static_cast<double>(moved + later_passes));
+        matrix_bytes_of(*plan, vectors_in<const T>(x_), vectors_in<T>(y_)));
     ours.without_plan = baseline().call;
     if (own_.partition == HybPartition::user) ours.algorithm = "the plan does not depend on the ELL width";
     ours.plan_seconds = seconds;

@@ -95,6 +95,8 @@ inline constexpr int gpu_vectors_apart = 8, cpu_vectors_apart = 4;
 /// A GPU first copies at least so many of those to lie row by row, if its tasks have this many entries to a
 /// column. The copy then takes at most a quarter of the values' bytes.
 inline constexpr int least_copied_vectors = 4, copied_column_entries = 4 * gpu_vectors_apart;
+/// A plan that would outgrow this share of the CSR's bytes keeps no room for that copy.
+inline constexpr double most_csr_share = 1.25;
 inline constexpr int cpu_rows_ahead = 96;  ///< A CPU prefetches rows of x so many entries ahead.
 /// Of the cache. A larger y is written past it. Where a pass of vectors that lie apart has a larger x and
 /// scattered gathers, they go one at a time.

@@ -78,9 +78,8 @@ std::shared_ptr<char> make_scratch(const Exec& exec, const ScratchLayout& at) {
 template <class T>
 void count_sizes(const PlanData<T>& plan, PlanFacts& facts) {
   const Slices<T>& slices = plan.diagonals;
-  facts.bytes = plan.scratch.end + bytes_of(slices.first_slots, slices.diagonals, slices.stored.values,
-                                            plan.even.columns, plan.even.stored.values, plan.hot_columns,
-                                            plan.row_places, plan.row_order);
+  facts.bytes = bytes_of(slices.first_slots, slices.diagonals, slices.stored.values, plan.even.columns,
+                         plan.even.stored.values, plan.hot_columns, plan.row_places, plan.row_order);
   facts.update_bytes = bytes_of(slices.stored.origins, plan.even.stored.origins);
   facts.remedy = plan.row_places.extent(0) > 0    ? "clusters"
                  : plan.hot_columns.extent(0) > 0 ? "hot columns"
@@ -118,8 +117,12 @@ TunedPlan<T> analyse_tuned(const Exec& exec, Operation op, const HybMatrix<T>& a
     fence(exec, "minimove::plan::fill_slices");
   }
   if (left_over.row_begin.extent(0) > 0) add_panels(exec, std::exchange(left_over, {}), writer, plan);
-  const ScratchLayout at = plan.scratch = scratch_layout(plan);
   count_sizes(plan, facts);
+  const auto csr_bytes = static_cast<double>(a.nnz * (sizeof(T) + 4));
+  if (static_cast<double>(facts.bytes + scratch_layout(plan).end) > tuning::most_csr_share * csr_bytes)
+    plan.copies_x = false;
+  const ScratchLayout at = plan.scratch = scratch_layout(plan);
+  facts.bytes += at.end;
   return {std::make_shared<const PlanData<T>>(std::move(plan)),
           at.end > 0 ? Scratch(exec, [at](const Exec& on) { return make_scratch(on, at); }) : Scratch()};
 }

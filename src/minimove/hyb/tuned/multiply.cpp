@@ -47,7 +47,7 @@ void multiply_even_rows(const Queue& queue, const Passes<T>& passes) {
       constexpr int most = in_flight == 2   ? tuning::few_registers
                            : in_flight == 4 ? tuning::more_registers
                                             : tuning::some_registers;
-      for_each_warp<width, registers<T>(most)>(
+      for_each_warp<width, registers<T>(most), tuning::warp_block_threads>(
           queue, "minimove::hybmv::even_rows", ceil_div(plan.rows << even.sharer_bits, width),
           GpuEvenRows<width, in_flight, T>{even},
           product_shape(queue.exec(), plan.method, tuning::warp_block_threads, 0, even.slots >= 16));
