@@ -177,6 +177,13 @@ TEST(Rules, TheBadHostsAreThoseThatAFailingFindingNames) {
   EXPECT_EQ(judge(machine.run).verdict.bad_hosts(), (Names{"n2", "n3", "n4", "n5", "n6"}));
 }
 
+TEST(Rules, NoRankIsBlamedForRecordsThatALostRank0DidNotCollect) {
+  SimulatedMachine machine({1, 1});
+  machine.run.lost[0] = "it stood still";
+  machine.drop(0, 1);
+  EXPECT_EQ(failures(machine.run), (Names{"incomplete", "lost n0"}));
+}
+
 TEST(Rules, AContractHoldsEveryRankToItsCommit) {
   SimulatedMachine machine({1, 1, 1});
   Contract contract;

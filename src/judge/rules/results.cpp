@@ -70,7 +70,9 @@ void judge_results(const Run& run, const Terms& terms, Findings& found) {
   if (!absent_peers.empty())
     found.of_run(Code::no_peer).with(join({absent_peers.begin(), absent_peers.end()}, " or "));
   for (const auto& [rank, reason] : run.lost) found.of_rank(Code::lost, rank).with(reason);
-  for (size_t rank = 0; rank < run.ranks(); ++rank) {
+  // Rank 0 keeps the file, so what it lacks after that rank's loss is no fault of the others.
+  const bool collected = !run.parts.empty() || run.lost.count(0) == 0;
+  for (size_t rank = 0; rank < run.ranks() && collected; ++rank) {
     if (lacking[rank] > 0 && run.lost.count(rank) == 0)
       found.of_rank(Code::unfinished, rank).at(static_cast<double>(lacking[rank]));
   }
